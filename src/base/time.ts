@@ -1,0 +1,38 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d)?(\.\d+)?)? ?(Z|UTC|[+-]\d\d:?\d\d)?$/;
+
+/**
+ * Milliseconds since 1970, microseconds kept as a fraction, for each form of time that the service and
+ * the Python tool write. A time without a zone is UTC, where `new Date()` would take it as local.
+ */
+export function parseInstant(text: unknown): number | undefined {
+  const match = typeof text === 'string' ? TIME.exec(text) : null;
+  if (!match) return undefined;
+  const [, date, minutes = '00:00', seconds = ':00', fraction = '0', zone = 'Z'] = match;
+  const whole = Date.parse(`${date}T${minutes}${seconds}${zone === 'UTC' ? 'Z' : zone}`);
+  return Number.isNaN(whole) ? undefined : whole + Math.round(Number(fraction) * 1e6) / 1000;
+}
+
+/** `2026-07-30T08:00:24Z`, the form of the archive's own times. */
+export function formatInstant(instant: number): string {
+  return `${new Date(instant).toISOString().slice(0, 19)}Z`;
+}
+
+/** `2026-07-30 10:00` on the user's clock, for messages. Never for archived files. */
+export function formatLocal(instant: number): string {
+  const offset = new Date(instant).getTimezoneOffset() * MINUTE;
+  return new Date(instant - offset).toISOString().slice(0, 16).replace('T', ' ');
+}
+
+/** `45 s`, `12 min`, `4 h 30 min` or `3 days`. */
+export function formatDuration(duration: number): string {
+  if (duration < 100 * SECOND) return `${Math.round(duration / SECOND)} s`;
+  const minutes = Math.round(duration / MINUTE);
+  if (minutes < 60) return `${minutes} min`;
+  if (duration < 2 * DAY) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return `${Math.round(duration / DAY)} days`;
+}
