@@ -34,3 +34,11 @@ export function tryParseJson(text: string): unknown {
     return undefined;
   }
 }
+
+/** Far beyond any real reply, and far below the depth at which `JSON.stringify` overflows the stack. */
+export const MAX_NESTING = 500;
+
+export function nestsTooDeeply(value: unknown, levelsLeft = MAX_NESTING): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levelsLeft === 0 || Object.values(value).some((child) => nestsTooDeeply(child, levelsLeft - 1));
+}

@@ -1,0 +1,123 @@
+/** Reads `config.toml`. Keys that this program does not know are left alone. */
+import { join, resolve } from 'node:path';
+import { parse, TomlError } from 'smol-toml';
+import { AppError } from '../base/errors.ts';
+import { ifPresent, readUserText } from '../base/files.ts';
+import { isObject, type JsonObject } from '../base/json.ts';
+import { expandHome, userFolders } from '../base/user-folders.ts';
+
+export interface AccountConfig {
+  displayName: string | undefined;
+  email: string | undefined;
+  userId: string | undefined;
+}
+
+export interface Config {
+  path: string;
+  /** Whether the user chose the path, with `--config` or `PPLX_EXPORT_CONFIG`. */
+  chosen: boolean;
+  defaultAccount: string | undefined;
+  archiveRoot: string | undefined;
+  userAgent: string | undefined;
+  accounts: Map<string, AccountConfig>;
+  botSpace: { uuid: string; slug: string } | undefined;
+  models: { lastRefreshed: string | undefined; autoRefresh: boolean };
+  /** Keys that turn on a feature of the Python tool that this program lacks. */
+  unsupported: string[];
+}
+
+export function configLocation(flag: string | undefined): Pick<Config, 'path' | 'chosen'> {
+  const chosen = flag ?? (process.env.PPLX_EXPORT_CONFIG || undefined);
+  const path = chosen === undefined ? join(userFolders().config, 'config.toml') : resolve(expandHome(chosen));
+  return { path, chosen: chosen !== undefined };
+}
+
+/** Only the default file may be missing. */
+export function loadConfig(flag: string | undefined): Config {
+  const location = configLocation(flag);
+  const text = ifPresent(() => readUserText(location.path));
+  if (text === undefined && location.chosen)
+    throw new AppError(`There is no config file at ${location.path}.`);
+  return parseConfig(text ?? '', location);
+}
+
+export function parseConfig(text: string, location: Pick<Config, 'path' | 'chosen'>): Config {
+  const root = new Table(parseToml(text, location.path), location.path);
+  const accounts = root.table('accounts');
+  const botSpace = root.table('bot_space');
+  const botSpaceUuid = botSpace.text('uuid');
+  const models = root.table('models');
+  return {
+    ...location,
+    defaultAccount: root.text('default_account'),
+    archiveRoot: root.text('archive_root'),
+    userAgent: root.text('user_agent'),
+    accounts: new Map(accounts.keys().map((name) => [name, readAccount(accounts.table(name))])),
+    botSpace: botSpaceUuid ? { uuid: botSpaceUuid, slug: botSpace.text('slug') ?? '' } : undefined,
+    models: { lastRefreshed: models.text('last_refreshed'), autoRefresh: models.flag('auto_refresh') },
+    unsupported: ['auto_commit', 'auto_push'].filter((key) => root.flag(key)),
+  };
+}
+
+function readAccount(table: Table): AccountConfig {
+  return {
+    displayName: table.text('display_name'),
+    email: table.text('email'),
+    userId: table.text('user_id'),
+  };
+}
+
+function parseToml(text: string, path: string): JsonObject {
+  try {
+    return parse(text);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const problem = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
+    throw new AppError(`${path} is not valid TOML: ${problem} (line ${error.line}, column ${error.column}).`);
+  }
+}
+
+/** Typed values of one table, with errors that name the key. Keys match in any letter case. */
+class Table {
+  readonly #values: JsonObject;
+  readonly #path: string;
+  readonly #prefix: string;
+
+  constructor(values: JsonObject, path: string, prefix = '') {
+    this.#values = values;
+    this.#path = path;
+    this.#prefix = prefix;
+  }
+
+  keys(): string[] {
+    return Object.keys(this.#values);
+  }
+
+  text(key: string): string | undefined {
+    const value = this.#get(key) ?? '';
+    if (value instanceof Date) return value.toISOString();
+    return typeof value === 'string' ? value.trim() || undefined : this.#refuse(key, 'text in quotes');
+  }
+
+  flag(key: string): boolean {
+    const value = this.#get(key) ?? false;
+    return typeof value === 'boolean' ? value : this.#refuse(key, 'true or false');
+  }
+
+  table(key: string): Table {
+    const value = this.#get(key) ?? {};
+    return isObject(value)
+      ? new Table(value, this.#path, `${this.#prefix}${key}.`)
+      : this.#refuse(key, 'a table');
+  }
+
+  #get(key: string): unknown {
+    return (
+      this.#values[key] ?? this.#values[this.keys().find((written) => written.toLowerCase() === key) ?? key]
+    );
+  }
+
+  #refuse(key: string, expected: string): never {
+    throw new AppError(`In ${this.#path}, ${this.#prefix}${key} must be ${expected}.`);
+  }
+}

@@ -1,0 +1,60 @@
+/** Every failure that a user should see as a sentence and not as a stack trace. */
+
+export const EXIT = { done: 0, fatal: 1, usage: 2, incomplete: 3, signIn: 4 } as const;
+
+export class AppError extends Error {
+  readonly exitCode: number = EXIT.fatal;
+}
+
+export class UsageError extends AppError {
+  override readonly exitCode = EXIT.usage;
+}
+
+/** The run stopped early for a reason that passes; running it again later finishes the work. */
+export class TryLaterError extends AppError {
+  override readonly exitCode = EXIT.incomplete;
+}
+
+export class SignInError extends AppError {
+  override readonly exitCode = EXIT.signIn;
+
+  constructor(cause: string) {
+    super(`${cause} Sign in with \`pplx-export login\`, or pass fresh cookies with --cookies FILE.`);
+  }
+}
+
+export class InterruptedError extends AppError {
+  override readonly exitCode: number;
+
+  constructor(signalNumber: number) {
+    super('Interrupted. Progress is saved; run the same command again to go on.');
+    this.exitCode = 128 + signalNumber;
+  }
+}
+
+/** The `code` of an error from the operating system or a library, such as `ENOENT`. */
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+const DISK_PROBLEMS: Record<string, string> = {
+  ENOSPC: 'The disk is full',
+  EDQUOT: 'The disk quota is used up',
+  EFBIG: 'The disk allows no file this large',
+  EROFS: 'The disk is read-only',
+  EACCES: 'Permission is denied',
+  EPERM: 'Permission is denied',
+  ENOTDIR: 'A file is where a folder should be',
+  EEXIST: 'A file is where a folder should be',
+  EISDIR: 'A folder is where a file should be',
+  ENOENT: 'There is no such file or folder',
+  EIO: 'The disk reported an error',
+};
+
+export function describeError(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const code = errorCode(error) ?? '';
+  const problem = DISK_PROBLEMS[code];
+  if (!problem) return error.message;
+  return 'path' in error ? `${problem} (${code}): ${error.path}` : `${problem} (${code}).`;
+}

@@ -1,0 +1,87 @@
+import { basename, dirname, join } from 'node:path';
+import { errorCode } from './errors.ts';
+import { tryParseJson } from './json.ts';
+
+// An `import` of node:fs loads the stream and promise APIs too, which slows the start of every command.
+const fs = process.getBuiltinModule('node:fs');
+
+export const PRIVATE_FILE = 0o600;
+export const PRIVATE_FOLDER = 0o700;
+
+/** The result of `read`, or undefined when the file or folder that it reads does not exist. */
+export function ifPresent<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+/** A file that we wrote; undefined when it is missing. */
+export function readText(path: string): string | undefined {
+  return ifPresent(() => fs.readFileSync(path, 'utf8'));
+}
+
+/** A file that a person saved, read without its byte order mark. Throws when it is missing. */
+export function readUserText(path: string | number): string {
+  return new TextDecoder().decode(fs.readFileSync(path));
+}
+
+/** Undefined when the file is missing or is not JSON. */
+export function readJson(path: string): unknown {
+  const text = ifPresent(() => readUserText(path));
+  return text === undefined ? undefined : tryParseJson(text);
+}
+
+export function listNames(folder: string): string[] {
+  return ifPresent(() => fs.readdirSync(folder)) ?? [];
+}
+
+export interface WriteOptions {
+  mode?: number;
+  /** Also survive a power cut. Slow, so only for what cannot be rebuilt. */
+  durable?: boolean;
+}
+
+/** Where a file is written before it takes its name. A later write clears what a killed one left. */
+export function temporaryPath(path: string): string {
+  return join(dirname(path), `.${basename(path)}.tmp`);
+}
+
+/** Replaces the file whole or not at all. Writers that could meet on one path must hold a lock. */
+export function writeAtomically(
+  path: string,
+  content: string | Uint8Array,
+  options: WriteOptions = {},
+): void {
+  const temporary = temporaryPath(path);
+  fs.mkdirSync(dirname(path), { recursive: true });
+  try {
+    fs.writeFileSync(temporary, content, { mode: options.mode, flush: options.durable });
+    fs.renameSync(temporary, path);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    // A failed write() does not say which file it was for.
+    throw error instanceof Error ? Object.assign(error, { path }) : error;
+  }
+  if (options.durable) syncFolder(dirname(path));
+}
+
+/** Leaves a file that already has this content untouched. Returns whether it wrote. */
+export function writeIfChanged(path: string, content: string, options?: WriteOptions): boolean {
+  if (readText(path) === content) return false;
+  writeAtomically(path, content, options);
+  return true;
+}
+
+/** Makes a rename inside the folder survive a power cut. Windows neither needs nor allows it. */
+export function syncFolder(folder: string): void {
+  if (process.platform === 'win32') return;
+  const descriptor = fs.openSync(folder, 'r');
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}

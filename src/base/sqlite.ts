@@ -1,0 +1,52 @@
+/** SQLite from Node itself where it has one (22 and later), else from libsql, behind one small interface. */
+import { createRequire } from 'node:module';
+import { AppError } from './errors.ts';
+
+export type SqlValue = string | number | null;
+
+interface Statement {
+  run(...parameters: SqlValue[]): { lastInsertRowid: number | bigint };
+  /** The caller's SQL decides the shape of a row. */
+  all<Row>(...parameters: SqlValue[]): Row[];
+}
+
+export interface Database {
+  exec(sql: string): void;
+  prepare(sql: string): Statement;
+  close(): void;
+}
+
+type Driver = new (path: string) => Database;
+
+let driver: Driver | undefined;
+
+export function openDatabase(path: string): Database {
+  driver ??= builtInDriver() ?? libsqlDriver();
+  return new driver(path);
+}
+
+export function isBusy(error: unknown): boolean {
+  return error instanceof Error && error.message.includes('database is locked');
+}
+
+function builtInDriver(): Driver | undefined {
+  // Node 22 announces on loading that the module is experimental.
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    return process.getBuiltinModule('node:sqlite')?.DatabaseSync as Driver | undefined;
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
+
+function libsqlDriver(): Driver {
+  try {
+    return createRequire(import.meta.url)('libsql');
+  } catch (cause) {
+    throw new AppError(
+      'SQLite is missing: use Node 22.18 or later, or install pplx-export with its optional dependencies.',
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,20 @@
+/** `1 thread`, `2 threads`, `1,400 threads`. */
+export function count(amount: number, noun: string): string {
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** The first `length` code points, so that no character is cut in half. */
+export function firstCharacters(text: string, length: number): string {
+  return text.length <= length ? text : [...text.slice(0, 2 * length)].slice(0, length).join('');
+}
+
+/** One line of at most `length` characters that cannot steer a terminal. */
+export function oneLine(text: string, length = 80): string {
+  const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  return firstCharacters(line, length) === line ? line : `${firstCharacters(line, length - 1)}…`;
+}
+
+/** Orders by code unit, the same in every locale. */
+export function compareText(left: string, right: string): number {
+  return left < right ? -1 : Number(left > right);
+}

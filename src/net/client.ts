@@ -1,0 +1,126 @@
+import { text as readAll } from 'node:stream/consumers';
+import { describeError } from '../base/errors.ts';
+import { MAX_NESTING, nestsTooDeeply, tryParseJson } from '../base/json.ts';
+import { BadReplyError, RefusedError, RequestError, TransientError } from './errors.ts';
+import type { Outcome, Pace, Pacer } from './pacer.ts';
+import type { HttpReply, HttpRequest, Route } from './route.ts';
+import { MAX_ATTEMPTS, parseRetryAfter } from './rules.ts';
+import { withinLimit } from './size-limit.ts';
+import { type Patience, type Surroundings, Watchdog } from './watchdog.ts';
+
+const MAX_REPLY_MEGABYTES = 200;
+const TOO_MANY_REQUESTS = 429;
+
+export interface ApiRequest extends HttpRequest, Pace, Patience {
+  /** E8: it creates something, so it is sent again only when it surely had no effect. */
+  creates?: boolean;
+}
+
+export interface CompleteReply extends Omit<HttpReply, 'body'> {
+  text: string;
+  /** Undefined when the text is not JSON. */
+  json: unknown;
+}
+
+export interface ClientOptions extends Surroundings {
+  pacer: Pacer;
+  route: Route;
+  /** The service's way to tell a failure from a reply that may be read. */
+  classify: (reply: CompleteReply) => Error | undefined;
+}
+
+/** Every API request passes here: it takes its turn, pauses, is sent, classified and retried. */
+export class Client {
+  readonly pacer: Pacer;
+  readonly #options: ClientOptions;
+  /** Counts the service's replies other than refusals, each of which restarts the count of rule A2. */
+  repliesNotRefused = 0;
+
+  constructor(options: ClientOptions) {
+    this.pacer = options.pacer;
+    this.#options = options;
+  }
+
+  /** `read` throws a `BadReplyError` for JSON that is not what was asked for. */
+  json<T>(request: ApiRequest, read: (json: unknown) => T): Promise<T> {
+    return this.#send(request, async (reply) => read(await this.#readJson(reply)));
+  }
+
+  /** Holds the turn while `read` consumes an event stream. `read` runs again if the request is retried. */
+  stream<T>(request: ApiRequest, read: (body: AsyncIterable<Uint8Array>) => Promise<T>): Promise<T> {
+    return this.#send(request, async (reply) => {
+      const isStream =
+        reply.status === 200 && reply.headers.get('content-type')?.includes('text/event-stream');
+      if (isStream) return read(reply.body);
+      await this.#readJson(reply);
+      throw new BadReplyError('the reply is not an event stream');
+    });
+  }
+
+  async #send<T>(request: ApiRequest, read: (reply: HttpReply) => Promise<T>): Promise<T> {
+    const { pacer, route, clock, report } = this.#options;
+    for (let attempt = 1; ; attempt++) {
+      await pacer.takeTurn(request);
+      report({ type: 'requesting' });
+      const watchdog = new Watchdog(this.#options, request);
+      const trace = this.#tracer(request);
+      let outcome: Outcome = { kind: 'other' };
+      let reply: HttpReply | undefined;
+      try {
+        reply = await watchdog.await(route.send(request, watchdog.signal));
+        const result = await read({ ...reply, body: watchdog.watch(reply.body) });
+        trace(`HTTP ${reply.status}`);
+        outcome = { kind: 'success' };
+        this.repliesNotRefused++;
+        return result;
+      } catch (error) {
+        trace(describeError(error));
+        if (reply && error instanceof RequestError && !(error instanceof RefusedError))
+          this.repliesNotRefused++;
+        if (!(error instanceof TransientError)) throw error;
+
+        const retry = attempt < MAX_ATTEMPTS && (!request.creates || hadNoEffect(error));
+        outcome = {
+          kind: 'failure',
+          cause: error.message,
+          backOff: retry || error.status === TOO_MANY_REQUESTS,
+          retryAfter: parseRetryAfter(reply?.headers.get('retry-after') ?? null, clock.now()),
+        };
+        if (!retry) throw error;
+      } finally {
+        watchdog.stop();
+        await pacer.endTurn(request, outcome);
+      }
+    }
+  }
+
+  async #readJson(reply: HttpReply): Promise<unknown> {
+    const tooLarge = () => new BadReplyError(`the reply is over ${MAX_REPLY_MEGABYTES} MB`);
+    const text = await readAll(withinLimit(reply, MAX_REPLY_MEGABYTES * 1e6, tooLarge));
+    const json = tryParseJson(text);
+    const failure = this.#options.classify({ status: reply.status, headers: reply.headers, text, json });
+    if (failure) throw failure;
+    if (json === undefined) {
+      throw /^\s*([[{]|$)/.test(text)
+        ? new TransientError('the reply was cut off')
+        : new BadReplyError('the reply is not JSON');
+    }
+    if (nestsTooDeeply(json))
+      throw new BadReplyError(`the reply is nested more than ${MAX_NESTING} levels deep`);
+    return json;
+  }
+
+  #tracer({ method, url }: HttpRequest): (result: string) => void {
+    const { clock, report } = this.#options;
+    const start = clock.monotonic();
+    return (result) => {
+      const elapsed = Math.round(clock.monotonic() - start);
+      report({ type: 'trace', text: `${method} ${url.pathname}: ${result} in ${elapsed} ms` });
+    };
+  }
+}
+
+/** Whether a request that failed this way surely created nothing. */
+export function hadNoEffect({ status, code }: TransientError): boolean {
+  return status === TOO_MANY_REQUESTS || code === 'ECONNREFUSED';
+}

@@ -1,0 +1,125 @@
+import { lookup } from 'node:dns';
+import type { LookupFunction } from 'node:net';
+import { type Dispatcher, fetch } from 'undici';
+import { AppError } from '../base/errors.ts';
+import { isLoopback, isPrivate } from './addresses.ts';
+import { RequestError } from './errors.ts';
+import { createDispatcher, toReply } from './http.ts';
+import type { HttpReply } from './route.ts';
+import { DOWNLOAD_GAP } from './rules.ts';
+import { withinLimit } from './size-limit.ts';
+import { type Surroundings, Watchdog } from './watchdog.ts';
+
+const MAX_FILE_GIGABYTES = 4;
+const MAX_REDIRECTS = 5;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+
+/** `failed` may pass; `gone` (the host no longer has the file) and `refused` (by our own rules) do not. */
+export class DownloadError extends AppError {
+  readonly kind: 'failed' | 'gone' | 'refused';
+
+  constructor(kind: DownloadError['kind'], message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+/** Takes a file's bytes as they arrive. */
+type Sink<T> = (body: AsyncIterable<Uint8Array>) => Promise<T>;
+export type Download = <T>(url: string, sink: Sink<T>) => Promise<T>;
+
+export interface DownloaderOptions extends Surroundings {
+  userAgent: string;
+  /** With a simulator, files come from loopback and from nowhere else. */
+  simulated: boolean;
+}
+
+/** Fetches files from the service's file hosts: no cookies, https only, never a private address. */
+export class Downloader {
+  readonly #options: DownloaderOptions;
+  readonly #dispatcher: Dispatcher;
+
+  constructor(options: DownloaderOptions) {
+    this.#options = options;
+    this.#dispatcher = createDispatcher(options.simulated ? undefined : lookUpPublicAddress);
+  }
+
+  /** With a simulator, a link to the real world is neither fetched nor counted as failed. */
+  passesOver(link: string): boolean {
+    return this.#options.simulated && !isLoopback(URL.parse(link)?.hostname ?? '');
+  }
+
+  /** P5: downloads for one thread, with a pause from the end of each to the start of the next. */
+  series(): Download {
+    const { clock, signal } = this.#options;
+    let nextAt = 0;
+    return async (link, sink) => {
+      await clock.sleep(nextAt - clock.monotonic(), signal);
+      return this.download(link, sink).finally(() => {
+        nextAt = clock.monotonic() + clock.scaled(DOWNLOAD_GAP);
+      });
+    };
+  }
+
+  /** Throws a `DownloadError` when the fault is not the sink's. */
+  readonly download: Download = async (link, sink) => {
+    const watchdog = new Watchdog(this.#options);
+    try {
+      const reply = await this.#open(link, watchdog);
+      const body = watchdog.watch(reply.body);
+      if (reply.status !== 200) throw await failureOf(reply.status, body);
+      const tooLarge = () => new DownloadError('refused', `the file is over ${MAX_FILE_GIGABYTES} GB`);
+      return await sink(withinLimit({ ...reply, body }, MAX_FILE_GIGABYTES * 1e9, tooLarge));
+    } catch (error) {
+      throw error instanceof RequestError ? new DownloadError('failed', error.message) : error;
+    } finally {
+      watchdog.stop();
+    }
+  };
+
+  async #open(link: string, watchdog: Watchdog): Promise<HttpReply> {
+    let url = URL.parse(link);
+    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      if (!url || !this.#allows(url))
+        throw new DownloadError('refused', 'the link is not to a public https address');
+      const headers = { 'user-agent': this.#options.userAgent };
+      const response = await watchdog.await(
+        fetch(url, { headers, redirect: 'manual', dispatcher: this.#dispatcher, signal: watchdog.signal }),
+      );
+      this.#options.report({
+        type: 'trace',
+        text: `GET ${url.origin}${url.pathname}: HTTP ${response.status}`,
+      });
+      const location = response.headers.get('location');
+      if (!REDIRECTS.has(response.status) || !location) return toReply(response);
+      url = URL.parse(location, url.href);
+    }
+    throw new DownloadError('failed', 'too many redirects');
+  }
+
+  #allows({ protocol, hostname, username, password }: URL): boolean {
+    if (username || password) return false;
+    if (this.#options.simulated) return /^https?:$/.test(protocol) && isLoopback(hostname);
+    return protocol === 'https:' && !isPrivate(hostname);
+  }
+}
+
+/** Judges the very addresses that the socket will use, so a name cannot change its answer in between. */
+const lookUpPublicAddress: LookupFunction = (hostname, options, done) => {
+  lookup(hostname, options, (error, found, family) => {
+    const addresses = typeof found === 'string' ? [{ address: found }] : (found ?? []);
+    const refusal = addresses.some(({ address }) => isPrivate(address))
+      ? new Error(`${hostname} has a private address`)
+      : null;
+    done(error ?? refusal, found, family);
+  });
+};
+
+/** A bare 404 can pass (E5); storage hosts add `NoSuchKey` when the file itself is gone. */
+async function failureOf(status: number, body: AsyncGenerator<Uint8Array>): Promise<DownloadError> {
+  const start = status === 404 ? new TextDecoder().decode((await body.next()).value) : '';
+  return new DownloadError(
+    status === 410 || start.includes('NoSuchKey') ? 'gone' : 'failed',
+    `HTTP ${status}`,
+  );
+}

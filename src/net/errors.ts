@@ -1,0 +1,54 @@
+/** The ways in which a request fails, each with its own handling. */
+import { AppError, describeError, EXIT, errorCode } from '../base/errors.ts';
+
+interface Details {
+  status?: number | undefined;
+  /** The service's own name for the error, such as `ENTRY_DELETED`. */
+  code?: string | undefined;
+}
+
+export abstract class RequestError extends AppError {
+  readonly status: number | undefined;
+  readonly code: string | undefined;
+
+  constructor(message: string, { status, code }: Details = {}) {
+    super(message);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/** E2: too many requests, a server fault, a network error, a time-out or a body cut short. */
+export class TransientError extends RequestError {
+  override readonly exitCode = EXIT.incomplete;
+}
+
+/** E3: the login was refused. */
+export class RefusedError extends RequestError {
+  override readonly exitCode = EXIT.signIn;
+}
+
+/** A3: a refusal that may be about one thread or file and not about the login. */
+export class ItemRefusedError extends RefusedError {}
+
+/** E4: the service says that the thread is gone for good. */
+export class GoneError extends RequestError {
+  get reason(): 'expired' | 'deleted' {
+    return this.code === 'ENTRY_EXPIRED' ? 'expired' : 'deleted';
+  }
+}
+
+/** E5, E6: any other status, or a reply that is not what was asked for. */
+export class BadReplyError extends RequestError {}
+
+/** E7: Cloudflare answered in the service's place. It says nothing about the login. */
+export class ChallengeError extends AppError {
+  override readonly exitCode = EXIT.signIn;
+}
+
+/** `fetch` wraps what went wrong in a "fetch failed". */
+export function networkError(error: unknown): TransientError {
+  const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
+  const code = errorCode(cause);
+  return new TransientError(`network error (${code ?? describeError(cause)})`, { code });
+}

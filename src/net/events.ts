@@ -1,0 +1,14 @@
+/** What the network layer tells the user. Durations are those of the rules, before any time scale. */
+export type NetEvent =
+  /** An ordinary pause before a request. */
+  | { type: 'pause'; duration: number }
+  | { type: 'backoff'; cause: string; duration: number }
+  | { type: 'countdown'; left: number }
+  /** Another command has the turn, or is ahead in line for it. */
+  | { type: 'queued'; behind: string }
+  | { type: 'requesting' }
+  | { type: 'silence'; waitingFor: string; duration: number }
+  /** For `-v` and the log file. Never holds a cookie, token or URL signature. */
+  | { type: 'trace'; text: string };
+
+export type NetReporter = (event: NetEvent) => void;

@@ -1,0 +1,63 @@
+import { asObject, asString } from '../base/json.ts';
+import type { CompleteReply } from '../net/client.ts';
+import {
+  BadReplyError,
+  ChallengeError,
+  GoneError,
+  ItemRefusedError,
+  RefusedError,
+  TransientError,
+} from '../net/errors.ts';
+
+const PASSING_STATUSES = new Set([429, 500, 502, 503, 504]);
+const GONE_CODES = ['ENTRY_DELETED', 'ENTRY_EXPIRED'];
+const ITEM_REFUSALS = ['VIEW_THREAD_NOT_ALLOWED', 'thread_usage_forbidden', 'ASSET_ACCESS_DENIED'];
+const KNOWN_CODES = [
+  ...GONE_CODES,
+  ...ITEM_REFUSALS,
+  'ASSET_NOT_FOUND',
+  'VIEW_COLLECTION_NOT_ALLOWED',
+  'RATE_LIMITED',
+];
+
+/** Rules E2 to E7: the error that a reply stands for, or undefined when it may be read. */
+export function classify(reply: CompleteReply): Error | undefined {
+  if (isChallenge(reply)) {
+    return new ChallengeError(
+      'Cloudflare answered with a challenge page; this says nothing about your login. ' +
+        'Run again with --transport browser and answer the challenge in the window.',
+    );
+  }
+  const { status } = reply;
+  const isOk = status >= 200 && status < 300;
+  const saysFailed = asString(asObject(reply.json).status).toLowerCase() === 'failed';
+  // A good reply may quote an error code in an answer, so only a failed one has its text searched.
+  const code =
+    statedCode(reply.json) ??
+    (isOk && !saysFailed ? undefined : KNOWN_CODES.find((known) => reply.text.includes(known)));
+  const message = `HTTP ${status}${code ? ` ${code}` : ''}`;
+
+  if (code === 'RATE_LIMITED') return new TransientError(message, { status: 429, code });
+  if (isOk)
+    return saysFailed
+      ? new BadReplyError(`the service reported a failure (${message})`, { status, code })
+      : undefined;
+  if (PASSING_STATUSES.has(status)) return new TransientError(message, { status, code });
+  if (status === 400 && code && GONE_CODES.includes(code)) return new GoneError(message, { status, code });
+  if (status === 403 && code && ITEM_REFUSALS.includes(code))
+    return new ItemRefusedError(message, { status, code });
+  if (status === 401 || status === 403) return new RefusedError(message, { status, code });
+  return new BadReplyError(message, { status, code });
+}
+
+function isChallenge({ headers, text, json }: CompleteReply): boolean {
+  if (headers.get('cf-mitigated') === 'challenge') return true;
+  return json === undefined && /^\s*</.test(text) && /Just a moment|cf[-_]chl|Attention Required/.test(text);
+}
+
+/** No source records a whole error body, and the code has been seen in three places. */
+function statedCode(json: unknown): string | undefined {
+  const body = asObject(json);
+  const stated = [body.error_code, asObject(body.detail).error_code, body._response_type].map(asString);
+  return stated.find((code) => KNOWN_CODES.includes(code)) ?? stated.find((code) => /^\w{1,64}$/.test(code));
+}

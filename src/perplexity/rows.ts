@@ -1,0 +1,52 @@
+import { asNumber, asObject, asString, isObject, type JsonObject } from '../base/json.ts';
+import { parseInstant } from '../base/time.ts';
+import { BadReplyError } from '../net/errors.ts';
+
+/** One thread in a listing. */
+export interface ListedThread {
+  uuid: string;
+  contextUuid: string;
+  slug: string;
+  title: string;
+  question: string;
+  preview: string;
+  /** The time of the last question or rename, with its zone spelled out. Empty if the row has none. */
+  lastUpdated: string;
+  queryCount: number | undefined;
+  status: string;
+  mode: string;
+  model: string;
+  /** Only in the listing of a space. */
+  author: string;
+  space: { uuid: string; title: string; slug: string } | undefined;
+}
+
+export function readRows(json: unknown): ListedThread[] {
+  if (
+    !Array.isArray(json) ||
+    !json.every((row): row is JsonObject => isObject(row) && asString(row.uuid) !== '')
+  ) {
+    throw new BadReplyError('the reply is not a list of threads');
+  }
+  return json.map(readRow);
+}
+
+function readRow(row: JsonObject): ListedThread {
+  const { uuid, title, slug } = asObject(row.collection);
+  const time = asString(row.last_query_datetime);
+  return {
+    uuid: asString(row.uuid),
+    contextUuid: asString(row.context_uuid),
+    slug: asString(row.slug),
+    title: asString(row.title),
+    question: asString(row.query_str),
+    preview: asString(row.answer_preview),
+    lastUpdated: /T[\d:.]+$/.test(time) && parseInstant(time) !== undefined ? `${time}Z` : time,
+    queryCount: asNumber(row.query_count),
+    status: asString(row.status),
+    mode: asString(row.mode),
+    model: asString(row.display_model),
+    author: asString(row.author_username),
+    space: uuid || slug ? { uuid: asString(uuid), title: asString(title), slug: asString(slug) } : undefined,
+  };
+}

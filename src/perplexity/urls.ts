@@ -1,0 +1,44 @@
+/** The addresses of the service's pages. Archived links always name the real service. */
+import { UsageError } from '../base/errors.ts';
+import { oneLine } from '../base/text.ts';
+
+export const SERVICE_ORIGIN = 'https://www.perplexity.ai';
+
+const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
+/** 16 bytes in base64, with `.` and `_` for `+` and `/`. The last character has only two bits to carry. */
+const PACKED_UUID = /(?:^|-)([\w.]{21}[AQgw])$/;
+const THREAD_PATH = /(?:^|\/)(?:search|thread|computer\/tasks)\/([^/]+)/;
+
+export function isUuid(text: string): boolean {
+  return text.length === 36 && UUID.test(text);
+}
+
+export function threadUrl(uuid: string, mode?: string): string {
+  return `${SERVICE_ORIGIN}/${mode === 'computer' ? 'computer/tasks' : 'search'}/${encodeURIComponent(uuid)}`;
+}
+
+export function spaceUrl(slug: string): string {
+  return `${SERVICE_ORIGIN}/spaces/${encodeURIComponent(slug)}`;
+}
+
+/** The thread id in a slug, which is the id itself or title words followed by the packed id. */
+export function threadIdFromSlug(slug: string): string | undefined {
+  const plain = UUID.exec(slug)?.[0];
+  if (plain) return plain.toLowerCase();
+  const packed = PACKED_UUID.exec(slug)?.[1];
+  if (!packed) return undefined;
+  const hex = Buffer.from(packed.replaceAll('.', '+').replaceAll('_', '/'), 'base64').toString('hex');
+  return hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+}
+
+/** The thread that a user means by an id, a slug or any form of thread URL. */
+export function parseThreadReference(reference: string): string {
+  const path = reference.trim().replace(/[?#].*/s, '');
+  const slug = path.includes('/') ? THREAD_PATH.exec(path)?.[1] : path;
+  const uuid = slug && threadIdFromSlug(slug);
+  if (uuid) return uuid;
+  const problem = path.includes('/page/') ? 'is a Page, and Pages are not threads' : 'names no thread';
+  throw new UsageError(
+    `"${oneLine(reference)}" ${problem}. Give a thread's UUID or a URL like ${SERVICE_ORIGIN}/search/….`,
+  );
+}
