@@ -8,6 +8,7 @@ export type NetEvent =
   | { type: 'queued'; behind: string }
   | { type: 'requesting' }
   | { type: 'silence'; waitingFor: string; duration: number }
+  | { type: 'notice'; level: 'info' | 'warning'; text: string }
   /** For `-v` and the log file. Never holds a cookie, token or URL signature. */
   | { type: 'trace'; text: string };
 
