@@ -1,0 +1,96 @@
+import { type InventedFile, inventFile, inventReport, uploadUrl } from './assets.ts';
+import { seededUuid } from './ids.ts';
+import type { Mode, RunSpec, Source, TurnSpec } from './specs.ts';
+
+const COUNCIL = ['Alder Thinking', 'Birch Pro', 'Cedar High'];
+
+export interface Run extends Required<RunSpec> {
+  id: string;
+  model: string;
+}
+
+/** All that happened in a turn, with nothing left open. Both forms of its entry are written from this. */
+export interface Script {
+  id: string;
+  time: number;
+  mode: Mode;
+  question: string;
+  answer: string;
+  sources: Source[];
+  queries: string[];
+  thought: string | undefined;
+  files: InventedFile[];
+  uploads: string[];
+  report: (InventedFile & { title: string }) | undefined;
+  members: Run[];
+  subAgents: Run[];
+  clarify: string[];
+}
+
+export function defaultAnswer(question: string): string {
+  return `An invented answer to "${question}".[1] A second source agrees.[2]`;
+}
+
+export function writeScript(
+  id: string,
+  time: number,
+  mode: Mode,
+  spec: TurnSpec & { question: string },
+): Script {
+  const { question, clarify = [] } = spec;
+  const report =
+    spec.report ?? (mode === 'deep-research' && !spec.clarify ? defaultReport(question) : undefined);
+  const members =
+    spec.members ?? (mode === 'council' ? COUNCIL.map((name) => defaultMember(name, question)) : []);
+  return {
+    id,
+    time,
+    mode,
+    question,
+    answer: spec.answer ?? (spec.clarify ? '' : defaultAnswer(question)),
+    sources: spec.sources ?? defaultSources(id),
+    queries: spec.queries ?? [question],
+    thought: spec.thought,
+    files: (spec.files ?? []).map((file) => inventFile(id, time, file)),
+    uploads: (spec.uploads ?? []).map((name) => uploadUrl(id, name)),
+    report: report && { ...inventReport(id, time, report), title: report.title },
+    members: members.map((member) => completeRun(id, member)),
+    subAgents: (spec.subAgents ?? []).map((agent) => completeRun(id, agent)),
+    clarify,
+  };
+}
+
+function completeRun(turnId: string, run: RunSpec): Run {
+  const id = `toolu_${seededUuid(`${turnId} ${run.name}`).replaceAll('-', '').slice(0, 24)}`;
+  return {
+    prompt: '',
+    queries: [],
+    sources: [],
+    ...run,
+    id,
+    model: run.name.toLowerCase().replaceAll(' ', '_'),
+  };
+}
+
+function defaultSources(id: string): Source[] {
+  return [
+    {
+      name: 'First source',
+      url: `https://example.com/${id.slice(0, 8)}`,
+      snippet: 'What the first one says.',
+    },
+    {
+      name: 'Second source',
+      url: `https://example.org/${id.slice(0, 8)}`,
+      snippet: 'What the second one says.',
+    },
+  ];
+}
+
+function defaultReport(question: string) {
+  return { title: 'Report', body: `# Report\n\nInvented findings on "${question}".[1]\n`, inline: true };
+}
+
+function defaultMember(name: string, question: string): RunSpec {
+  return { name, answer: `What ${name} makes of "${question}".` };
+}

@@ -1,0 +1,50 @@
+import { MODES } from '../content/specs.ts';
+import { html, json, type Reply, withHeaders } from '../exchange.ts';
+import { type Account, setCookieHeader } from '../logins.ts';
+import type { Call, Service } from './call.ts';
+
+const COUNCIL_MODELS = { alder_thinking: 'Alder Thinking', birch_pro: 'Birch Pro', cedar_high: 'Cedar High' };
+
+export function session({ account: { id, email, name, expires } }: Call): Reply {
+  const user = { id, email, username: name, subscription_status: 'active' };
+  return json({ user, expires: new Date(expires).toISOString() });
+}
+
+/** Complete only for the primary account, which is the first. */
+export function linkedAccounts({ logins, account }: Call): Reply {
+  const [primary] = logins.accounts;
+  const known = account === primary ? logins.accounts : [account];
+  const accounts = known.map((linked) => ({
+    user_id: linked.id,
+    email: linked.email,
+    username: linked.name,
+    is_primary: linked === primary,
+  }));
+  return json({ accounts });
+}
+
+export function modelsConfig(): Reply {
+  const own = Object.entries(MODES).map(([label, { model, searchMode }]) => ({
+    model,
+    details: { label, mode: searchMode.toLowerCase(), provider: 'PERPLEXITY' },
+  }));
+  const guests = Object.entries(COUNCIL_MODELS).map(([model, label]) => ({
+    model,
+    details: { label, mode: 'search', provider: 'EXAMPLE' },
+  }));
+  return json({
+    models: Object.fromEntries([...own, ...guests].map(({ model, details }) => [model, details])),
+    default_models: Object.fromEntries(own.map(({ model, details }) => [details.mode, model])),
+    agentic_research_compare_models: Object.keys(COUNCIL_MODELS),
+  });
+}
+
+/** The home and sign-in page. With `signInAs` set, its visitor has signed in by the time it loads. */
+export function page({ settings: { signInAs }, logins }: Service, account: Account | undefined): Reply {
+  const reply = html(
+    'Perplexity (simulated)',
+    signInAs || account ? 'You are signed in.' : 'Please sign in.',
+  );
+  if (!signInAs || signInAs === account?.name) return reply;
+  return withHeaders(reply, { 'set-cookie': logins.signIn(signInAs).map(setCookieHeader) });
+}

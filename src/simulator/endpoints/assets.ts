@@ -1,0 +1,33 @@
+import { asObject, isObject, type JsonObject, tryParseJson } from '../../base/json.ts';
+import type { SimulatedThread } from '../content/thread.ts';
+import { type Reply, refusal } from '../exchange.ts';
+import { type Call, jsonWithLinks } from './call.ts';
+
+/** An asset with fresh links. */
+export function renewAsset(call: Call): Reply {
+  const threads = call.id.startsWith('toolu_') ? [] : call.library.threads;
+  for (const thread of threads) {
+    const asset = thread.gone ? undefined : assetIn(thread, call.id);
+    if (!asset) continue;
+    if (thread.account !== call.account.name) return refusal(403, 'ASSET_ACCESS_DENIED');
+    call.request.thread = thread.uuid;
+    const owners = { entry_uuid: thread.uuid, context_uuid: thread.contextUuid };
+    return jsonWithLinks(call, thread, { asset_type: asset.asset_type, asset_data: asset, ...owners });
+  }
+  return refusal(404, 'ASSET_NOT_FOUND');
+}
+
+function assetIn(thread: SimulatedThread, uuid: string): JsonObject | undefined {
+  return findAsset([thread.reply('schematized'), thread.reply('plain')], uuid);
+}
+
+function findAsset(value: unknown, uuid: string): JsonObject | undefined {
+  if (typeof value === 'string')
+    return value !== uuid && value.includes(uuid) ? findAsset(tryParseJson(value), uuid) : undefined;
+  if (isObject(value) && value.uuid === uuid && value.asset_type) return value;
+  for (const child of Array.isArray(value) ? value : Object.values(asObject(value))) {
+    const asset = findAsset(child, uuid);
+    if (asset) return asset;
+  }
+  return undefined;
+}

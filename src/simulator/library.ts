@@ -1,0 +1,129 @@
+import { asObject, asString, isObject } from '../base/json.ts';
+import { MINUTE } from '../base/time.ts';
+import { seededUuid, slugOf } from './content/ids.ts';
+import { FIRST_TIME, inventThread } from './content/invent-thread.ts';
+import { readRecordedThreads } from './content/recorded.ts';
+import type { Space, ThreadSpec } from './content/specs.ts';
+import type { Shelf, SimulatedThread } from './content/thread.ts';
+
+type Placement = Pick<ThreadSpec, 'account' | 'space' | 'pinned' | 'expired'>;
+
+/** The threads and spaces of all accounts. */
+export class Library implements Shelf {
+  readonly threads: SimulatedThread[] = [];
+  readonly spaces: Space[] = [];
+  readonly #byId = new Map<string, SimulatedThread>();
+  readonly #listings = new Map<string, SimulatedThread[]>();
+  readonly #defaultAccount: string;
+  #latest = FIRST_TIME;
+
+  constructor(defaultAccount: string) {
+    this.#defaultAccount = defaultAccount;
+  }
+
+  /** Invents a thread. Without a `time`, it is the newest. */
+  add(spec: ThreadSpec = {}): SimulatedThread {
+    const time = Math.max(this.#latest + 1, Math.min(this.#latest + MINUTE, Date.now()));
+    return this.place(inventThread({ seed: this.threads.length + 1, time, ...spec }), spec);
+  }
+
+  addMany(count: number, spec: ThreadSpec | ((index: number) => ThreadSpec) = {}): SimulatedThread[] {
+    return Array.from({ length: count }, (_, index) =>
+      this.add(typeof spec === 'function' ? spec(index) : spec),
+    );
+  }
+
+  /** Adds the recorded threads at a path, each in the space that it names. */
+  load(path: string, placement: Placement = {}): SimulatedThread[] {
+    return readRecordedThreads(path).map((thread) =>
+      this.place(thread, { space: this.#recordedSpace(thread, placement.account), ...placement }),
+    );
+  }
+
+  place(
+    thread: SimulatedThread,
+    { account = this.#defaultAccount, space, pinned = false, expired }: Placement,
+  ) {
+    thread.account = account;
+    thread.space = typeof space === 'string' ? this.#spaceTitled(space, account) : space;
+    thread.pinned = pinned;
+    thread.shelf = this;
+    if (expired) thread.expire();
+    this.threads.push(thread);
+    for (const id of [thread.uuid, thread.slug, thread.contextUuid]) this.#byId.set(id, thread);
+    this.#latest = Math.max(this.#latest, thread.time);
+    this.reorder();
+    return thread;
+  }
+
+  addSpace(spec: Partial<Space> & { title: string }): Space {
+    const { title, account = this.#defaultAccount, uuid = seededUuid(`space ${this.spaces.length}`) } = spec;
+    const blank = {
+      slug: slugOf(title, uuid),
+      emoji: '1f4c1',
+      description: '',
+      instructions: '',
+      members: [],
+    };
+    const space = { ...blank, ...spec, uuid, account };
+    this.spaces.push(space);
+    return space;
+  }
+
+  /** By thread id or slug. */
+  get(id: string): SimulatedThread | undefined {
+    const thread = this.#byId.get(id);
+    return thread?.uuid === id || thread?.slug === id ? thread : undefined;
+  }
+
+  getByContext(contextUuid: string): SimulatedThread | undefined {
+    const thread = this.#byId.get(contextUuid);
+    return thread?.contextUuid === contextUuid ? thread : undefined;
+  }
+
+  getByEntry(entryId: string): SimulatedThread | undefined {
+    return this.threads.findLast((thread) => thread.turns.some((turn) => turn.id === entryId));
+  }
+
+  /** An account's main list, newest first. */
+  listing(account: string): SimulatedThread[] {
+    const listing =
+      this.#listings.get(account) ??
+      this.threads.filter((thread) => thread.account === account && thread.listed).sort(newestFirst);
+    this.#listings.set(account, listing);
+    return listing;
+  }
+
+  nextEditTime(): number {
+    this.#latest = Math.max(this.#latest + 1, Date.now());
+    return this.#latest;
+  }
+
+  reorder(): void {
+    this.#listings.clear();
+  }
+
+  #spaceTitled(title: string, account: string): Space {
+    return (
+      this.spaces.find((space) => space.title === title && space.account === account) ??
+      this.addSpace({ title, account })
+    );
+  }
+
+  #recordedSpace(thread: SimulatedThread, account: string | undefined): Space | undefined {
+    const info = asObject(
+      thread
+        .reply()
+        .entries.map((entry) => entry.collection_info)
+        .find(isObject),
+    );
+    const [uuid, slug, title] = [asString(info.uuid), asString(info.slug), asString(info.title)];
+    if (!uuid) return undefined;
+    const known = this.spaces.find((space) => space.uuid === uuid);
+    return known ?? this.addSpace({ uuid, slug, title, account, instructions: asString(info.instructions) });
+  }
+}
+
+export function newestFirst(a: SimulatedThread, b: SimulatedThread): number {
+  return b.time - a.time;
+}

@@ -1,0 +1,85 @@
+/** A stand-in for the service on loopback, as awkward as the real one, for the tests and the demo. */
+import { answerRequest, describeRequest } from './api.ts';
+import type { Service } from './endpoints/call.ts';
+import { isApiKind, type LoggedRequest, type RequestKind } from './exchange.ts';
+import { type Fault, Faults } from './faults.ts';
+import { Files } from './files.ts';
+import { Library } from './library.ts';
+import { Logins } from './logins.ts';
+import { listen } from './server.ts';
+import { DEFAULT_SETTINGS, type Settings } from './settings.ts';
+
+export interface SimulatorOptions extends Partial<Settings> {
+  /** Account names. Threads belong to the first unless they say otherwise. Default: alice. */
+  accounts?: [string, ...string[]];
+  /** Default: any free port. */
+  port?: number;
+}
+
+export interface Simulator extends Service {
+  origin: string;
+  faults: Faults;
+  /** Every request to either port, in order of arrival. */
+  log: LoggedRequest[];
+  /** The logged requests of these kinds, or with none named, all API requests. */
+  requests(...kinds: RequestKind[]): LoggedRequest[];
+  /** Runs when a request has been logged. The reply waits for it. */
+  onRequest: ((request: LoggedRequest) => unknown) | undefined;
+  close(): Promise<void>;
+}
+
+export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
+  const { accounts = ['alice'], port, ...chosen } = options;
+  const service = createService(accounts, { ...DEFAULT_SETTINGS, ...chosen });
+  const { files, settings } = service;
+  const faults = new Faults();
+  const log: LoggedRequest[] = [];
+
+  async function admit(request: LoggedRequest): Promise<Fault | undefined> {
+    log.push(request);
+    await simulator.onRequest?.(request);
+    const fault = faults.take(request);
+    if (fault) request.fault = fault.effect ?? (fault.status || fault.code || fault.body ? 'reply' : 'delay');
+    return fault;
+  }
+
+  const api = await listen(
+    {
+      async receive(request) {
+        describeRequest(service, request);
+        return { delay: settings.latency, ...(await admit(request)) };
+      },
+      answer: (request, signal) => answerRequest(service, request, signal),
+    },
+    port,
+  );
+  const fileServer = await listen({
+    receive(request) {
+      files.describe(request);
+      return admit(request);
+    },
+    answer: (request) => files.answer(request),
+  });
+  files.origin = fileServer.origin;
+
+  const simulator: Simulator = {
+    ...service,
+    origin: api.origin,
+    faults,
+    log,
+    requests: (...kinds) =>
+      log.filter(({ kind }) => (kinds.length > 0 ? kinds.includes(kind) : isApiKind(kind))),
+    onRequest: undefined,
+    async close() {
+      await Promise.all([api.close(), fileServer.close()]);
+    },
+  };
+  return simulator;
+}
+
+function createService(accounts: [string, ...string[]], settings: Settings): Service {
+  const logins = new Logins(settings);
+  for (const name of accounts) logins.add(name);
+  const library = new Library(accounts[0]);
+  return { settings, logins, library, files: new Files(settings, library), asks: [] };
+}

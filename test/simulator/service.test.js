@@ -1,0 +1,147 @@
+import { expect, test } from 'vitest';
+import { hasRealSamples, madeSample, realSample } from '../support/samples.js';
+import { createWorld } from '../support/world.js';
+import { clientOf } from './client.js';
+
+const questionsOf = (reply) => reply.entries.map((entry) => entry.query_str);
+
+test('the account header is wanted, and must match the cookie', async () => {
+  const { sim } = await createWorld({ accounts: ['alice', 'bob'] });
+  const path = `/rest/thread/${sim.library.add().uuid}`;
+  const alice = clientOf(sim);
+
+  expect(await alice.list()).toHaveLength(1);
+  expect(await alice.list({}, { 'x-pplx-account': '' })).toEqual([]);
+  expect((await alice.send(path, undefined, { 'x-pplx-account': '' })).status).toBe(403);
+  expect((await alice.send(path, undefined, { 'x-pplx-account': sim.logins.get('bob').id })).status).toBe(
+    401,
+  );
+  expect((await clientOf(sim, 'bob').json(path)).detail.error_code).toBe('VIEW_THREAD_NOT_ALLOWED');
+});
+
+test.each(['legacy', 'pieces', 'per-account'])(
+  'a %s cookie works until it is dead, then gets empty replies',
+  async (kind) => {
+    const { sim } = await createWorld();
+    sim.library.add();
+    const alice = clientOf(sim, 'alice', sim.logins.signIn('alice', [kind]));
+    expect((await alice.probe()).user.email).toBe('alice@example.com');
+
+    sim.logins.expire('alice');
+    expect([await alice.probe(), await alice.list()]).toEqual([{}, []]);
+  },
+);
+
+test('a rolled cookie replaces the old one', async () => {
+  const { sim } = await createWorld({ oldCookiesDie: true });
+  const alice = clientOf(sim);
+  const rolled = (await alice.send('/api/auth/session')).headers.getSetCookie();
+  const cookie = rolled.map((header) => header.split(';')[0]).join('; ');
+
+  expect(await alice.probe()).toEqual({});
+  expect((await alice.json('/api/auth/session', undefined, { cookie })).user.username).toBe('alice');
+});
+
+test('the list is capped, follows edits and lies about its end', async () => {
+  const { sim } = await createWorld({ listPageCap: 3 });
+  const [oldest, deleted] = sim.library.addMany(5);
+  oldest.rename('Renamed');
+  deleted.delete();
+  const alice = clientOf(sim);
+
+  expect((await alice.list({ limit: 100 })).map((row) => row.title)).toEqual([
+    'Renamed',
+    'Thread 5',
+    'Thread 4',
+  ]);
+  expect(await alice.list({ offset: 3 })).toMatchObject([
+    { title: 'Thread 3', has_next_page: true, total_threads: 99 },
+  ]);
+  expect((await alice.thread(deleted.uuid)).detail.error_code).toBe('ENTRY_DELETED');
+});
+
+test('a thread pages by cursor only, repeating an entry and dropping its metadata', async () => {
+  const { sim } = await createWorld({ threadPageCap: 3 });
+  const { slug } = sim.library.add({
+    title: 'Tides',
+    wordySlug: true,
+    turns: [...'abcde'].map((question) => ({ question })),
+  });
+  const alice = clientOf(sim);
+  const first = await alice.thread(slug, { offset: 3 });
+  const second = await alice.thread(slug, { cursor: first.next_cursor });
+
+  expect([questionsOf(first), first.thread_metadata.title]).toEqual([['a', 'b', 'c'], 'Tides']);
+  expect([questionsOf(second), second.thread_metadata.title, second.has_next_page]).toEqual([
+    ['c', 'd', 'e'],
+    '',
+    false,
+  ]);
+  expect(questionsOf(await alice.thread(slug, { from_first: false }))).toEqual(['c', 'd', 'e']);
+  expect(sim.requests('thread').map(({ page }) => page)).toEqual([1, 2, 1]);
+});
+
+test('links expire and can be renewed, but a file that is gone stays gone', async () => {
+  const { sim } = await createWorld();
+  const thread = sim.library.add({ files: [{ name: 'my plan (1).md', content: '# Plan' }] });
+  const alice = clientOf(sim);
+  const { blocks } = (await alice.thread(thread.uuid, { with_schematized_response: true })).entries[0];
+  const [asset] = blocks.at(-1).unified_assets_block.assets;
+  expect(await (await fetch(asset.download_info[0].url)).text()).toBe('# Plan');
+
+  sim.files.expireLinks();
+  await fetch(asset.download_info[0].url);
+  const [{ url }] = (await alice.json(`/rest/assets/${asset.uuid}/data`)).asset_data.download_info;
+  await fetch(url);
+  sim.files.remove('my plan (1).md');
+  await fetch(url);
+  expect(sim.requests('download')).toMatchObject(
+    [200, 403, 200, 404].map((status) => ({ status, thread: thread.uuid })),
+  );
+});
+
+test('recorded threads are served with their links pointed at the file server', async () => {
+  const { sim } = await createWorld();
+  const threads = sim.library.load(madeSample());
+  const computer = threads.find(({ title }) => title === 'Planting guide for the allotment');
+  const reply = await clientOf(sim).thread(computer.uuid, { with_schematized_response: true });
+
+  expect([threads.length, computer.mode, reply.background_entries.length]).toEqual([8, 'computer', 3]);
+  expect(JSON.stringify(reply)).toContain(`${sim.files.origin}/`);
+  expect(JSON.stringify(reply)).not.toContain('files.example.com');
+});
+
+test.skipIf(!hasRealSamples)('captured threads load in either form', async () => {
+  const { sim } = await createWorld();
+  expect(sim.library.load(realSample('threads')).map(({ turns }) => turns.length)).toEqual([2, 15, 1, 2, 2]);
+});
+
+test('faults play in their turn and are logged', async () => {
+  const { sim } = await createWorld();
+  const alice = clientOf(sim);
+  sim.faults.add({ kind: 'probe', skip: 1, status: 429, headers: { 'Retry-After': '7' } });
+  await alice.probe();
+  await alice.probe();
+  for (const effect of ['reset', 'cut-off']) {
+    sim.faults.add({ effect });
+    await expect(alice.probe()).rejects.toThrow(TypeError);
+  }
+  await alice.probe();
+
+  expect(sim.log).toMatchObject([
+    { status: 200 },
+    { status: 429, retryAfter: '7' },
+    { fault: 'reset', outcome: 'broken' },
+    { fault: 'cut-off', outcome: 'broken' },
+    { status: 200, outcome: 'answered' },
+  ]);
+});
+
+test('a challenge of direct requests lets a browser through, and signs it in', async () => {
+  const { sim } = await createWorld({ challenge: 'direct', signInAs: 'alice' });
+  const direct = await fetch(sim.origin);
+  const browser = await fetch(sim.origin, { headers: { 'sec-fetch-site': 'none' } });
+
+  expect([direct.status, browser.status, browser.headers.getSetCookie().length]).toEqual([403, 200, 3]);
+  expect(await direct.text()).toContain('Just a moment...');
+});
