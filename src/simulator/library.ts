@@ -1,9 +1,8 @@
-import { asObject, asString, isObject } from '../base/json.ts';
 import { MINUTE } from '../base/time.ts';
 import { seededUuid, slugOf } from './content/ids.ts';
 import { FIRST_TIME, inventThread } from './content/invent-thread.ts';
-import { readRecordedThreads } from './content/recorded.ts';
-import type { Space, ThreadSpec } from './content/specs.ts';
+import { readRecordedThreads, recordedSpace } from './content/recorded.ts';
+import type { Space, SpaceSpec, ThreadSpec } from './content/specs.ts';
 import type { Shelf, SimulatedThread } from './content/thread.ts';
 
 type Placement = Pick<ThreadSpec, 'account' | 'space' | 'pinned' | 'expired'>;
@@ -36,7 +35,7 @@ export class Library implements Shelf {
   /** Adds the recorded threads at a path, each in the space that it names. */
   load(path: string, placement: Placement = {}): SimulatedThread[] {
     return readRecordedThreads(path).map((thread) =>
-      this.place(thread, { space: this.#recordedSpace(thread, placement.account), ...placement }),
+      this.place(thread, { space: recordedSpace(thread), ...placement }),
     );
   }
 
@@ -45,7 +44,9 @@ export class Library implements Shelf {
     { account = this.#defaultAccount, space, pinned = false, expired }: Placement,
   ) {
     thread.account = account;
-    thread.space = typeof space === 'string' ? this.#spaceTitled(space, account) : space;
+    thread.space = space
+      ? this.#spaceFor(typeof space === 'string' ? { title: space } : space, account)
+      : undefined;
     thread.pinned = pinned;
     thread.shelf = this;
     if (expired) thread.expire();
@@ -56,7 +57,7 @@ export class Library implements Shelf {
     return thread;
   }
 
-  addSpace(spec: Partial<Space> & { title: string }): Space {
+  addSpace(spec: SpaceSpec): Space {
     const { title, account = this.#defaultAccount, uuid = seededUuid(`space ${this.spaces.length}`) } = spec;
     const blank = {
       slug: slugOf(title, uuid),
@@ -103,24 +104,10 @@ export class Library implements Shelf {
     this.#listings.clear();
   }
 
-  #spaceTitled(title: string, account: string): Space {
-    return (
-      this.spaces.find((space) => space.title === title && space.account === account) ??
-      this.addSpace({ title, account })
-    );
-  }
-
-  #recordedSpace(thread: SimulatedThread, account: string | undefined): Space | undefined {
-    const info = asObject(
-      thread
-        .reply()
-        .entries.map((entry) => entry.collection_info)
-        .find(isObject),
-    );
-    const [uuid, slug, title] = [asString(info.uuid), asString(info.slug), asString(info.title)];
-    if (!uuid) return undefined;
-    const known = this.spaces.find((space) => space.uuid === uuid);
-    return known ?? this.addSpace({ uuid, slug, title, account, instructions: asString(info.instructions) });
+  #spaceFor(spec: SpaceSpec, account: string): Space {
+    const isSame = (space: Space) =>
+      spec.uuid ? space.uuid === spec.uuid : space.title === spec.title && space.account === account;
+    return this.spaces.find(isSame) ?? this.addSpace({ account, ...spec });
   }
 }
 

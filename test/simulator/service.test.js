@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { demoThreads } from '../../src/simulator/demo-threads.ts';
 import { hasRealSamples, madeSample, realSample } from '../support/samples.js';
 import { createWorld } from '../support/world.js';
 import { clientOf } from './client.js';
@@ -144,4 +145,13 @@ test('a challenge of direct requests lets a browser through, and signs it in', a
 
   expect([direct.status, browser.status, browser.headers.getSetCookie().length]).toEqual([403, 200, 3]);
   expect(await direct.text()).toContain('Just a moment...');
+});
+
+test('the demo has every mode, two spaces with instructions and one expired thread', async () => {
+  const { library } = (await createWorld()).sim;
+  const threads = demoThreads().map((spec) => library.add(spec));
+
+  expect(new Set(threads.map(({ mode }) => mode)).size).toBe(5);
+  expect(library.spaces.filter(({ instructions }) => instructions)).toHaveLength(2);
+  expect(threads.filter(({ gone }) => gone)).toMatchObject([{ gone: 'ENTRY_EXPIRED' }]);
 });

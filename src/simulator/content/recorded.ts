@@ -5,7 +5,7 @@ import { asNumber, asObject, asObjects, asString, type JsonObject } from '../../
 import { parseInstant } from '../../base/time.ts';
 import { seededUuid } from './ids.ts';
 import { FIRST_TIME } from './invent-thread.ts';
-import { MODES, type Mode, type Turn } from './specs.ts';
+import { MODES, type Mode, type SpaceSpec, type Turn } from './specs.ts';
 import { inventToken, SimulatedThread } from './thread.ts';
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
@@ -56,6 +56,21 @@ export function recordedThread(plain: JsonObject, schematized = plain): Simulate
     turns: entries.map(turnOf),
     recordedMetadata: metadata,
   });
+}
+
+export function recordedSpace(thread: SimulatedThread): SpaceSpec | undefined {
+  const info = thread
+    .reply()
+    .entries.map((entry) => asObject(entry.collection_info))
+    .find(({ uuid }) => uuid);
+  if (!info) return undefined;
+  const { uuid, slug, title, instructions } = info;
+  return {
+    uuid: asString(uuid),
+    slug: asString(slug),
+    title: asString(title),
+    instructions: asString(instructions),
+  };
 }
 
 function readReply(file: string): JsonObject {

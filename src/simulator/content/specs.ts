@@ -66,6 +66,8 @@ export interface Space {
   members: string[];
 }
 
+export type SpaceSpec = Partial<Space> & { title: string };
+
 export interface ThreadSpec {
   seed?: string | number;
   uuid?: string;
@@ -80,8 +82,8 @@ export interface ThreadSpec {
   /** When the last turn was asked. */
   time?: string | number;
   account?: string;
-  /** A space, or the title of one. */
-  space?: Space | string;
+  /** A space or its title. One that the library lacks is added. */
+  space?: SpaceSpec | string;
   pinned?: boolean;
   expired?: boolean;
 }

@@ -1,0 +1,36 @@
+/** The library that the demo archives. Every thread and source in it is invented. */
+import type { ThreadSpec } from './content/specs.ts';
+import { bayes, seasons } from './demo/lessons.ts';
+import { database, heatPumps } from './demo/research.ts';
+import { lostCommit, sourdough, tides } from './demo/searches.ts';
+import { sowingCalendar } from './demo/tasks.ts';
+
+const science = {
+  title: 'How things work',
+  emoji: '1f52d',
+  description: 'Everyday science, worked through.',
+  instructions: 'Start with the intuition, then give the formula and one example with real numbers.',
+};
+
+const home = {
+  title: 'Home and garden',
+  emoji: '1f331',
+  description: 'A small flat, a cold winter and a sunny balcony.',
+  instructions: 'Use metric units. Prefer what one person can do in a weekend.',
+};
+
+/** Each is for `library.add`. */
+export function demoThreads(): ThreadSpec[] {
+  return [
+    ...[tides, bayes, seasons].map((thread) => ({ ...thread, space: science })),
+    ...[heatPumps, sowingCalendar, sourdough].map((thread) => ({ ...thread, space: home })),
+    database,
+    lostCommit,
+    {
+      title: 'Night trains from Vienna',
+      time: '2026-03-02T21:36:17Z',
+      expired: true,
+      turns: [{ question: 'Which night trains leave from Vienna?', answer: '' }],
+    },
+  ];
+}
