@@ -1,0 +1,77 @@
+/** Separates code from prose in a model's Markdown, and mends the fences that would swallow what follows. */
+
+export interface Chunk {
+  isCode: boolean;
+  text: string;
+}
+
+/** Quote marks, indentation and a list marker, then the fence and its language. */
+const OPENING = /^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) {1,4})*)(`{3,}(?=[^`]*$)|~{3,})(.*)$/s;
+const OPENING_AFTER_TEXT = /(?<![`\\])`{3,}[\w+#-]*$/;
+const CLOSING = /^([ \t>]*)(`{3,}|~{3,})\s*$/;
+const LIST_ITEM = /^ *(?:[-*+]|\d{1,9}[.)])(?:\s|$)/;
+const INDENTED = /^(?: {4}|\t)/;
+const MAYBE_CODE = /```|~~~|(?:^|\n\n)(?: {4}|\t)/;
+/** How far a closing fence may be indented beyond its container. */
+const CLOSING_SLACK = 3;
+
+/** Joined with line breaks, the chunks are the text again, with every fence on its own line and closed. */
+export function splitCode(markdown: string): Chunk[] {
+  if (!MAYBE_CODE.test(markdown)) return [{ isCode: false, text: markdown }];
+  const lines = markdown.split('\n');
+  const chunks: Chunk[] = [];
+  const add = (isCode: boolean, text: string) => {
+    const last = chunks.at(-1);
+    if (last?.isCode === isCode) last.text += `\n${text}`;
+    else chunks.push({ isCode, text });
+  };
+  let inList = false;
+  let mayIndentCode = true;
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index] ?? '';
+    if (line.trim() === '') {
+      add(false, line);
+      mayIndentCode = true;
+      continue;
+    }
+    if (mayIndentCode && !inList && INDENTED.test(line) && !OPENING.test(line)) {
+      add(true, line);
+      continue;
+    }
+    inList = LIST_ITEM.test(line) || (inList && (!mayIndentCode || /^\s/.test(line)));
+    mayIndentCode = false;
+    const [prose, opening] = splitOpening(line);
+    if (prose) add(false, prose);
+    if (!opening) continue;
+    const block = readFenced(opening, lines, index + 1);
+    add(true, block.text);
+    index = block.lastLine;
+  }
+  return chunks;
+}
+
+/** The prose in a line and the fence that it opens. Either may be empty. */
+function splitOpening(line: string): [prose: string, opening: string] {
+  if (OPENING.test(line)) return ['', line];
+  const start = line.includes('```') ? line.trimEnd().search(OPENING_AFTER_TEXT) : -1;
+  const opensFence = start > 0 && line.indexOf('```') === start;
+  return opensFence ? [line.slice(0, start).trimEnd(), line.slice(start)] : [line, ''];
+}
+
+function readFenced(opening: string, lines: string[], firstLine: number): { text: string; lastLine: number } {
+  const [, prefix = '', fence = ''] = OPENING.exec(opening) ?? [];
+  const margin = prefix.replace(/[^\t>]/g, ' ');
+  const closes = (line: string) => {
+    const [, indent = '', run = ''] = CLOSING.exec(line) ?? [];
+    const isInReach =
+      indent.length <= margin.length + CLOSING_SLACK && (margin.includes('>') || !indent.includes('>'));
+    return run.startsWith(fence) && isInReach;
+  };
+  let lastLine = firstLine;
+  while (lastLine < lines.length && !closes(lines[lastLine] ?? '')) lastLine++;
+  const body = lines.slice(firstLine, lastLine);
+  // A line outside the margin would end the list or quote, and turn the closing fence into an opening one.
+  const isInside = body.every((line) => line.startsWith(margin) || line.trimEnd() === margin.trimEnd());
+  const contained = isInside ? body : body.map((line) => margin + line);
+  return { text: [opening, ...contained, margin + fence].join('\n'), lastLine };
+}

@@ -1,0 +1,115 @@
+/** Rewrites the maths, citations, links and HTML in a model's prose. Code spans pass untouched. */
+import { displayMaths, inlineMaths, type Surroundings, standsAlone } from './maths.ts';
+
+export interface InlineOptions {
+  /** What the mark `[n]` becomes; undefined leaves it as it is. */
+  cite?: ((number: number) => string | undefined) | undefined;
+  /** The target to use in place of a link's own, such as the path of a saved copy. */
+  retarget?: ((url: string) => string | undefined) | undefined;
+}
+
+interface Rule {
+  /** Matched where the construct begins. Every repetition is bounded, or stops at the next such beginning. */
+  pattern: RegExp;
+  /** Undefined hands the text to the next rule. */
+  rewrite(match: RegExpExecArray, options: InlineOptions): string | undefined;
+}
+
+const kept = (pattern: RegExp): Rule => ({ pattern, rewrite: (match) => match[0] });
+const replaced = (pattern: RegExp, text: string): Rule => ({ pattern, rewrite: () => text });
+const maths = (pattern: RegExp, write: typeof inlineMaths): Rule => ({
+  pattern,
+  rewrite: (match) => write(match[1] ?? '', surroundings(match)),
+});
+
+/** By first character, in order of precedence. */
+const RULES: Record<string, Rule[]> = {
+  '`': [
+    kept(/(`+)(?!`).{0,2000}?[^`\n]\1(?!`)/y),
+    { pattern: /`+/y, rewrite: ([run]) => '\\`'.repeat(run.length) },
+  ],
+  '\\': [
+    // Left over from a citation, and would pair up with a real bracket.
+    replaced(/\\\[\\\]/y, ''),
+    kept(/\\\[\d+\\\]/y),
+    maths(/\\\[((?:[^\\`]|\\[^[\]]){1,8000})\\\]/y, displayMaths),
+    maths(/\\\(((?:[^\\`$\n]|\\[^()）]|\$(?=\d)|\n(?!\n)){1,2000})\\\)/y, inlineMaths),
+    maths(/\\\(((?:[^\\`$\n]|\\[^()）\n]){1,2000})(?:\\）|\$(?!\d))/y, inlineMaths),
+    kept(/\\[!-/:-@[-`{-~]/y),
+  ],
+  $: [
+    { pattern: /\$\$((?:[^\\`$]|\\.){1,8000})\$\$(?!\$)/sy, rewrite: rewriteDoubleDollars },
+    // Left open at the start of a line, it would turn the rest of the file into maths.
+    replaced(/(?<=^|\n)\$\$/y, '\\$\\$'),
+    kept(/\${2,}/y),
+    maths(/\$(?![\s\d])((?:[^\\`$\n]|\\[^()\n]){1,500})(?<!\s)\$(?!\d)/y, inlineMaths),
+    maths(/\$(?![\d.,]+\s+\p{L}{2})((?:[^\\`$\n]|\\[^()）\n]){1,500})\\[)）]/uy, inlineMaths),
+  ],
+  '[': [
+    { pattern: /\[([^[\]\n]*)\]\(((?:[^\s()<]|\([^\s()<]*\)){1,8000})\)/y, rewrite: rewriteLink },
+    { pattern: /\[(\d{1,4})\]/y, rewrite: rewriteCitation },
+    // An answer's own footnotes would collide with those of another answer.
+    replaced(/\[(?=\^)/y, '\\['),
+  ],
+  '<': [
+    kept(/<br ?\/?>|<https?:\/\/[^\s<>]*>|<(sub|sup|kbd|mark|b|i|u)>[^<>\n`$\\[]*<\/\1>/iy),
+    replaced(/<(?=[a-z/!?])/iy, '&lt;'),
+  ],
+  // Obsidian hides everything after `%%`.
+  '%': [replaced(/%%/y, '%\\%')],
+};
+
+export function rewriteInline(text: string, options: InlineOptions): string {
+  const beginning = /[`\\$[<%]/g;
+  let result = '';
+  let copied = 0;
+  while (beginning.test(text)) {
+    const start = beginning.lastIndex - 1;
+    for (const { pattern, rewrite } of RULES[text.charAt(start)] ?? []) {
+      pattern.lastIndex = start;
+      const match = pattern.exec(text);
+      const rewritten = match ? rewrite(match, options) : undefined;
+      if (!match || rewritten === undefined) continue;
+      result += text.slice(copied, start) + rewritten;
+      copied = start + match[0].length;
+      beginning.lastIndex = copied;
+      break;
+    }
+  }
+  return result + text.slice(copied);
+}
+
+function surroundings({ input, index, 0: found }: RegExpExecArray): Surroundings {
+  const end = index + found.length;
+  const lineEnd = input.indexOf('\n', end);
+  return {
+    before: input.slice(input.lastIndexOf('\n', index) + 1, index),
+    after: input.slice(end, lineEnd < 0 ? undefined : lineEnd),
+  };
+}
+
+function rewriteDoubleDollars(match: RegExpExecArray): string | undefined {
+  const tex = match[1] ?? '';
+  const around = surroundings(match);
+  if (standsAlone(around)) return displayMaths(tex, around);
+  // Restaurants are rated `$$` too.
+  const looksLikeMaths = /[\\^_=]/.test(tex) || /^[^\s),.;:*](?:.*[^\s(*])?$/.test(tex);
+  if (!looksLikeMaths || tex.includes('\n\n')) return undefined;
+  return tex.includes('\n') ? displayMaths(tex, around) : inlineMaths(tex, around);
+}
+
+function rewriteLink([, label = '', url = '']: RegExpExecArray, options: InlineOptions): string | undefined {
+  const isCitationBeforeBrackets = /^\d+$/.test(label) && !url.includes('/');
+  if (isCitationBeforeBrackets) return undefined;
+  const text = rewriteInline(label, {});
+  const worksOnlyInAppOrIsTrap = /^(?:pplx|javascript|vbscript):/i.test(url);
+  return worksOnlyInAppOrIsTrap ? text : `[${text}](${options.retarget?.(url) ?? url})`;
+}
+
+function rewriteCitation(match: RegExpExecArray, options: InlineOptions): string | undefined {
+  const citation = options.cite?.(Number(match[1]));
+  // Right after an exclamation mark, a link would be an image.
+  return citation && citation !== match[0] && match.input[match.index - 1] === '!'
+    ? ` ${citation}`
+    : citation;
+}

@@ -1,0 +1,20 @@
+import type { Space, Superseded, Thread, ThreadFile } from '../thread/model.ts';
+
+export interface RenderInput {
+  thread: Thread;
+  title: string;
+  url: string;
+  space: Space | undefined;
+  superseded: Superseded[];
+  files: SavedFiles;
+}
+
+export type MissingReason = 'not-fetched' | 'failed' | 'gone' | 'unavailable';
+
+/** What the archive holds of a thread's files, those of superseded turns included. */
+export interface SavedFiles {
+  /** The path is relative to the thread's folder, and not escaped. */
+  locate(file: ThreadFile): { path: string } | { missing: MissingReason };
+  /** A downloaded file's text; undefined if it is absent, empty or binary. */
+  readText(file: ThreadFile): string | undefined;
+}

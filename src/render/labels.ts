@@ -1,0 +1,39 @@
+/** The words in which modes, statuses and times are shown. */
+import { formatInstant } from '../base/time.ts';
+import type { Mode, Run, Status } from '../thread/model.ts';
+
+export const MODE_LABELS: Record<Mode, string> = {
+  search: 'Search',
+  'deep-research': 'Deep research',
+  computer: 'Computer',
+  council: 'Model council',
+  study: 'Study',
+};
+
+const STATUS_LABELS: Record<Status['kind'], string> = {
+  completed: '',
+  answering: 'Still in progress when it was saved',
+  limit: 'Interrupted: stopped by the spending limit',
+  paused: 'Paused before it finished; it can be continued',
+  'awaiting-user': 'Waiting for your reply',
+  canceled: 'Canceled before it finished',
+  blocked: 'Blocked before it finished',
+  failed: 'Failed',
+  unknown: 'Unknown status',
+};
+
+/** Plain text; empty for finished work. */
+export function statusLabel({ kind, raw }: Status): string {
+  return kind === 'unknown' ? `${STATUS_LABELS[kind]}: ${raw}` : STATUS_LABELS[kind];
+}
+
+/** Plain text. */
+export function runLabel({ kind, headline, model }: Run): string {
+  if (kind === 'council') return headline.trim() || model || 'Council member';
+  return headline.trim() ? `Sub-agent: ${headline}` : 'Sub-agent';
+}
+
+/** `2026-07-30 08:00 UTC`. */
+export function timeLabel(instant: number | undefined): string {
+  return instant === undefined ? '' : `${formatInstant(instant).slice(0, 16).replace('T', ' ')} UTC`;
+}

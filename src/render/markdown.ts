@@ -1,0 +1,91 @@
+/** Turns a model's Markdown into Markdown that renders everywhere and cannot break the document around it. */
+import type { Answer, Image, Source } from '../thread/model.ts';
+import { isWebUrl, withoutSignatures } from '../thread/signatures.ts';
+import { paragraphs, urlTarget, webLink } from './escape.ts';
+import { type Chunk, splitCode } from './fences.ts';
+import { type InlineOptions, rewriteInline } from './inline.ts';
+
+export interface MarkdownOptions extends InlineOptions {
+  /** The level that the text's highest heading gets. Without it, headings keep theirs. */
+  headingLevel?: number | undefined;
+  /** The Markdown for a picture of the answer. By default, a link. */
+  image?: ((image: Image) => string) | undefined;
+}
+
+const DEEPEST_HEADING = 6;
+const HEADING = /^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?)(#{1,6})(?=[ \t]|$)/gm;
+/** A line of `=` or `-` right under text makes a heading of it. */
+const UNDERLINE = /(?<=[^\n])\n([ >]*)(=+|-+)[ \t]*(?=\n|$)/g;
+const LINK_DEFINITION = /^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?)\[(?=[^[\]\n]+\]:)/gm;
+
+/**
+ * Makes each mark a link to its source. Unlike footnotes, which viewers renumber and move to the end of
+ * the file, links keep the numbers of the list under the answer.
+ */
+export function linkedCitations(sources: Source[]): InlineOptions['cite'] {
+  const links: string[] = [];
+  return (number) => {
+    const url = sources[number - 1]?.url ?? '';
+    links[number] ??= isWebUrl(url) ? `[\\[${number}\\]](${urlTarget(url)})` : '';
+    return links[number] || undefined;
+  };
+}
+
+/** With no options, marks stay `[n]` and headings keep their levels. */
+export function cleanMarkdown(markdown: string, options: MarkdownOptions = {}): string {
+  return paragraphs(cleanParts([markdown], options));
+}
+
+/** The answer's clean Markdown, with its pictures in place. */
+export function answerMarkdown({ text, images }: Answer, options: MarkdownOptions = {}): string {
+  const showImage = options.image ?? ((image) => webLink(image.caption || 'Picture', image.url));
+  const starts = [0, ...images.map(({ offset }) => offset)];
+  const parts = cleanParts(
+    starts.map((start, index) => text.slice(start, starts[index + 1])),
+    options,
+  );
+  return paragraphs(
+    parts.map((part, index) => {
+      const image = images[index]?.image;
+      return paragraphs([part, image && showImage(image)]);
+    }),
+  );
+}
+
+/** The parts of one text share one shift of their headings. */
+function cleanParts(parts: string[], options: MarkdownOptions): string[] {
+  const split = parts.map((part) => splitCode(tidy(part)));
+  let highest = DEEPEST_HEADING;
+  const withHeadings: Chunk[] = [];
+  for (const chunk of split.flat()) {
+    if (chunk.isCode) continue;
+    chunk.text = cleanProse(chunk.text, options);
+    if (!chunk.text.includes('#')) continue;
+    withHeadings.push(chunk);
+    for (const [, , marks = ''] of chunk.text.matchAll(HEADING)) highest = Math.min(highest, marks.length);
+  }
+  const shift = (options.headingLevel ?? highest) - highest;
+  const shifted = (_: string, prefix: string, marks: string) =>
+    prefix + '#'.repeat(Math.min(marks.length + shift, DEEPEST_HEADING));
+  if (shift !== 0) for (const chunk of withHeadings) chunk.text = chunk.text.replace(HEADING, shifted);
+  return split.map((chunks) =>
+    chunks
+      .map(({ text }) => text)
+      .join('\n')
+      .trimEnd(),
+  );
+}
+
+function tidy(markdown: string): string {
+  const text = markdown.includes('\r') ? markdown.replace(/\r\n?/g, '\n') : markdown;
+  return withoutSignatures(text)
+    .replace(/^\s*\n|^ {1,3}(?=\S)/, '')
+    .trimEnd();
+}
+
+function cleanProse(prose: string, options: InlineOptions): string {
+  const text = rewriteInline(prose, options).replace(UNDERLINE, (_, margin: string, line: string) =>
+    line.startsWith('=') ? `\n${margin}\\${line}` : `\n${margin.trimEnd()}\n${margin}${line}`,
+  );
+  return text.includes(']:') ? text.replace(LINK_DEFINITION, '$1\\[') : text;
+}

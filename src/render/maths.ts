@@ -1,0 +1,48 @@
+/** Writes maths with dollar signs, the one notation that GitHub and Obsidian share. */
+
+/** The text before and after a formula on its first and last line. */
+export interface Surroundings {
+  before: string;
+  after: string;
+}
+
+/** Indentation and quote marks, and the list marker that the line may begin with. */
+const CONTAINER = /^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?/;
+const TAG_START = /<(?=[!?]|\/?[a-z][a-z\d-]*(?:[\s>/]|$))/gi;
+/** A line that Markdown would take for a list item, a heading or its underline, or a quote. */
+const BLOCK_LIKE_LINE = /\n(?=[-+*=#>]|\d+[.)] |~~~)/g;
+
+export function inlineMaths(tex: string, { before }: Surroundings): string {
+  const formula = defused(tex.replace(/\s+/g, ' ').trim());
+  if (!formula) return '';
+  return `$${isTableRow(before) ? formula.replace(/\\?\|/g, (bar) => (bar === '|' ? '\\vert ' : '\\Vert ')).trim() : formula}$`;
+}
+
+/** A block on lines of its own, inside the list item or quote that it stands in. */
+export function displayMaths(tex: string, surroundings: Surroundings): string {
+  const { before, after } = surroundings;
+  if (isTableRow(before) || /^\s*#/.test(before) || tex.trim() === '') return inlineMaths(tex, surroundings);
+  const container = CONTAINER.exec(before)?.[0] ?? '';
+  const margin = container.replace(/[^\t>]/g, ' ');
+  const lines = tex
+    .split('\n')
+    .map((line) => (margin.includes('>') ? line.replace(/^[\s>]+/, '') : line).trim());
+  const formula = defused(lines.filter(Boolean).join('\n').replace(BLOCK_LIKE_LINE, ' '));
+  const gap = `\n${margin.trimEnd()}\n${margin}`;
+  const block = `$$\n${formula}\n$$`.replaceAll('\n', `\n${margin}`);
+  return `${before === container ? '' : gap}${block}${after.trim() ? gap : ''}`;
+}
+
+/** Older answers write all maths between double dollars, even a symbol in a sentence. */
+export function standsAlone({ before, after }: Surroundings): boolean {
+  return before === CONTAINER.exec(before)?.[0] && /^[\s.,]*(?:\[\d+\])*\s*$/.test(after);
+}
+
+function isTableRow(lineStart: string): boolean {
+  return /^[\s>]*\|/.test(lineStart) || lineStart.includes(' | ');
+}
+
+/** The same formula, with nothing in it that ends the maths or that a viewer without maths takes for HTML. */
+function defused(tex: string): string {
+  return tex.replace(TAG_START, '< ').replace(/(?<!\\)\$/g, '\\$&');
+}

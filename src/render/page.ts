@@ -1,0 +1,134 @@
+/** Renders the things that every file shows alike: answers, sources, files and pictures. */
+import { DIFF_TYPE } from '../thread/assets.ts';
+import type { Answer, Image, Source, ThreadFile } from '../thread/model.ts';
+import { isWebUrl, withoutQuery } from '../thread/signatures.ts';
+import { bullets, codeSpan, escapeText, facts, link, paragraphs, pathTarget, webLink } from './escape.ts';
+import type { MissingReason, RenderInput, SavedFiles } from './input.ts';
+import { answerMarkdown, cleanMarkdown, linkedCitations, type MarkdownOptions } from './markdown.ts';
+
+const MISSING_LABELS: Record<MissingReason, string> = {
+  'not-fetched': 'not downloaded',
+  failed: 'the download failed and will be tried again',
+  gone: 'the service no longer has it',
+  unavailable: 'the service offers no way to download it',
+};
+
+/** What all pages of one thread share. Most sources and answers are shown twice, and are rendered once. */
+export class Shared {
+  readonly files: SavedFiles;
+  readonly filesByUrl = new Map<string, ThreadFile>();
+  readonly versionedFamilies = new Set<string>();
+  readonly sourceLines = new Map<Source, string>();
+  readonly answers = new Map<Answer, { level: number; markdown: string }>();
+
+  constructor({ thread, superseded, files }: RenderInput) {
+    this.files = files;
+    for (const file of superseded
+      .flatMap(({ turn }) => [...turn.uploads, ...turn.files])
+      .concat(thread.files)) {
+      if (file.content.kind === 'link') this.filesByUrl.set(withoutQuery(file.content.url), file);
+      if (file.version > 1) this.versionedFamilies.add(file.family);
+    }
+  }
+}
+
+export class Page {
+  readonly #shared: Shared;
+  /** The way from this page to the thread's folder. */
+  readonly root: '' | '../';
+
+  constructor(shared: Shared, root: '' | '../') {
+    this.#shared = shared;
+    this.root = root;
+  }
+
+  answer(answer: Answer, sources: Source[], level: number): string {
+    const known = this.#shared.answers.get(answer);
+    if (known?.level === level) return known.markdown;
+    const markdown = answerMarkdown(answer, this.#options(sources, level));
+    const isSameOnEveryPage =
+      this.#shared.filesByUrl.size === 0 && !answer.images.some(({ image }) => image.file);
+    if (isSameOnEveryPage) this.#shared.answers.set(answer, { level, markdown });
+    return markdown;
+  }
+
+  markdown(text: string, sources: Source[], level: number): string {
+    return cleanMarkdown(text, this.#options(sources, level));
+  }
+
+  /** The list that `[n]` marks count in. */
+  numberedSources(sources: Source[]): string {
+    return sources.map((source, index) => `${index + 1}. ${this.source(source)}`).join('\n');
+  }
+
+  source(source: Source): string {
+    const file = this.#fileAt(source.url);
+    const saved = file && this.#target(file);
+    if (saved) return facts([webLink(source.name || file.name, source.url), link('saved copy', saved)]);
+    const line = this.#shared.sourceLines.get(source) ?? sourceLine(source);
+    this.#shared.sourceLines.set(source, line);
+    return line;
+  }
+
+  files(files: ThreadFile[]): string {
+    return bullets(files.map((file) => this.file(file)));
+  }
+
+  /** A link to the saved copy, or the reason why there is none. */
+  file(file: ThreadFile): string {
+    const { content } = file;
+    const location = this.#shared.files.locate(file);
+    const notes = [
+      this.#shared.versionedFamilies.has(file.family) && `version ${file.version}`,
+      file.type === DIFF_TYPE && 'the changes made to it',
+      content.kind === 'inline' && content.partial && 'unfinished',
+      content.kind === 'unavailable' && content.path.trim() && codeSpan(content.path),
+    ];
+    if ('path' in location) return facts([link(file.name, this.root + pathTarget(location.path)), ...notes]);
+    return facts([escapeText(file.name), ...notes, MISSING_LABELS[location.missing]]);
+  }
+
+  /** Only the user's own pictures are embedded: opening the archive should not call other people's servers. */
+  image({ url, caption, file, isVideo }: Image): string {
+    const noun = isVideo ? 'Video' : 'Picture';
+    if (!file) return `${noun}: ${webLink(caption, url)}`;
+    const target = this.#target(file);
+    if (!target || isVideo) return `${noun}: ${facts([escapeText(caption), this.file(file)])}`;
+    return paragraphs([
+      `!${link(caption || file.name, target)}`,
+      caption.trim() && `*${escapeText(caption)}*`,
+    ]);
+  }
+
+  #fileAt(url: string): ThreadFile | undefined {
+    const { filesByUrl } = this.#shared;
+    return filesByUrl.size === 0 ? undefined : filesByUrl.get(withoutQuery(url));
+  }
+
+  #target(file: ThreadFile): string | undefined {
+    const location = this.#shared.files.locate(file);
+    return 'path' in location ? this.root + pathTarget(location.path) : undefined;
+  }
+
+  #options(sources: Source[], headingLevel: number): MarkdownOptions {
+    return {
+      headingLevel,
+      cite: linkedCitations(sources),
+      image: (image) => this.image(image),
+      retarget: (url) => {
+        const file = this.#fileAt(url);
+        return file && (this.#target(file) ?? withoutQuery(url));
+      },
+    };
+  }
+}
+
+const HOST = /\/\/(?:[^/?#@]*@)?(?:www\.)?([\w.-]*)/;
+
+function sourceLine({ name, url, snippet }: Source): string {
+  // With no page to open, the snippet is all there is of the source.
+  if (!isWebUrl(url))
+    return facts([escapeText(name), url.trim() && codeSpan(url), escapeText(snippet)]) || 'Unnamed source';
+  const host = name && HOST.exec(url)?.[1];
+  return host ? `${webLink(name, url)} · ${host}` : webLink(name, url);
+}

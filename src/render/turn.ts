@@ -1,0 +1,100 @@
+/** The parts of a turn that conversation.md and the turn's own file share, and that file. */
+
+import type { Turn } from '../thread/model.ts';
+import { turnName } from '../thread/summary.ts';
+import {
+  bullets,
+  codeSpan,
+  escapeText,
+  facts,
+  labelled,
+  link,
+  paragraphs,
+  quoteVerbatim,
+  webLink,
+} from './escape.ts';
+import { statusLabel, timeLabel } from './labels.ts';
+import type { Page } from './page.ts';
+import { LAST_MESSAGE_NOTE, renderQuestions, renderReplies, renderSteps } from './work.ts';
+
+/** The level of an answer's highest headings, under `## Turn 1` or `## Answer`. */
+export const ANSWER_LEVEL = 3;
+
+export function turnPath(number: number): string {
+  return `turns/${turnName(number)}.md`;
+}
+
+export function turnFacts({ createdAt, model }: Turn): string {
+  return facts([timeLabel(createdAt), model?.trim() && codeSpan(model)]);
+}
+
+/** What the user said and attached. */
+export function renderQuestion(turn: Turn, page: Page): string {
+  const words = paragraphs([
+    turn.question.trim() && quoteVerbatim(turn.question),
+    renderReplies(turn.replies, page),
+  ]);
+  const absence = turn.isNotice
+    ? '*A notice from the service that a sub-agent has ended.*'
+    : '*No question was recorded.*';
+  return paragraphs([words || absence, labelled('Attached', page.files(turn.uploads))]);
+}
+
+/** The answer or the reason why there is none, with the pictures that the turn made. */
+export function renderAnswer(turn: Turn, page: Page, level: number): string {
+  const { answer, variant } = turn;
+  const mark = statusLabel(turn.status);
+  return paragraphs([
+    mark && `**${escapeText(mark)}.**`,
+    answer?.isLastMessage && LAST_MESSAGE_NOTE,
+    answer ? page.answer(answer, turn.sources, level) : absenceOfAnswer(turn),
+    ...turn.images.map((image) => image.file && page.image(image)),
+    variant &&
+      `*The service also wrote another answer to this question, which it does not hand out. Its id is* ${codeSpan(variant.siblingUuid)}.`,
+    labelled('Questions for you', renderQuestions(turn.openQuestions)),
+  ]);
+}
+
+function absenceOfAnswer(turn: Turn): string {
+  if (turn.isNotice) return turn.runs.length > 0 ? '' : '*No run could be matched to this notice.*';
+  if (turn.runs.some(({ answer }) => answer))
+    return '*This turn has no answer of its own: see the result of its sub-agent.*';
+  return '*No answer was recorded.*';
+}
+
+export function renderReportLinks(turn: Turn, page: Page): string {
+  return paragraphs(
+    turn.reports.map(
+      ({ title }) => `**Report:** ${link(title || 'Research report', `${page.root}report.md`)}`,
+    ),
+  );
+}
+
+export function renderFilesAndSources(turn: Turn, page: Page): string {
+  return paragraphs([
+    labelled('Files', page.files(turn.files)),
+    labelled('Sources', page.numberedSources(turn.sources)),
+  ]);
+}
+
+export function renderTurnFile(turn: Turn, turnCount: number, page: Page): string {
+  const { number } = turn;
+  const section = (title: string, content: string) => content && `## ${title}\n\n${content}`;
+  const pictures = turn.images.filter(({ file }) => !file).map(({ caption, url }) => webLink(caption, url));
+  return paragraphs([
+    `# Turn ${number}`,
+    facts([
+      turnFacts(turn),
+      '[Conversation](../conversation.md)',
+      number > 1 && `[Previous](${turnName(number - 1)}.md)`,
+      number < turnCount && `[Next](${turnName(number + 1)}.md)`,
+    ]),
+    section('Question', renderQuestion(turn, page)),
+    section('Work', renderSteps(turn.steps, { page, sources: turn.sources, level: ANSWER_LEVEL })),
+    section('Answer', paragraphs([renderAnswer(turn, page, ANSWER_LEVEL), renderReportLinks(turn, page)])),
+    section('Files', page.files(turn.files)),
+    section('Sources', page.numberedSources(turn.sources)),
+    section('Pictures and videos from the web', bullets(pictures)),
+    section('Suggested follow-ups', bullets(turn.relatedQueries.map(escapeText))),
+  ]);
+}

@@ -1,0 +1,45 @@
+import type { JsonObject } from '../base/json.ts';
+import type { Entry } from './entries.ts';
+import type { Mode } from './model.ts';
+import { asId } from './values.ts';
+
+/** What is known about a thread from outside its replies. */
+export interface Hints {
+  url?: string | undefined;
+  /** The mode in the library's row. */
+  listedMode?: string | undefined;
+}
+
+/** When turns differ, the first of these names the thread. */
+const SEARCH_MODES: [string, Mode][] = [
+  ['ASI', 'computer'],
+  ['AGENTIC_RESEARCH', 'council'],
+  ['STUDY', 'study'],
+  ['RESEARCH', 'deep-research'],
+  ['SEARCH', 'search'],
+  ['STUDIO', 'search'],
+];
+const MODEL_PREFIXES: [string, Mode][] = [
+  ['pplx_asi', 'computer'],
+  ['pplx_agentic_research', 'council'],
+  ['pplx_study', 'study'],
+];
+const COMPUTER_METADATA_MODE = '4';
+const RESEARCH_MODEL = 'pplx_alpha';
+
+export function detectMode(entries: Entry[], metadata: JsonObject, hints: Hints): Mode {
+  const searchModes = entries.map((entry) => entry.text('search_mode').toUpperCase());
+  const models = entries.map((entry) => entry.text('display_model'));
+  const named =
+    SEARCH_MODES.find(([name]) => searchModes.includes(name)) ??
+    MODEL_PREFIXES.find(([prefix]) => models.some((model) => model.startsWith(prefix)));
+  if (named) return named[1];
+  const isComputer =
+    hints.url?.includes('/computer/tasks/') ||
+    asId(metadata.mode) === COMPUTER_METADATA_MODE ||
+    /^(?:ASI|COMPUTER)$/i.test(hints.listedMode ?? '');
+  if (isComputer) return 'computer';
+  const hasStep = (type: string) => entries.some((entry) => entry.stepsOfType(type).length > 0);
+  if (hasStep('COUNCIL_RESEARCH')) return 'council';
+  return hasStep('RESEARCH_ANSWER') || models.includes(RESEARCH_MODEL) ? 'deep-research' : 'search';
+}

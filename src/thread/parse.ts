@@ -1,0 +1,117 @@
+/** Raw replies to one `Thread`. Total: whatever the replies hold, nothing here throws. */
+import { asObject, asString, type JsonObject } from '../base/json.ts';
+import { parseInstant } from '../base/time.ts';
+import { threadIdFromSlug } from '../perplexity/urls.ts';
+import { placeRuns, readBackgroundRuns } from './background.ts';
+import { FileCatalog } from './catalog.ts';
+import { type Entry, pairEntries } from './entries.ts';
+import { detectMode, type Hints } from './mode.ts';
+import type { Run, Source, Space, Step, Thread, Turn } from './model.ts';
+import { type RawThread, sharedFiles } from './raw.ts';
+import type { Scope } from './scope.ts';
+import { distinctSources, numberedResults, readSources } from './sources.ts';
+import { entryStatus } from './status.ts';
+import { metadataOf } from './summary.ts';
+import { findSurprises } from './surprises.ts';
+import { finishTurn, type TurnDraft } from './turn.ts';
+import { Uploads } from './uploads.ts';
+import { fromEpoch } from './values.ts';
+import { allSteps, itemsIn, runsIn } from './walk.ts';
+import { readWork } from './work.ts';
+
+export function parseThread(raw: RawThread, hints: Hints = {}): Thread {
+  const metadata = metadataOf(raw);
+  const entries = pairEntries([raw.plain?.entries, raw.blocks?.entries]);
+  const background = pairEntries([raw.plain?.background_entries, raw.blocks?.background_entries]);
+  const shared = [raw.plain, raw.blocks].flatMap((reply) => sharedFiles(asObject(reply?.thread_metadata)));
+  const catalog = new FileCatalog(entries.concat(background), shared);
+  const uploads = new Uploads(catalog, entries);
+  const scopeOf = (entry: Entry): Scope => ({
+    catalog,
+    uploads,
+    lockedReason: entry.text('locked_reason') || asString(metadata.locked_reason),
+    sources: readSources(numberedResults(entry)),
+    depth: 0,
+  });
+
+  const drafts = entries.map((entry): TurnDraft => {
+    const scope = scopeOf(entry);
+    return { entry, scope, uploads: uploads.ofEntry(entry), steps: readWork(entry, scope) };
+  });
+  const runs = background.flatMap((entry) => readBackgroundRuns(entry, scopeOf(entry)));
+  const unplacedRuns = placeRuns(runs, drafts);
+  const turns = drafts.map((draft, index) => finishTurn(draft, index + 1));
+
+  const firstText = (key: string) => entries.find((entry) => entry.text(key))?.text(key);
+  const isAnswering =
+    turns.some(({ status }) => status.kind === 'answering') ||
+    background.some((entry) => entryStatus(entry, '').kind === 'answering');
+  return {
+    uuid: threadIdFromSlug(firstText('thread_url_slug') ?? '') ?? turns.find(({ id }) => id)?.id ?? '',
+    contextUuid: firstText('context_uuid'),
+    title: (
+      asString(metadata.title).trim() ||
+      firstText('thread_title')?.trim() ||
+      firstQuestion(turns)
+    ).trim(),
+    mode: detectMode(entries, metadata, hints),
+    author: firstText('author_username'),
+    space: findSpace(entries),
+    createdAt: parseInstant(metadata.created_at) ?? turns[0]?.createdAt,
+    updatedAt: lastUpdate(metadata, entries),
+    finished: !isAnswering,
+    statusSummary: asString(metadata.thread_status_summary) || undefined,
+    turns,
+    unplacedRuns,
+    files: catalog.finish(),
+    sources: allSources(turns, unplacedRuns),
+    surprises: findSurprises(turns, unplacedRuns),
+  };
+}
+
+/** Rule P8: whether a thread parsed from its plain reply alone is worth the request for the other. */
+export function needsBlocks(thread: Thread): boolean {
+  const isUnanswered = (turn: Turn) => turn.status.kind !== 'answering' && !turn.answer;
+  return (
+    thread.mode !== 'search' ||
+    thread.turns.some(isUnanswered) ||
+    thread.files.some(({ content }) => content.kind === 'unavailable')
+  );
+}
+
+function firstQuestion(turns: Turn[]): string {
+  return turns.find(({ question }) => question.trim())?.question ?? '';
+}
+
+function findSpace(entries: Entry[]): Space | undefined {
+  for (const entry of entries) {
+    const info = asObject(entry.field('collection_info'));
+    const space = { uuid: asString(info.uuid), title: asString(info.title), slug: asString(info.slug) };
+    if (space.uuid || space.slug) return space;
+  }
+  return undefined;
+}
+
+/** An entry's `updated_us` can move months after its last change, so it is the last resort. */
+function lastUpdate(metadata: JsonObject, entries: Entry[]): number | undefined {
+  const latest = (timeOf: (entry: Entry) => number | undefined) =>
+    entries.reduce((time, entry) => Math.max(time, timeOf(entry) ?? 0), 0) || undefined;
+  return (
+    parseInstant(metadata.updated_at) ??
+    latest((entry) =>
+      parseInstant(entry.field('updated_datetime') ?? entry.field('entry_updated_datetime')),
+    ) ??
+    latest((entry) => fromEpoch(entry.field('updated_us')))
+  );
+}
+
+function allSources(turns: Turn[], unplacedRuns: Run[]): Source[] {
+  const lists: Source[][] = [];
+  const works: { sources: Source[]; steps: Step[] }[] = [...turns, ...unplacedRuns];
+  for (const work of works) {
+    const steps = allSteps(work.steps);
+    lists.push(work.sources);
+    for (const { sources } of [...runsIn(steps), ...itemsIn(steps, 'sources')]) lists.push(sources);
+  }
+  return distinctSources(lists);
+}
