@@ -82,7 +82,7 @@ function renderTurn(turn: Turn, page: Page, wasReplaced: boolean): string {
     unknown.size > 0 &&
       `*Parts of a kind not known to the exporter are [shown as they came](${path}):* ${[...unknown].join(', ')}`,
     renderFilesAndSources(turn, page),
-    ...turn.runs.map((run) => renderRunSummary(run, page, ANSWER_LEVEL, `[Work](${path})`)),
+    ...turn.runs.map((run) => renderRunSummary(run, turn, page)),
   ]);
 }
 
@@ -98,11 +98,16 @@ function renderOutcome(turn: Turn, page: Page, level: number): string {
   return paragraphs([...members, heading(level, 'Comparison'), renderAnswer(turn, page, level + 1)]);
 }
 
-function renderRunSummary(run: Run, page: Page, level: number, workLink: string): string {
+function renderRunSummary(run: Run, turn: Turn, page: Page): string {
+  // A run in the foreground leaves its result on the step that started it.
+  const start = turn.steps.filter(({ id }) => id && id === run.id);
+  const summary = itemsIn(start, 'text').map(({ text }) =>
+    page.markdown(text, run.sources, ANSWER_LEVEL + 1),
+  );
   const stopped = runsIn(allSteps(run.steps)).filter(({ status }) => status.kind !== 'completed');
   return paragraphs([
-    renderRunHeader(run, level, workLink),
-    renderRunResult(run, page, level),
+    renderRunHeader(run, ANSWER_LEVEL, `[Work](${turnPath(turn.number)})`),
+    renderRunResult(run, page, ANSWER_LEVEL) || paragraphs(summary) || '*No result was recorded.*',
     ...stopped.map((nested) => escapeText(`${runLabel(nested)} · ${statusLabel(nested.status)}.`)),
   ]);
 }

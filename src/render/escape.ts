@@ -1,9 +1,9 @@
 /** Puts plain text into Markdown so that it stays text. Only what could be misread is touched. */
-import { isWebUrl } from '../thread/signatures.ts';
+import { isWebUrl, withoutSignatures } from '../thread/signatures.ts';
 
 const MAYBE_MARKUP = /[\\`*_[\]<&$~]|==|%%/;
 const MARKUP =
-  /\\(?![^!-/:-@[-`{-~])|[`$]|[*~]+|_+|\[(?=[[^!])|\](?=[(:])|<(?=[a-z/!?]|[^\s<>]{1,64}@)|&(?=#?\w{1,32};)|=(?==\S)|%(?=%)/gi;
+  /\\(?![^!-/:-@[-`{-~])|[`$]|\*+|~+|_+|\[(?=[[^!])|\](?=[(:])|<(?=[a-z/!?]|[^\s<>]{1,64}@)|&(?=#?\w{1,32};)|=(?==\S)|%(?=%)/gi;
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
 /** A second dollar sign closes maths only if it follows a character and precedes no digit: prices never do. */
 const MAYBE_MATHS = /\$(?:\$|[^$]*[^\s$]\$(?!\d))/;
@@ -17,8 +17,10 @@ export function singleLine(text: string): string {
 }
 
 /** Escapes the markup that works anywhere in a line. */
-export function escapeInline(text: string): string {
-  if (!MAYBE_MARKUP.test(text)) return text;
+export function escapeInline(plain: string): string {
+  if (!MAYBE_MARKUP.test(plain)) return plain;
+  // Once escaped, a signature could no longer be recognised.
+  const text = withoutSignatures(plain);
   const hasMaths = MAYBE_MATHS.test(text);
   return text.replace(MARKUP, (markup: string, offset: number) => {
     const [before = '', after = ''] = [text[offset - 1], text[offset + markup.length]];
@@ -47,6 +49,7 @@ function escapeEach(run: string): string {
 
 /** Escapes what would turn a line into a heading, list, quote, rule or table. */
 export function escapeLineStart(line: string): string {
+  if (!BLOCK_START.test(line)) return line;
   return line.replace(BLOCK_START, (start) =>
     /^\d/.test(start) ? `${start.slice(0, -1)}\\${start.at(-1)}` : `\\${start}`,
   );
@@ -80,12 +83,9 @@ function percentEncode(character: string): string {
   return `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
 }
 
-/** A URL as a link's target. Parentheses are escaped rather than encoded, which would name another address. */
+/** A URL as a link's target. */
 export function urlTarget(url: string): string {
-  if (url.search(UNSAFE_IN_URL) < 0) return url;
-  return url.replace(UNSAFE_IN_URL, (character) =>
-    '()$'.includes(character) ? `\\${character}` : percentEncode(character),
-  );
+  return url.search(UNSAFE_IN_URL) < 0 ? url : url.replace(UNSAFE_IN_URL, percentEncode);
 }
 
 /** A relative file path as a link's target. Letters of every script stay readable. */

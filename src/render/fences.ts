@@ -5,8 +5,9 @@ export interface Chunk {
   text: string;
 }
 
-/** Quote marks, indentation and a list marker, then the fence and its language. */
-const OPENING = /^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) {1,4})*)(`{3,}(?=[^`]*$)|~{3,})(.*)$/s;
+/** The pattern for the indentation, quote marks and list markers that a line may begin with. */
+export const CONTAINER = String.raw`(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ \t]){0,200}`;
+const OPENING = new RegExp(`^(${CONTAINER})(\`{3,}(?=[^\`]*$)|~{3,})`);
 const OPENING_AFTER_TEXT = /(?<![`\\])`{3,}[\w+#-]*$/;
 const CLOSING = /^([ \t>]*)(`{3,}|~{3,})\s*$/;
 const LIST_ITEM = /^ *(?:[-*+]|\d{1,9}[.)])(?:\s|$)/;
@@ -43,11 +44,16 @@ export function splitCode(markdown: string): Chunk[] {
     const [prose, opening] = splitOpening(line);
     if (prose) add(false, prose);
     if (!opening) continue;
-    const block = readFenced(opening, lines, index + 1);
+    const block = readFenced(opening, lines, index + 1, inList);
     add(true, block.text);
     index = block.lastLine;
   }
   return chunks;
+}
+
+/** What a further line must begin with to stay inside the same list items and quotes. */
+export function marginOf(container: string): string {
+  return container.replace(/[^\t>]/g, ' ');
 }
 
 /** The prose in a line and the fence that it opens. Either may be empty. */
@@ -58,13 +64,20 @@ function splitOpening(line: string): [prose: string, opening: string] {
   return opensFence ? [line.slice(0, start).trimEnd(), line.slice(start)] : [line, ''];
 }
 
-function readFenced(opening: string, lines: string[], firstLine: number): { text: string; lastLine: number } {
+function readFenced(
+  opening: string,
+  lines: string[],
+  firstLine: number,
+  inList: boolean,
+): { text: string; lastLine: number } {
   const [, prefix = '', fence = ''] = OPENING.exec(opening) ?? [];
-  const margin = prefix.replace(/[^\t>]/g, ' ');
+  // Outside a list, an indented fence would be no fence, and its content would be read as Markdown.
+  const isAdrift = !inList && INDENTED.test(prefix);
+  const margin = isAdrift ? '' : marginOf(prefix);
   const closes = (line: string) => {
     const [, indent = '', run = ''] = CLOSING.exec(line) ?? [];
     const isInReach =
-      indent.length <= margin.length + CLOSING_SLACK && (margin.includes('>') || !indent.includes('>'));
+      indent.length <= prefix.length + CLOSING_SLACK && (prefix.includes('>') || !indent.includes('>'));
     return run.startsWith(fence) && isInReach;
   };
   let lastLine = firstLine;
@@ -73,5 +86,8 @@ function readFenced(opening: string, lines: string[], firstLine: number): { text
   // A line outside the margin would end the list or quote, and turn the closing fence into an opening one.
   const isInside = body.every((line) => line.startsWith(margin) || line.trimEnd() === margin.trimEnd());
   const contained = isInside ? body : body.map((line) => margin + line);
-  return { text: [opening, ...contained, margin + fence].join('\n'), lastLine };
+  return {
+    text: [isAdrift ? opening.slice(prefix.length) : opening, ...contained, margin + fence].join('\n'),
+    lastLine,
+  };
 }

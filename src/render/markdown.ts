@@ -2,7 +2,7 @@
 import type { Answer, Image, Source } from '../thread/model.ts';
 import { isWebUrl, withoutSignatures } from '../thread/signatures.ts';
 import { paragraphs, urlTarget, webLink } from './escape.ts';
-import { type Chunk, splitCode } from './fences.ts';
+import { type Chunk, CONTAINER, splitCode } from './fences.ts';
 import { type InlineOptions, rewriteInline } from './inline.ts';
 
 export interface MarkdownOptions extends InlineOptions {
@@ -13,20 +13,24 @@ export interface MarkdownOptions extends InlineOptions {
 }
 
 const DEEPEST_HEADING = 6;
-const HEADING = /^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?)(#{1,6})(?=[ \t]|$)/gm;
+const HEADING = new RegExp(`^(${CONTAINER})(#{1,6})(?=[ \\t]|$)`, 'gm');
 /** A line of `=` or `-` right under text makes a heading of it. */
-const UNDERLINE = /(?<=[^\n])\n([ >]*)(=+|-+)[ \t]*(?=\n|$)/g;
-const LINK_DEFINITION = /^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?)\[(?=[^[\]\n]+\]:)/gm;
+const UNDERLINE = /\n(?=[ >=-])(?<=[^\n]\n)([ >]*)(=+|-+)[ \t]*(?=\n|$)/g;
+/** A link definition would capture the brackets of other answers; a fence here was bared by a rewrite. */
+const STRAY_BLOCK = new RegExp(String.raw`^(${CONTAINER})(?=\[[^[\]\n]+\]:|~~~)`, 'gm');
 
 /**
  * Makes each mark a link to its source. Unlike footnotes, which viewers renumber and move to the end of
  * the file, links keep the numbers of the list under the answer.
  */
-export function linkedCitations(sources: Source[]): InlineOptions['cite'] {
+export function linkedCitations(
+  sources: Source[],
+  retarget?: InlineOptions['retarget'],
+): InlineOptions['cite'] {
   const links: string[] = [];
   return (number) => {
     const url = sources[number - 1]?.url ?? '';
-    links[number] ??= isWebUrl(url) ? `[\\[${number}\\]](${urlTarget(url)})` : '';
+    links[number] ??= isWebUrl(url) ? `[\\[${number}\\]](${retarget?.(url) ?? urlTarget(url)})` : '';
     return links[number] || undefined;
   };
 }
@@ -87,5 +91,5 @@ function cleanProse(prose: string, options: InlineOptions): string {
   const text = rewriteInline(prose, options).replace(UNDERLINE, (_, margin: string, line: string) =>
     line.startsWith('=') ? `\n${margin}\\${line}` : `\n${margin.trimEnd()}\n${margin}${line}`,
   );
-  return text.includes(']:') ? text.replace(LINK_DEFINITION, '$1\\[') : text;
+  return text.includes(']:') || text.includes('~~~') ? text.replace(STRAY_BLOCK, '$1\\') : text;
 }

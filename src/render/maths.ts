@@ -1,4 +1,5 @@
 /** Writes maths with dollar signs, the one notation that GitHub and Obsidian share. */
+import { CONTAINER, marginOf } from './fences.ts';
 
 /** The text before and after a formula on its first and last line. */
 export interface Surroundings {
@@ -6,24 +7,30 @@ export interface Surroundings {
   after: string;
 }
 
-/** Indentation and quote marks, and the list marker that the line may begin with. */
-const CONTAINER = /^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)]) +)?/;
+const LINE_CONTAINER = new RegExp(`^${CONTAINER}`);
 const TAG_START = /<(?=[!?]|\/?[a-z][a-z\d-]*(?:[\s>/]|$))/gi;
 /** A line that Markdown would take for a list item, a heading or its underline, or a quote. */
-const BLOCK_LIKE_LINE = /\n(?=[-+*=#>]|\d+[.)] |~~~)/g;
+const BLOCK_LIKE_LINE = /\n(?=[-+*=#>]|\d+[.)] )/g;
 
-export function inlineMaths(tex: string, { before }: Surroundings): string {
-  const formula = defused(tex.replace(/\s+/g, ' ').trim());
-  if (!formula) return '';
-  return `$${isTableRow(before) ? formula.replace(/\\?\|/g, (bar) => (bar === '|' ? '\\vert ' : '\\Vert ')).trim() : formula}$`;
+export function inlineMaths(tex: string, { before, after }: Surroundings): string {
+  const line = tex.replace(/\s+/g, ' ');
+  const formula = defused(isTableRow(before) ? withoutBars(line) : line).trim();
+  // Viewers miss a dollar sign that touches a digit, or a script that is written without spaces.
+  const gap = (neighbour: string) => (/[\d\u2e80-\ud7af\uff00-\uffef]/.test(neighbour) ? ' ' : '');
+  return formula && `${gap(before.slice(-1))}$${formula}$${gap(after.charAt(0))}`;
+}
+
+/** A bar would end the table's cell. */
+function withoutBars(tex: string): string {
+  return tex.replace(/\\?\|/g, (bar) => (bar === '|' ? '\\vert ' : '\\Vert '));
 }
 
 /** A block on lines of its own, inside the list item or quote that it stands in. */
 export function displayMaths(tex: string, surroundings: Surroundings): string {
   const { before, after } = surroundings;
   if (isTableRow(before) || /^\s*#/.test(before) || tex.trim() === '') return inlineMaths(tex, surroundings);
-  const container = CONTAINER.exec(before)?.[0] ?? '';
-  const margin = container.replace(/[^\t>]/g, ' ');
+  const container = LINE_CONTAINER.exec(before)?.[0] ?? '';
+  const margin = marginOf(container);
   const lines = tex
     .split('\n')
     .map((line) => (margin.includes('>') ? line.replace(/^[\s>]+/, '') : line).trim());
@@ -35,7 +42,7 @@ export function displayMaths(tex: string, surroundings: Surroundings): string {
 
 /** Older answers write all maths between double dollars, even a symbol in a sentence. */
 export function standsAlone({ before, after }: Surroundings): boolean {
-  return before === CONTAINER.exec(before)?.[0] && /^[\s.,]*(?:\[\d+\])*\s*$/.test(after);
+  return before === LINE_CONTAINER.exec(before)?.[0] && /^[\s.,]*(?:\[\d+\])*\s*$/.test(after);
 }
 
 function isTableRow(lineStart: string): boolean {

@@ -2,7 +2,17 @@
 import { DIFF_TYPE } from '../thread/assets.ts';
 import type { Answer, Image, Source, ThreadFile } from '../thread/model.ts';
 import { isWebUrl, withoutQuery } from '../thread/signatures.ts';
-import { bullets, codeSpan, escapeText, facts, link, paragraphs, pathTarget, webLink } from './escape.ts';
+import {
+  bullets,
+  codeSpan,
+  escapeText,
+  facts,
+  link,
+  paragraphs,
+  pathTarget,
+  urlTarget,
+  webLink,
+} from './escape.ts';
 import type { MissingReason, RenderInput, SavedFiles } from './input.ts';
 import { answerMarkdown, cleanMarkdown, linkedCitations, type MarkdownOptions } from './markdown.ts';
 
@@ -74,6 +84,11 @@ export class Page {
     return bullets(files.map((file) => this.file(file)));
   }
 
+  /** A line rather than a list, which would run into an answer that begins with one. */
+  uploads(files: ThreadFile[]): string {
+    return files.length > 0 ? `**Attached:** ${files.map((file) => this.file(file)).join('; ')}` : '';
+  }
+
   /** A link to the saved copy, or the reason why there is none. */
   file(file: ThreadFile): string {
     const { content } = file;
@@ -111,14 +126,15 @@ export class Page {
   }
 
   #options(sources: Source[], headingLevel: number): MarkdownOptions {
+    const retarget = (url: string) => {
+      const file = this.#fileAt(url);
+      return file && (this.#target(file) ?? urlTarget(withoutQuery(url)));
+    };
     return {
       headingLevel,
-      cite: linkedCitations(sources),
+      retarget,
+      cite: linkedCitations(sources, retarget),
       image: (image) => this.image(image),
-      retarget: (url) => {
-        const file = this.#fileAt(url);
-        return file && (this.#target(file) ?? withoutQuery(url));
-      },
     };
   }
 }

@@ -37,7 +37,7 @@ export function renderQuestion(turn: Turn, page: Page): string {
   const absence = turn.isNotice
     ? '*A notice from the service that a sub-agent has ended.*'
     : '*No question was recorded.*';
-  return paragraphs([words || absence, labelled('Attached', page.files(turn.uploads))]);
+  return paragraphs([words || absence, page.uploads(turn.uploads)]);
 }
 
 /** The answer or the reason why there is none, with the pictures that the turn made. */
@@ -51,7 +51,10 @@ export function renderAnswer(turn: Turn, page: Page, level: number): string {
     ...turn.images.map((image) => image.file && page.image(image)),
     variant &&
       `*The service also wrote another answer to this question, which it does not hand out. Its id is* ${codeSpan(variant.siblingUuid)}.`,
-    labelled('Questions for you', renderQuestions(turn.openQuestions)),
+    labelled(
+      answer?.isLastMessage === false ? 'Asked along the way' : 'Questions for you',
+      renderQuestions(turn.openQuestions),
+    ),
   ]);
 }
 

@@ -101,7 +101,7 @@ export function renderReplies(replies: Reply[], page: Page): string {
       paragraphs([
         question.trim() ? `Your reply to “${escapeText(question)}”:` : 'Your reply:',
         answer.trim() ? quoteVerbatim(answer) : '*Left blank.*',
-        labelled('Attached', page.files(uploads)),
+        page.uploads(uploads),
       ]),
     ),
   );

@@ -3,13 +3,17 @@ import { asArray } from '../base/json.ts';
 import { parseInstant, SECOND } from '../base/time.ts';
 import { statedAnswer, takeAnswer } from './answer.ts';
 import type { Entry } from './entries.ts';
-import type { Item, Run, Step } from './model.ts';
+import { readImages } from './images.ts';
+import type { Answer, Item, Run, Step } from './model.ts';
 import { newStep } from './plain-steps.ts';
+import { readReports } from './reports.ts';
 import type { Scope } from './scope.ts';
 import { turnStatus } from './status.ts';
 import { topUp, topUpRun } from './top-up.ts';
+import { unique } from './values.ts';
 import { allSteps, runsIn } from './walk.ts';
 import { readWork } from './work.ts';
+import { hasContent } from './workflow.ts';
 
 /** The service announces a finished run with a turn created within this time of the run's end. */
 const NOTICE_WINDOW = 10 * SECOND;
@@ -27,30 +31,39 @@ export interface BackgroundRun {
 }
 
 export function readBackgroundRuns(entry: Entry, scope: Scope): BackgroundRun[] {
-  const files = scope.catalog.ofEntry(entry);
-  const fileSteps = files.length > 0 ? [newStep('', [{ kind: 'files', files }])] : [];
-  const steps = topUp(readWork(entry, scope), fileSteps);
-  const stated = statedAnswer(entry, scope.catalog);
+  const steps = topUp(readWork(entry, scope), deliveries(entry, scope));
   const runs = runsIn(steps);
   const last = runs.at(-1);
   if (!last) return [{ run: runWithoutPayload(entry, steps, scope), endedAt: undefined }];
-
-  // Whatever the entry holds beside its runs would otherwise be shown nowhere.
-  const beside = steps.map((step) => ({ ...step, items: step.items.filter(({ kind }) => kind !== 'run') }));
-  const marked = last.answer?.isLastMessage ? undefined : last.answer;
-  const rest = takeAnswer(
-    beside.filter(({ items }) => items.length > 0),
-    last.status,
-    marked ?? stated ?? last.answer,
-  );
-  last.steps = last.steps.concat(rest.steps);
-  if (last.answer && last.answer !== rest.answer) last.steps.push(said(last.answer.text));
-  if (stated && stated.text.trim() !== rest.answer?.text.trim()) last.steps.push(said(stated.text));
-  last.answer = rest.answer;
-
+  absorb(last, steps, statedAnswer(entry, scope.catalog));
   const updatedAt =
     parseInstant(entry.field('entry_updated_datetime')) ?? parseInstant(entry.field('updated_datetime'));
   return runs.map((run) => ({ run, endedAt: run.id ? (run.completedAt ?? updatedAt) : undefined }));
+}
+
+/** The files, reports and pictures that the entry made, as a last step. */
+function deliveries(entry: Entry, { catalog }: Scope): Step[] {
+  const reports = readReports(entry, catalog).flatMap(({ files }) => files);
+  const items: Item[] = [
+    { kind: 'files', files: unique(catalog.ofEntry(entry).concat(reports)) },
+    { kind: 'images', images: readImages(entry.field('media_items'), catalog) },
+  ];
+  return items.some(hasContent) ? [newStep('', items.filter(hasContent))] : [];
+}
+
+/** Moves into the run what its entry holds beside it, which would otherwise be shown nowhere. */
+function absorb(run: Run, entrySteps: Step[], stated: Answer | undefined): void {
+  const beside = entrySteps
+    .map((step) => ({ ...step, items: step.items.filter(({ kind }) => kind !== 'run') }))
+    .filter(({ items, tool }) => items.length > 0 || tool !== 'run_subagent');
+  const ranked = run.answer?.isLastMessage ? [stated, run.answer] : [run.answer, stated];
+  const [best, other] = ranked.filter((answer) => answer !== undefined);
+  const { answer, steps } = takeAnswer(beside, run.status, best);
+  run.answer = answer;
+  run.steps = run.steps.concat(
+    steps,
+    other && other.text.trim() !== best?.text.trim() ? said(other.text) : [],
+  );
 }
 
 function said(text: string): Step {

@@ -6,7 +6,7 @@ import { allSteps, runsIn } from './walk.ts';
 /** Adds to `steps` what only `others` hold: inside the step with the same id, else at the end. */
 export function topUp(steps: Step[], others: Step[]): Step[] {
   if (steps.length === 0) return others;
-  if (!others.some(({ items }) => items.length > 0)) return steps;
+  if (others.length === 0) return steps;
   const known = allSteps(steps);
   const stepsById = new Map(known.map((step) => [step.id, step]));
   const runs = new Map(runsIn(known).map((run) => [runKey(run), run]));
@@ -22,8 +22,9 @@ export function topUp(steps: Step[], others: Step[]): Step[] {
       if (run) topUpRun(run, item.run);
       return run ? [] : [item];
     });
+    const isNewTitle = other.items.length === 0 && other.title !== '' && !seen.has(other.title.trim());
     if (twin) twin.items = twin.items.concat(items);
-    else if (items.length > 0) added.push({ ...other, items });
+    else if (items.length > 0 || isNewTitle) added.push({ ...other, items });
   }
   return steps.concat(added);
 }

@@ -50,7 +50,7 @@ export function finishTurn(draft: TurnDraft, number: number): Turn {
     question: entry.text('query_str') || initialQuery(entry),
     replies,
     uploads: draft.uploads,
-    steps,
+    steps: steps.filter((step) => !onlyDeliversFiles(step)),
     council: runs.filter(({ kind }) => kind === 'council'),
     runs: runs.filter(({ kind }) => kind === 'sub-agent'),
     answer,
@@ -62,6 +62,11 @@ export function finishTurn(draft: TurnDraft, number: number): Turn {
     variant: readVariant(entry),
     relatedQueries: asStrings(entry.field('related_queries')),
   };
+}
+
+/** What is left of the answer's step: the files that it names, which the turn lists anyway. */
+function onlyDeliversFiles({ id, items }: Step): boolean {
+  return id.endsWith(':answer') && items.every(({ kind }) => kind === 'files');
 }
 
 function initialQuery(entry: Entry): string {
