@@ -12,12 +12,12 @@ const BLOCK_START =
 const UNTIDY_SPACE = /[^ -~\xa0-\u2027\u202a-\uffff]| {2}/;
 
 /** One line with single spaces. */
-export function singleLine(text: string): string {
+function singleLine(text: string): string {
   return (UNTIDY_SPACE.test(text) ? text.replace(/[\s\p{Cc}]+/gu, ' ') : text).trim();
 }
 
 /** Escapes the markup that works anywhere in a line. */
-export function escapeInline(plain: string): string {
+function escapeInline(plain: string): string {
   if (!MAYBE_MARKUP.test(plain)) return plain;
   // Once escaped, a signature could no longer be recognised.
   const text = withoutSignatures(plain);
@@ -48,7 +48,7 @@ function escapeEach(run: string): string {
 }
 
 /** Escapes what would turn a line into a heading, list, quote, rule or table. */
-export function escapeLineStart(line: string): string {
+function escapeLineStart(line: string): string {
   if (!BLOCK_START.test(line)) return line;
   return line.replace(BLOCK_START, (start) =>
     /^\d/.test(start) ? `${start.slice(0, -1)}\\${start.at(-1)}` : `\\${start}`,

@@ -81,13 +81,14 @@ export function rewriteInline(text: string, options: InlineOptions): string {
   return result + text.slice(copied);
 }
 
+/** How far a formula's line is looked at, so that one huge line of formulas takes linear time. */
+const LINE_REACH = 1000;
+
 function surroundings({ input, index, 0: found }: RegExpExecArray): Surroundings {
   const end = index + found.length;
-  const lineEnd = input.indexOf('\n', end);
-  return {
-    before: input.slice(input.lastIndexOf('\n', index) + 1, index),
-    after: input.slice(end, lineEnd < 0 ? undefined : lineEnd),
-  };
+  const preceding = input.slice(Math.max(0, index - LINE_REACH), index);
+  const [after = ''] = input.slice(end, end + LINE_REACH).split('\n', 1);
+  return { before: preceding.slice(preceding.lastIndexOf('\n') + 1), after };
 }
 
 function rewriteDoubleDollars(match: RegExpExecArray): string | undefined {

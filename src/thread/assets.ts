@@ -26,7 +26,7 @@ export interface Asset {
 }
 
 /** The same asset in another format. */
-export interface Rendition {
+interface Rendition {
   suffix: string;
   /** Empty when it is named after the asset. */
   name: string;

@@ -69,7 +69,7 @@ export function textItem(text, variant) {
   return { type: 'WORKFLOW_ITEM_TEXT', payload: { text_payload: { text, variant } } };
 }
 
-export const NOTHING_SAVED = { locate: () => ({ missing: 'not-fetched' }), readText: () => undefined };
+const NOTHING_SAVED = { locate: () => ({ missing: 'not-fetched' }), readText: () => undefined };
 
 export function render(thread, input = {}) {
   const url = `https://www.perplexity.ai/search/${thread.uuid}`;
