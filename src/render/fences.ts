@@ -10,7 +10,7 @@ export const CONTAINER = String.raw`(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ \t]){0,200}
 const OPENING = new RegExp(`^(${CONTAINER})(\`{3,}(?=[^\`]*$)|~{3,})`);
 const OPENING_AFTER_TEXT = /(?<![`\\])`{3,}[\w+#-]*$/;
 const CLOSING = /^([ \t>]*)(`{3,}|~{3,})\s*$/;
-const LIST_ITEM = /^ *(?:[-*+]|\d{1,9}[.)])(?:\s|$)/;
+const LIST_ITEM = /^ *(?:[-*+]|\d{1,9}[.)])\s+\S/;
 const INDENTED = /^(?: {4}|\t)/;
 const MAYBE_CODE = /```|~~~|(?:^|\n\n)(?: {4}|\t)/;
 /** How far a closing fence may be indented beyond its container. */
@@ -85,9 +85,11 @@ function readFenced(
   const body = lines.slice(firstLine, lastLine);
   // A line outside the margin would end the list or quote, and turn the closing fence into an opening one.
   const isInside = body.every((line) => line.startsWith(margin) || line.trimEnd() === margin.trimEnd());
+  // With a bar in it, some viewers take the opening line for the head of a table.
+  const opener = opening.slice(isAdrift ? prefix.length : 0).replaceAll('|', ' ');
   const contained = isInside ? body : body.map((line) => margin + line);
   return {
-    text: [isAdrift ? opening.slice(prefix.length) : opening, ...contained, margin + fence].join('\n'),
+    text: [opener, ...contained, margin + fence].join('\n'),
     lastLine,
   };
 }
