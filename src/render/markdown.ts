@@ -15,7 +15,7 @@ export interface MarkdownOptions extends InlineOptions {
 const DEEPEST_HEADING = 6;
 const HEADING = new RegExp(`^(${CONTAINER})(#{1,6})(?=[ \\t]|$)`, 'gm');
 /** A line of `=` or `-` right under text makes a heading of it. */
-const UNDERLINE = /\n(?=[ >=-])(?<=[^\n]\n)([ >]*)(=+|-+)[ \t]*(?=\n|$)/g;
+const UNDERLINE = /\n(?=[ \t>=-])(?<=[^\n]\n)([ \t>]*)(=+|-+)[ \t]*(?=\n|$)/g;
 /** A link definition would capture the brackets of other answers; a fence here was bared by a rewrite. */
 const STRAY_BLOCK = new RegExp(String.raw`^(${CONTAINER})(?=\[[^[\]\n]+\]:|~~~)`, 'gm');
 
