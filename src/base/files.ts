@@ -13,7 +13,7 @@ export function ifPresent<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (errorCode(error) === 'ENOENT') return undefined;
+    if (errorCode(error) === 'ENOENT' || errorCode(error) === 'ENOTDIR') return undefined;
     throw error;
   }
 }
@@ -42,6 +42,8 @@ export interface WriteOptions {
   mode?: number;
   /** Also survive a power cut. Slow, so only for what cannot be rebuilt. */
   durable?: boolean;
+  /** Other processes may be writing the same path. The last one wins. */
+  unlocked?: boolean;
 }
 
 /** Where a file is written before it takes its name. A later write clears what a killed one left. */
@@ -49,13 +51,13 @@ export function temporaryPath(path: string): string {
   return join(dirname(path), `.${basename(path)}.tmp`);
 }
 
-/** Replaces the file whole or not at all. Writers that could meet on one path must hold a lock. */
+/** Replaces the file whole or not at all. Writers that could meet on one path hold a lock or say `unlocked`. */
 export function writeAtomically(
   path: string,
   content: string | Uint8Array,
   options: WriteOptions = {},
 ): void {
-  const temporary = temporaryPath(path);
+  const temporary = temporaryPath(options.unlocked ? `${path}.${process.pid}` : path);
   fs.mkdirSync(dirname(path), { recursive: true });
   try {
     fs.writeFileSync(temporary, content, { mode: options.mode, flush: options.durable });
@@ -84,4 +86,10 @@ export function syncFolder(folder: string): void {
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+/** Differs whenever the file has been replaced or changed; empty when it is missing. */
+export function fileVersion(path: string): string {
+  const stats = ifPresent(() => fs.statSync(path));
+  return stats ? `${stats.ino}:${stats.mtimeMs}:${stats.size}` : '';
 }

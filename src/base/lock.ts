@@ -30,6 +30,11 @@ export class Lock {
     this.#database.exec(`PRAGMA busy_timeout = ${RETRY_INTERVAL}`);
   }
 
+  /** Whether this process has it. */
+  get held(): boolean {
+    return this.#held;
+  }
+
   tryAcquire(): boolean {
     if (this.#held) return false;
     try {

@@ -25,21 +25,40 @@ const MODEL_PREFIXES: [string, Mode][] = [
   ['pplx_study', 'study'],
 ];
 const COMPUTER_METADATA_MODE = '4';
+const COMPUTER_ROW_MODE = /^(?:ASI|COMPUTER)$/i;
 const RESEARCH_MODEL = 'pplx_alpha';
 
 export function detectMode(entries: Entry[], metadata: JsonObject, hints: Hints): Mode {
   const searchModes = entries.map((entry) => entry.text('search_mode').toUpperCase());
   const models = entries.map((entry) => entry.text('display_model'));
-  const named =
-    SEARCH_MODES.find(([name]) => searchModes.includes(name)) ??
-    MODEL_PREFIXES.find(([prefix]) => models.some((model) => model.startsWith(prefix)));
-  if (named) return named[1];
+  const named = namedMode(searchModes, models);
+  if (named) return named;
   const isComputer =
     hints.url?.includes('/computer/tasks/') ||
     asId(metadata.mode) === COMPUTER_METADATA_MODE ||
-    /^(?:ASI|COMPUTER)$/i.test(hints.listedMode ?? '');
+    COMPUTER_ROW_MODE.test(hints.listedMode ?? '');
   if (isComputer) return 'computer';
   const hasStep = (type: string) => entries.some((entry) => entry.stepsOfType(type).length > 0);
   if (hasStep('COUNCIL_RESEARCH')) return 'council';
   return hasStep('RESEARCH_ANSWER') || models.includes(RESEARCH_MODEL) ? 'deep-research' : 'search';
+}
+
+/** The best guess for a thread of which only the listing's row is known. */
+export function listedMode({
+  searchMode,
+  model,
+  mode,
+}: Record<'searchMode' | 'model' | 'mode', string>): Mode {
+  const named = namedMode([searchMode.toUpperCase()], [model]);
+  return (
+    named ??
+    (COMPUTER_ROW_MODE.test(mode) ? 'computer' : model === RESEARCH_MODEL ? 'deep-research' : 'search')
+  );
+}
+
+function namedMode(searchModes: string[], models: string[]): Mode | undefined {
+  const found =
+    SEARCH_MODES.find(([name]) => searchModes.includes(name)) ??
+    MODEL_PREFIXES.find(([prefix]) => models.some((model) => model.startsWith(prefix)));
+  return found?.[1];
 }

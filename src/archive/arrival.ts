@@ -1,0 +1,67 @@
+/** What `thread.json` and a new folder's name say about a thread that has just been fetched or imported. */
+import { asString } from '../base/json.ts';
+import { formatInstant, parseInstant } from '../base/time.ts';
+import { threadUrl } from '../perplexity/urls.ts';
+import type { Thread } from '../thread/model.ts';
+import type { RawThread } from '../thread/raw.ts';
+import { metadataOf, summarize } from '../thread/summary.ts';
+import { stampOf } from './freshness.ts';
+import type { LibraryRow } from './library.ts';
+import type { ThreadRecord } from './thread-record.ts';
+
+export interface Arrival {
+  uuid: string;
+  raw: RawThread;
+  /** The account that fetched it. None for an import. */
+  via?: string;
+  /** The replies hold all that the service had at this time. */
+  asOf: number;
+  /** The row of the listing that it was fetched for. */
+  row?: LibraryRow | undefined;
+  /** A row of an earlier listing. It only fills gaps, since the replies are newer. */
+  staleRow?: LibraryRow | undefined;
+  /** The thread needs its second reply, which could not be had. */
+  lacksBlocks?: boolean;
+}
+
+export function recordFor(arrival: Arrival, thread: Thread, old: ThreadRecord | undefined): ThreadRecord {
+  const { uuid, raw, row, staleRow, via } = arrival;
+  const metadata = metadataOf(raw);
+  const ownTime = thread.updatedAt === undefined ? undefined : new Date(thread.updatedAt).toISOString();
+  const record: ThreadRecord = {
+    ...old,
+    web_uuid: uuid,
+    psc_uuid: thread.contextUuid ?? row?.context_uuid ?? old?.psc_uuid ?? null,
+    url: threadUrl(uuid, thread.mode),
+    title: asString(metadata.title).trim() || row?.title?.trim() || thread.title || 'untitled',
+    mode: thread.mode,
+    author: thread.author ?? old?.author ?? via ?? '',
+    export_via: via ?? old?.export_via ?? null,
+    space: row?.space ?? thread.space ?? (row ? null : (staleRow?.space ?? old?.space ?? null)),
+    lastUpdated: row?.lastUpdated ?? ownTime ?? old?.lastUpdated ?? '',
+    threadAccess: old?.threadAccess ?? null,
+    metadata,
+    exported_at: formatInstant(Date.now()),
+    as_of: new Date(arrival.asOf).toISOString(),
+    row: row && stampOf(row),
+    pending: arrival.lacksBlocks ? 'blocks' : thread.finished ? undefined : 'answering',
+    ...(via && { remote_deleted: undefined, remote_expired: undefined }),
+  };
+  return withSummary(record, thread);
+}
+
+/** Renews the keys that follow from the thread's content. */
+export function withSummary(record: ThreadRecord, thread: Thread): ThreadRecord {
+  return { ...record, interruptions: undefined, answer_variants: undefined, ...summarize(thread) };
+}
+
+/** For replies that equal the stored ones: the record keeps its times, so that its file need not change. */
+export function withoutNewTimes(record: ThreadRecord, old: ThreadRecord): ThreadRecord {
+  if (!old.as_of) return record;
+  const { as_of, exported_at, row, lastUpdated } = old;
+  return record.row ? { ...record, as_of, exported_at } : { ...record, as_of, exported_at, row, lastUpdated };
+}
+
+export function folderDate(record: ThreadRecord): string {
+  return formatInstant(parseInstant(record.lastUpdated) ?? Date.now()).slice(0, 10);
+}

@@ -1,0 +1,16 @@
+/** Names of the files in an archive. Paths are relative to a thread's folder unless said otherwise. */
+
+export const THREAD_JSON = 'thread.json';
+export const CONVERSATION = 'conversation.md';
+export const RAW_FILES = { plain: 'raw_entries.json', blocks: 'raw_blocks.json' } as const;
+export const VERSIONS = '.versions';
+export const MANIFEST = 'assets/assets_manifest.json';
+export const ASSET_FILES = 'assets/files';
+
+/** Folders in the root that hold no threads. */
+export const RESERVED_FOLDERS = new Set(['index', 'spaces', 'relations']);
+
+/** JSON as the Python tool formats it, so that taking over its archive makes small diffs. */
+export function toJson(value: unknown): string {
+  return JSON.stringify(value, null, 1);
+}

@@ -1,0 +1,119 @@
+/** `index/library_<account>.json`: an account's threads as the service last listed them, newest first. */
+import { AppError } from '../base/errors.ts';
+import { listNames, readText, writeIfChanged } from '../base/files.ts';
+import { asObjects, asString, isObject, type JsonObject, tryParseJson } from '../base/json.ts';
+import { parseInstant } from '../base/time.ts';
+import type { ListedThread } from '../perplexity/rows.ts';
+import { threadIdFromSlug } from '../perplexity/urls.ts';
+import { listedMode } from '../thread/mode.ts';
+import type { Space } from '../thread/model.ts';
+import type { Archive } from './archive.ts';
+import { toJson } from './layout.ts';
+
+/** Keys that are not named here are carried along. */
+export interface LibraryRow extends JsonObject {
+  title: string | null;
+  entryUUID: string;
+  href?: string | null;
+  /** `COMPUTER` for computer threads and `SEARCH` for all others. */
+  mode?: string | null;
+  displayModel?: string | null;
+  lastUpdated: string | null;
+  status?: string | null;
+  space: Space | null;
+  /** Only after `search-mode-backfill`. */
+  search_mode?: string | null;
+  /** The keys below are not in the Python tool's rows. */
+  query_count?: number | undefined;
+  context_uuid?: string | undefined;
+  /** Left out when it equals the title. */
+  query_str?: string | undefined;
+  answer_preview?: string | undefined;
+}
+
+export interface Library extends JsonObject {
+  account: string;
+  /** Every thread up to this time is in `threads`. The Python tool's libraries may be cut short and have none. */
+  watermark?: string | undefined;
+  threads: LibraryRow[];
+}
+
+export class DamagedLibraryError extends AppError {}
+
+export function libraryPath(archive: Archive, account: string): string {
+  return archive.indexFile('library', account);
+}
+
+/** The accounts that have a library. */
+export function listedAccounts(archive: Archive): string[] {
+  return listNames(archive.path('index'))
+    .flatMap((name) => /^library_(.+)\.json$/.exec(name)?.[1] ?? [])
+    .sort();
+}
+
+/** Undefined when the account has none. */
+export function readLibrary(archive: Archive, account: string): Library | undefined {
+  const path = libraryPath(archive, account);
+  const text = readText(path);
+  if (text === undefined) return undefined;
+  const library = tryParseJson(text.trim());
+  if (!isObject(library) || !Array.isArray(library.threads)) {
+    throw new DamagedLibraryError(`${path} is damaged. \`pplx-export index\` lists the account again.`);
+  }
+  return {
+    ...library,
+    account,
+    threads: asObjects(library.threads)
+      .map(normalizeRow)
+      .filter((row) => row.entryUUID),
+  };
+}
+
+/** The caller holds the index lock. */
+export function writeLibrary(archive: Archive, { account, threads, ...rest }: Library): void {
+  const { count: _, ...others } = rest;
+  writeIfChanged(
+    libraryPath(archive, account),
+    toJson({ account, count: threads.length, ...others, threads }),
+  );
+}
+
+/** The row for a listed thread, keeping what was added to its earlier row. */
+export function toLibraryRow(listed: ListedThread, earlier?: LibraryRow): LibraryRow {
+  const isComputer = listedMode({ ...listed, searchMode: '' }) === 'computer';
+  return {
+    ...earlier,
+    title: listed.title,
+    entryUUID: listed.uuid,
+    href: listed.slug,
+    mode: isComputer ? 'COMPUTER' : 'SEARCH',
+    displayModel: listed.model || null,
+    lastUpdated: listed.lastUpdated || null,
+    status: listed.status || null,
+    space: listed.space ?? null,
+    ...(earlier?.collection !== undefined && { collection: listed.space ?? null }),
+    query_count: listed.queryCount,
+    context_uuid: listed.contextUuid || undefined,
+    query_str: listed.question && listed.question !== listed.title ? listed.question : undefined,
+    answer_preview: listed.preview || undefined,
+  };
+}
+
+export function rowTime(row: Pick<LibraryRow, 'lastUpdated'>): number {
+  return parseInstant(row.lastUpdated) ?? 0;
+}
+
+export function newestFirst(rows: LibraryRow[]): LibraryRow[] {
+  return rows
+    .map((row) => ({ row, time: rowTime(row) }))
+    .sort((left, right) => right.time - left.time)
+    .map(({ row }) => row);
+}
+
+/** Older releases of the Python tool name the space `collection` and may give only a link. */
+function normalizeRow(row: JsonObject): LibraryRow {
+  row.entryUUID ||= threadIdFromSlug(asString(row.href).split('/').at(-1) ?? '') ?? '';
+  row.space ??= row.collection ?? null;
+  row.lastUpdated ??= null;
+  return row as LibraryRow;
+}

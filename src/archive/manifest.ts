@@ -1,0 +1,95 @@
+/** `assets/assets_manifest.json`: what became of each of a thread's files. */
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { readText, writeIfChanged } from '../base/files.ts';
+import { asObject, asObjects, asString, isObject, type JsonObject, tryParseJson } from '../base/json.ts';
+import type { ThreadFile } from '../thread/model.ts';
+import { MANIFEST, toJson } from './layout.ts';
+
+/** One version of one file. Keys that are not named here are carried along. */
+export interface ManifestEntry extends JsonObject {
+  /** The file's id in the thread. */
+  uuid?: string;
+  /** Relative to the thread's folder. The Python tool's paths go stale, so only the last segment is used. */
+  downloaded_to?: string | null;
+  size?: number;
+  sha256?: string;
+  extracted_inline?: boolean | undefined;
+  /** The service held only the start of the file. */
+  partial?: boolean | undefined;
+  no_download_channel?: boolean | undefined;
+  file_handle?: string;
+  /** Gone for good. */
+  asset_expired?: boolean | undefined;
+  error?: string | undefined;
+  /** Runs in a row in which the download failed, and the time of the last. */
+  failures?: number | undefined;
+  failed_at?: string | undefined;
+}
+
+interface Group extends JsonObject {
+  versions: ManifestEntry[];
+}
+
+export class Manifest {
+  readonly #path: string;
+  readonly #extras: JsonObject;
+  readonly #groups: Group[];
+  #damaged: boolean;
+
+  constructor(folder: string) {
+    this.#path = join(folder, MANIFEST);
+    const stored = tryParseJson(readText(this.#path)?.trim() ?? '{}');
+    this.#damaged = !isObject(stored);
+    this.#extras = asObject(stored);
+    this.#groups = asObjects(this.#extras.files).map((group) => ({
+      ...group,
+      versions: asObjects(group.versions),
+    }));
+  }
+
+  get damaged(): boolean {
+    return this.#damaged;
+  }
+
+  get entries(): ManifestEntry[] {
+    return this.#groups.flatMap((group) => group.versions);
+  }
+
+  /** The Python tool's backfill can list a file twice; the entry with a download counts. */
+  find(file: ThreadFile): ManifestEntry | undefined {
+    const entries = this.entries.filter(({ uuid }) => uuid === file.id);
+    return entries.find(savedName) ?? entries[0];
+  }
+
+  findOrAdd(file: ThreadFile): ManifestEntry {
+    const existing = this.find(file);
+    if (existing) return existing;
+    const createdAt = file.createdAt === undefined ? null : String(Math.floor(file.createdAt / 1000));
+    const entry = {
+      uuid: file.id,
+      asset_type: file.type,
+      version: `v${file.version}`,
+      created_at: createdAt,
+      downloaded_to: null,
+    };
+    const group = this.#groups.find(({ filename }) => filename === file.name);
+    if (group) group.versions.push(entry);
+    else this.#groups.push({ filename: file.name, n_versions: 1, versions: [entry] });
+    return entry;
+  }
+
+  save(): boolean {
+    if (this.#groups.length === 0) return false;
+    if (this.#damaged) renameSync(this.#path, `${this.#path}.corrupt-${Math.floor(Date.now() / 1000)}`);
+    this.#damaged = false;
+    const files = this.#groups.map((group) => ({ ...group, n_versions: group.versions.length }));
+    return writeIfChanged(this.#path, toJson({ ...this.#extras, count: this.entries.length, files }));
+  }
+}
+
+/** The entry's file name inside `assets/files/`; empty when it has no file. */
+export function savedName(entry: ManifestEntry): string {
+  const name = asString(entry.downloaded_to).split(/[\\/]/).at(-1) ?? '';
+  return name === '.' || name === '..' ? '' : name;
+}

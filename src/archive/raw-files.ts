@@ -1,0 +1,126 @@
+/** A thread's raw replies, and the earlier ones under `.versions/`. They are the record. */
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { AppError } from '../base/errors.ts';
+import { listNames, readText, syncFolder, temporaryPath, writeAtomically } from '../base/files.ts';
+import { sha256 } from '../base/hash.ts';
+import { tryParseJson } from '../base/json.ts';
+import { holdsEverything, type RawReply, type RawThread, toRawReply, withoutSecrets } from '../thread/raw.ts';
+import { RAW_FILES, VERSIONS } from './layout.ts';
+
+const FORMS = ['plain', 'blocks'] as const;
+const VERSION_NAME = /^\d{4,}-[0-9a-f]{12}$/;
+
+type Form = (typeof FORMS)[number];
+type RawTexts = Partial<Record<Form, string>>;
+
+export class DamagedThreadError extends AppError {}
+
+/** Throws when there is no raw file, or one cannot be read: Markdown is never made from half a record. */
+export function readRaw(folder: string): RawThread {
+  const raw: RawThread = {};
+  for (const [form, text] of presentForms(readTexts(folder))) {
+    raw[form] = parseReply(text);
+    if (!raw[form]) throw new DamagedThreadError(`${RAW_FILES[form]} is damaged`);
+  }
+  if (!raw.plain && !raw.blocks) throw new DamagedThreadError(`${RAW_FILES.plain} is missing`);
+  return raw;
+}
+
+/** Oldest first. A file that was already damaged when it was set aside is left out. */
+export function readEarlierRaw(folder: string): RawThread[] {
+  return versionNames(folder).map((name) => {
+    const texts = presentForms(readTexts(join(folder, VERSIONS, name)));
+    return Object.fromEntries(texts.map(([form, text]) => [form, parseReply(text)]));
+  });
+}
+
+/** The replacement of a folder's raw files, in the two steps between which `thread.json` is marked pending. */
+export class RawUpdate {
+  readonly #folder: string;
+  readonly #old: RawTexts;
+  readonly #new: RawTexts;
+  readonly #losesSomething: boolean;
+
+  constructor(folder: string, incoming: RawThread) {
+    this.#folder = folder;
+    this.#old = readTexts(folder);
+    this.#new = serialize(incoming);
+    this.#losesSomething = presentForms(this.#old).some(([form, text]) => {
+      if (text === this.#new[form]) return false;
+      const [older, newer] = [parseReply(text), incoming[form]];
+      return !older || (newer !== undefined && !holdsEverything(older, newer));
+    });
+    // A reply that was not fetched this time stays, unless the other one shows that it is out of date.
+    if (!this.#losesSomething) this.#new = { ...this.#old, ...this.#new };
+  }
+
+  get changesAnything(): boolean {
+    return FORMS.some((form) => this.#old[form] !== this.#new[form]);
+  }
+
+  get result(): RawThread {
+    return Object.fromEntries(presentForms(this.#new).map(([form, text]) => [form, parseReply(text)]));
+  }
+
+  keepOldIfNeeded(): void {
+    if (this.#losesSomething) keepTexts(this.#folder, this.#old);
+  }
+
+  write(): void {
+    // Removal comes first: after a kill in between, nothing would show that the old reply is out of date.
+    for (const form of FORMS) {
+      if (this.#new[form] === undefined) rmSync(join(this.#folder, RAW_FILES[form]), { force: true });
+    }
+    for (const [form, text] of presentForms(this.#new)) {
+      if (text !== this.#old[form])
+        writeAtomically(join(this.#folder, RAW_FILES[form]), text, { durable: true });
+    }
+  }
+}
+
+/** Adds a copy to the thread's earlier versions. Returns false when it is there already. */
+export function keepAsVersion(folder: string, raw: RawThread): boolean {
+  return keepTexts(folder, serialize(raw));
+}
+
+function keepTexts(folder: string, texts: RawTexts): boolean {
+  const fingerprint = sha256(`${texts.plain}\n${texts.blocks}`).slice(0, 12);
+  const existing = versionNames(folder);
+  if (existing.some((name) => name.endsWith(fingerprint))) return false;
+
+  const number = Number.parseInt(existing.at(-1) ?? '0', 10) + 1;
+  const staging = temporaryPath(join(folder, VERSIONS, 'next'));
+  rmSync(staging, { recursive: true, force: true });
+  mkdirSync(staging, { recursive: true });
+  for (const [form, text] of presentForms(texts)) {
+    writeAtomically(join(staging, RAW_FILES[form]), withoutSecrets(text), { durable: true });
+  }
+  renameSync(staging, join(folder, VERSIONS, `${String(number).padStart(4, '0')}-${fingerprint}`));
+  syncFolder(join(folder, VERSIONS));
+  return true;
+}
+
+function versionNames(folder: string): string[] {
+  return listNames(join(folder, VERSIONS))
+    .filter((name) => VERSION_NAME.test(name))
+    .sort();
+}
+
+function serialize(raw: RawThread): RawTexts {
+  return Object.fromEntries(
+    presentForms(raw).map(([form, reply]) => [form, withoutSecrets(JSON.stringify(reply))]),
+  );
+}
+
+function readTexts(folder: string): RawTexts {
+  return Object.fromEntries(FORMS.map((form) => [form, readText(join(folder, RAW_FILES[form]))]));
+}
+
+function presentForms<T>(byForm: Partial<Record<Form, T | undefined>>): [Form, T][] {
+  return FORMS.flatMap((form) => (byForm[form] === undefined ? [] : [[form, byForm[form]] as [Form, T]]));
+}
+
+function parseReply(text: string): RawReply | undefined {
+  return toRawReply(tryParseJson(text));
+}

@@ -1,0 +1,62 @@
+/** Reading one thread from its folder, and bringing the folder's Markdown up to date. */
+import { join } from 'node:path';
+import { readText } from '../base/files.ts';
+import { isObject } from '../base/json.ts';
+import { threadUrl } from '../perplexity/urls.ts';
+import type { RenderInput } from '../render/input.ts';
+import { renderThread } from '../render/thread.ts';
+import type { Thread } from '../thread/model.ts';
+import { parseThread } from '../thread/parse.ts';
+import { findSuperseded } from '../thread/superseded.ts';
+import {
+  type Changes,
+  type GenerateOptions,
+  originOf,
+  removeOutdated,
+  writeGenerated,
+} from './generated-files.ts';
+import { THREAD_JSON } from './layout.ts';
+import { DamagedThreadError, readEarlierRaw, readRaw } from './raw-files.ts';
+import { FolderFiles } from './saved-files.ts';
+import { readThreadRecord, type ThreadRecord } from './thread-record.ts';
+
+export interface StoredThread extends RenderInput {
+  /** Absolute. */
+  folder: string;
+  record: ThreadRecord;
+  files: FolderFiles;
+}
+
+/** Throws a `DamagedThreadError` when the folder lacks a readable record or raw file. */
+export function readStoredThread(folder: string): StoredThread {
+  const record = readThreadRecord(folder);
+  if (!record) throw new DamagedThreadError(`${THREAD_JSON} is missing or damaged`);
+  return storedThread(folder, record, parseThread(readRaw(folder), { url: record.url }));
+}
+
+export function storedThread(folder: string, record: ThreadRecord, thread: Thread): StoredThread {
+  const earlier = readEarlierRaw(folder).map((raw) => parseThread(raw));
+  return {
+    folder,
+    record,
+    // The record's identity wins: the first turn, which gave the thread its id, may since have been rewritten.
+    thread: { ...thread, uuid: record.web_uuid },
+    title: record.title || thread.title,
+    url: record.url || threadUrl(record.web_uuid, thread.mode),
+    space: isObject(record.space) ? record.space : undefined,
+    superseded: earlier.length > 0 ? findSuperseded(thread, earlier) : [],
+    files: new FolderFiles(folder),
+  };
+}
+
+export function writeMarkdown(stored: StoredThread, options?: GenerateOptions): Changes {
+  const { folder } = stored;
+  const files = renderThread(stored);
+  // The Python tool's report.md can be the only copy of a report whose link has expired.
+  const report = stored.files.lacksText ? readText(join(folder, 'report.md')) : undefined;
+  if (report && originOf(report) === 'foreign') files.delete('report.md');
+
+  const changes = writeGenerated(folder, files, options);
+  changes.changed.push(...removeOutdated(folder, files, options));
+  return changes;
+}

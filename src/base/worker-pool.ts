@@ -1,0 +1,50 @@
+import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { parentPort, Worker } from 'node:worker_threads';
+
+/** Each worker has a heap of its own, so more of them would cost more memory than they save time. */
+const MAX_WORKERS = 4;
+
+/** Spreads work that keeps a core busy over the cores. Tasks and results must survive `structuredClone`. */
+export class WorkerPool<Task, Result> {
+  readonly #workers: Worker[];
+
+  /** `name` is a `*-worker.ts` file that calls `serveTasks`; the build puts it beside every other chunk. */
+  constructor(name: `${string}-worker`) {
+    const size = Math.min(availableParallelism(), MAX_WORKERS);
+    this.#workers = Array.from({ length: size }, () => new Worker(new URL(`./${name}.js`, import.meta.url)));
+  }
+
+  /** Hands each result to `onResult` as it arrives. If that throws, no further task is started. */
+  async run(tasks: Task[], onResult: (result: Result) => void): Promise<void> {
+    const waiting = tasks.toReversed();
+    const drain = async (worker: Worker) => {
+      try {
+        for (let task = waiting.pop(); task !== undefined; task = waiting.pop()) {
+          worker.postMessage(task);
+          const [result] = await once(worker, 'message');
+          onResult(result);
+        }
+      } finally {
+        waiting.length = 0;
+      }
+    };
+    // Callers hold locks for the workers, so none may still be busy when this returns.
+    const outcomes = await Promise.allSettled(this.#workers.map(drain));
+    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#workers.map((worker) => worker.terminate()));
+  }
+}
+
+export function serveTasks<Task, Result>(work: (task: Task) => Result): void {
+  parentPort?.on('message', (task: Task) => parentPort?.postMessage(work(task)));
+}
+
+export function inChunks<T>(items: T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}
