@@ -1,0 +1,142 @@
+/** Brings the archive up to date with one account: list, plan, fetch what changed. */
+import type { Catalog } from '../archive/catalog.ts';
+import { actionFor, needsFetch } from '../archive/freshness.ts';
+import { updateSyncRecord } from '../archive/sync-record.ts';
+import { ThreadWriter } from '../archive/thread-writer.ts';
+import { describeError } from '../base/errors.ts';
+import { count, firstCharacters, oneLine } from '../base/text.ts';
+import { formatInstant } from '../base/time.ts';
+import { GoneError, ItemRefusedError, RefusedError, type RequestError } from '../net/errors.ts';
+import { BLOCKS_GAP } from '../net/rules.ts';
+import { archiveThread } from './fetch-thread.ts';
+import { type JobResult, type OnlineJob, openCatalog, warn } from './job.ts';
+import { runPaced } from './paced-loop.ts';
+import { isSpace, type PlannedThread, type PlanOptions, planBatch } from './plan.ts';
+import { type RefreshedLibrary, refreshLibrary } from './refresh-library.ts';
+import { Tally } from './tally.ts';
+
+const ERROR_LENGTH = 300;
+
+export interface BatchResult extends JobResult {
+  tally: Tally;
+  /** Threads that keep failing and were not due in this run. */
+  resting: number;
+  /** Threads that still need fetching: beyond the limit, or not reached. */
+  remaining: number;
+  listing: RefreshedLibrary;
+  catalog: Catalog;
+}
+
+export async function runBatch(job: OnlineJob, options: PlanOptions): Promise<BatchResult> {
+  const account = job.session.account.key;
+  const listing = await refreshLibrary(job, { full: options.full });
+  const rows = listing.library.threads;
+  const { space } = options;
+  if (space && !rows.some((row) => isSpace(row.space, space)))
+    warn(job, `No listed thread is in a space called "${space}".`);
+
+  const catalog = openCatalog(job, { thorough: options.full });
+  const writer = new ThreadWriter(catalog, job);
+  const plan = planBatch(account, rows, catalog.states, options);
+  const tally = new Tally();
+  const { delay } = job.session.service.client.pacer;
+
+  const loop = await runPaced<PlannedThread>(job, {
+    items: plan.work,
+    noun: 'thread',
+    describe: ({ row }) => ({ id: row.entryUUID, title: row.title || row.entryUUID }),
+    pauses: ({ mode }) => (delay.min + delay.max) / 2 + (mode === 'search' ? 0 : BLOCKS_GAP),
+    run: (thread) => fetchPlanned(job, writer, thread, options, tally),
+    onFailure: (thread, error) => recordFailure(catalog, thread, error),
+    checkpoint: (final) => (final ? catalog.save() : catalog.checkpoint()),
+  });
+
+  const skipped = (action: string) => plan.skipped.filter((thread) => thread.action === action).length;
+  tally.unchanged += skipped('done');
+  return {
+    tally,
+    failures: [...loop.failures, ...tally.failures],
+    stoppedBy: loop.stoppedBy,
+    resting: skipped('resting'),
+    remaining: loop.remaining + plan.deferred,
+    listing,
+    catalog,
+  };
+}
+
+/** Runs a `batch` or `sync` as the only one for its account, and notes for `status` how it went. */
+export async function asAccountRun<Result extends JobResult>(
+  job: OnlineJob,
+  run: () => Promise<Result>,
+): Promise<Result> {
+  const { archive } = job;
+  const account = job.session.account.key;
+  archive.claimBatch(account);
+  const note = (result: 'running' | 'ok' | 'failed', error?: string) =>
+    updateSyncRecord(archive, account, () => ({
+      last_run: { at: formatInstant(Date.now()), result, error },
+    }));
+
+  await note('running');
+  try {
+    const result = await run();
+    const { failures, stoppedBy } = result;
+    const problem = stoppedBy
+      ? describeError(stoppedBy)
+      : failures.length > 0 && count(failures.length, 'failure');
+    await (problem ? note('failed', problem).catch(keepFirstError) : note('ok'));
+    return result;
+  } catch (error) {
+    await note('failed', describeError(error)).catch(keepFirstError);
+    throw error;
+  }
+}
+
+/** A full disk also fails the note about it. The record then still says `running`, which reads as failed. */
+function keepFirstError(): void {}
+
+async function fetchPlanned(
+  job: OnlineJob,
+  writer: ThreadWriter,
+  planned: PlannedThread,
+  options: PlanOptions,
+  tally: Tally,
+) {
+  const { row, listed } = planned;
+  const uuid = row.entryUUID;
+  // The plan may be hours old, and another command may have fetched the thread since.
+  if (!needsFetch(actionFor(row, writer.catalog.recheck(uuid), Date.now(), options))) {
+    tally.unchanged++;
+    return;
+  }
+  try {
+    tally.add(
+      job,
+      await archiveThread(job, writer, {
+        uuid,
+        row: listed ? row : undefined,
+        insist: options.full || options.force,
+      }),
+    );
+  } catch (error) {
+    if (!(error instanceof GoneError)) throw error;
+    tally[error.reason]++;
+    job.report({
+      type: 'notice',
+      level: 'info',
+      text: `Perplexity no longer has "${oneLine(row.title ?? uuid)}" (${error.reason}).`,
+    });
+  }
+}
+
+function recordFailure(catalog: Catalog, { row }: PlannedThread, error: RequestError): void {
+  // A dead login says nothing about the thread.
+  if (error instanceof RefusedError && !(error instanceof ItemRefusedError)) return;
+  const failures = (catalog.states.get(row.entryUUID)?.failures ?? 0) + 1;
+  const verdict = {
+    error: firstCharacters(error.message, ERROR_LENGTH),
+    failed_at: formatInstant(Date.now()),
+    failures,
+  };
+  catalog.setVerdict(row.entryUUID, { status: 'error', ...verdict }, row);
+}

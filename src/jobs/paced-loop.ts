@@ -1,0 +1,189 @@
+/** The one loop of every paced job: go on after a failed item, stop for a dead login or an outage. */
+import { SignInError, TryLaterError } from '../base/errors.ts';
+import { oneLine } from '../base/text.ts';
+import { SECOND } from '../base/time.ts';
+import { ItemRefusedError, RefusedError, RequestError, TransientError } from '../net/errors.ts';
+import { type Failure, type JobResult, type OnlineJob, warn } from './job.ts';
+
+/** A2, B5 */
+const STRIKES = 3;
+const ASSUMED_REPLY_TIME = 0.5 * SECOND;
+
+export interface PacedWork<Item> {
+  items: Item[];
+  /** What an item is called: `thread`, `space`. */
+  noun: string;
+  describe(item: Item): { id: string; title: string };
+  /** The pauses that the item is expected to need, for the estimate. */
+  pauses(item: Item): number;
+  /** A `RequestError` fails the item; any other error ends the job. */
+  run(item: Item): Promise<unknown>;
+  onFailure?(item: Item, error: RequestError): void;
+  /** Called after each item, and with `final` once at the end, however the job ends. */
+  checkpoint?(final: boolean): unknown;
+}
+
+export interface LoopResult extends JobResult {
+  /** Items that were not reached, because the job ended early. */
+  remaining: number;
+}
+
+export async function runPaced<Item>(job: OnlineJob, work: PacedWork<Item>): Promise<LoopResult> {
+  const queue = [...work.items];
+  const failures = new Map<Item, Failure>();
+  const estimate = new Estimate(job, work);
+  const refusals = new RefusalWatch(job);
+  const outage = new OutageWatch<Item>(job);
+  let position = 0;
+  let stoppedBy: unknown;
+
+  if (queue.length > 0)
+    job.report({ type: 'plan', total: queue.length, noun: work.noun, duration: estimate.left });
+  try {
+    for (const item of queue) {
+      job.signal.throwIfAborted();
+      const { id, title } = work.describe(item);
+      job.report({
+        type: 'item',
+        position: position + 1,
+        total: queue.length,
+        title,
+        timeLeft: estimate.left,
+      });
+      const error = await attempt(() => work.run(item));
+      position++;
+      estimate.done(item);
+      failures.delete(item);
+      if (error) {
+        failures.set(item, { id, title, reason: error.message });
+        warn(job, `Failed: ${oneLine(title)} (${id}): ${error.message}`);
+        work.onFailure?.(item, error);
+      }
+      await work.checkpoint?.(false);
+      await refusals.note(error);
+      queue.push(...(await outage.note(item, error)));
+    }
+    refusals.finish();
+  } catch (error) {
+    stoppedBy = error;
+  }
+  try {
+    await work.checkpoint?.(true);
+  } catch (error) {
+    stoppedBy ??= error;
+  }
+  return { failures: [...failures.values()], remaining: queue.length - position, stoppedBy };
+}
+
+async function attempt(run: () => Promise<unknown>): Promise<RequestError | undefined> {
+  try {
+    await run();
+    return undefined;
+  } catch (error) {
+    if (error instanceof RequestError) return error;
+    throw error;
+  }
+}
+
+class Estimate<Item> {
+  readonly #costOf: (item: Item) => number;
+  #left: number;
+
+  constructor({ clock }: OnlineJob, work: PacedWork<Item>) {
+    this.#costOf = (item) => clock.scaled(work.pauses(item) + ASSUMED_REPLY_TIME);
+    this.#left = work.items.reduce((sum, item) => sum + this.#costOf(item), 0);
+  }
+
+  get left(): number {
+    return Math.max(0, this.#left);
+  }
+
+  done(item: Item): void {
+    this.#left -= this.#costOf(item);
+  }
+}
+
+/** Rules A2 and A3. */
+class RefusalWatch {
+  readonly #job: OnlineJob;
+  #inARow: RefusedError[] = [];
+  #otherReplies: number;
+  #probedSinceSuccess = false;
+
+  constructor(job: OnlineJob) {
+    this.#job = job;
+    this.#otherReplies = job.session.service.client.repliesNotRefused;
+  }
+
+  async note(error: RequestError | undefined): Promise<void> {
+    const { session } = this.#job;
+    const { client } = session.service;
+    if (client.repliesNotRefused !== this.#otherReplies) {
+      this.#inARow = [];
+      if (!error || error instanceof RefusedError) this.#probedSinceSuccess = false;
+    }
+    if (error instanceof RefusedError) this.#inARow.push(error);
+
+    if (this.#inARow.length >= STRIKES) {
+      const mayBeTheItems = this.#inARow.every((refusal) => refusal instanceof ItemRefusedError);
+      if (!mayBeTheItems || this.#probedSinceSuccess) throw this.#signInError();
+      await session.checkLogin();
+      this.#probedSinceSuccess = true;
+      this.#inARow = [];
+    }
+    this.#otherReplies = client.repliesNotRefused;
+  }
+
+  /** A login that died on the last items needs the same remedy as one that died earlier. */
+  finish(): void {
+    if (this.#inARow.some((refusal) => !(refusal instanceof ItemRefusedError))) throw this.#signInError();
+  }
+
+  #signInError(): SignInError {
+    return new SignInError(
+      `Perplexity refuses the login (${this.#inARow.at(-1)?.message}). Progress is saved.`,
+    );
+  }
+}
+
+/** Rule B5. */
+class OutageWatch<Item> {
+  readonly #job: OnlineJob;
+  readonly #triedAgain = new Set<Item>();
+  #inARow: Item[] = [];
+
+  constructor(job: OnlineJob) {
+    this.#job = job;
+  }
+
+  /** Returns the items that an outage cost, once it is over. Each gets one more chance. */
+  async note(item: Item, error: RequestError | undefined): Promise<Item[]> {
+    this.#inARow = error instanceof TransientError ? [...this.#inARow, item] : [];
+    if (!error || this.#inARow.length < STRIKES) return [];
+    if (!this.#job.keepGoing) {
+      throw new TryLaterError(
+        `Perplexity or the network seems to be down (${error.message}). Progress is saved; run again later.`,
+      );
+    }
+    warn(
+      this.#job,
+      'Perplexity or the network seems to be down. Waiting for it to come back; Ctrl-C stops safely.',
+    );
+    await this.#awaitService(error);
+    const again = this.#inARow.filter((lost) => !this.#triedAgain.has(lost));
+    for (const lost of again) this.#triedAgain.add(lost);
+    this.#inARow = [];
+    return again;
+  }
+
+  async #awaitService(cause: RequestError): Promise<void> {
+    const { session } = this.#job;
+    for (
+      let error: RequestError | undefined = cause;
+      error;
+      error = await attempt(() => session.checkLogin())
+    ) {
+      await session.service.client.pacer.backOffFully(error.message);
+    }
+  }
+}

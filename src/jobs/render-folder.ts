@@ -1,0 +1,54 @@
+/** The work of `re-render` on some folders. It runs on every core. */
+import { Archive } from '../archive/archive.ts';
+import { withSummary } from '../archive/arrival.ts';
+import { logChange } from '../archive/change-log.ts';
+import type { Changes } from '../archive/generated-files.ts';
+import { THREAD_JSON, toJson } from '../archive/layout.ts';
+import { readStoredThread, writeMarkdown } from '../archive/stored-thread.ts';
+import { writeThreadRecord } from '../archive/thread-record.ts';
+import { AppError, describeError, errorCode } from '../base/errors.ts';
+import type { Surprise } from '../thread/model.ts';
+
+const DISK_FAULTS = new Set(['ENOSPC', 'EDQUOT', 'EROFS', 'EFBIG']);
+
+export interface RenderOptions {
+  dryRun?: boolean | undefined;
+  threadJson?: boolean | undefined;
+}
+
+export type FolderOutcome = { folder: string } & ((Changes & { surprises: Surprise[] }) | { damage: string });
+
+export interface RenderTask extends RenderOptions {
+  root: string;
+  stateFolder: string;
+  /** Relative to the root. */
+  folders: string[];
+}
+
+/** The caller holds the threads' locks. */
+export function renderFolders({ root, stateFolder, folders, ...options }: RenderTask): FolderOutcome[] {
+  const archive = new Archive(root, stateFolder);
+  return folders.map((folder) => renderFolder(archive, folder, options));
+}
+
+function renderFolder(
+  archive: Archive,
+  folder: string,
+  { dryRun = false, threadJson }: RenderOptions,
+): FolderOutcome {
+  try {
+    const stored = readStoredThread(archive.path(folder));
+    const changes = writeMarkdown(stored, { dryRun });
+    const record = threadJson && withSummary(stored.record, stored.thread);
+    if (record && toJson(record) !== toJson(stored.record)) {
+      if (!dryRun) writeThreadRecord(stored.folder, record);
+      changes.changed.push(THREAD_JSON);
+    }
+    if (!dryRun && changes.changed.length > 0) logChange(archive, folder);
+    return { folder, ...changes, surprises: stored.thread.surprises };
+  } catch (error) {
+    // A disk that is full or read-only would fail every other thread too.
+    if (DISK_FAULTS.has(errorCode(error) ?? '')) throw new AppError(describeError(error));
+    return { folder, damage: describeError(error) };
+  }
+}

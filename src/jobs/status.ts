@@ -1,0 +1,92 @@
+/** What the archive holds and what the next batch would do. Reads two files and no thread. */
+import { type Action, retryTime } from '../archive/freshness.ts';
+import { type Library, libraryPath, listedAccounts, readLibrary } from '../archive/library.ts';
+import { readSyncRecord, type SyncRecord } from '../archive/sync-record.ts';
+import type { ThreadState } from '../archive/thread-state.ts';
+import { AppError } from '../base/errors.ts';
+import { parseInstant } from '../base/time.ts';
+import { type OfflineJob, openCatalog } from './job.ts';
+import { assessRows, type PlannedThread } from './plan.ts';
+
+const { statSync } = process.getBuiltinModule('node:fs');
+
+export type StateCounts = Record<'ok' | 'expired' | 'deleted' | 'error', number>;
+
+export interface Trouble {
+  uuid: string;
+  title: string;
+  error: string;
+  retryAt: number;
+}
+
+export interface AccountStatus {
+  account: string;
+  listedAt: number;
+  sync: SyncRecord;
+  threads: PlannedThread[];
+  actions: Record<Action, number>;
+  /** Threads and files that failed. */
+  troubles: Trouble[];
+}
+
+export interface ArchiveStatus {
+  accounts: AccountStatus[];
+  /** Archived or failed threads that are in none of the reported libraries. */
+  unlisted: { uuid: string; title: string }[];
+  totals: StateCounts;
+}
+
+export function readStatus(job: Pick<OfflineJob, 'archive' | 'report'>, only?: string): ArchiveStatus {
+  const { archive } = job;
+  const libraries = (only ? [only] : listedAccounts(archive)).flatMap(
+    (account) => readLibrary(archive, account) ?? [],
+  );
+  const { states } = openCatalog(job);
+  if (libraries.length === 0 && (only || states.size === 0)) {
+    throw new AppError(
+      `${archive.root} has no library${only ? ` of "${only}"` : ''} yet. Run \`pplx-export sync\` first.`,
+    );
+  }
+
+  const accounts = libraries.map((library) => accountStatus(job, library, states));
+  const listed = new Set(accounts.flatMap(({ threads }) => threads.map(({ state }) => state)));
+  const totals: StateCounts = { ok: 0, expired: 0, deleted: 0, error: 0 };
+  const unlisted: ArchiveStatus['unlisted'] = [];
+  for (const [uuid, state] of states) {
+    const { status, copy, title = '' } = state;
+    if (status === 'pending' || (status === 'ok' && !copy) || !(status in totals)) continue;
+    totals[status]++;
+    if ((status === 'ok' || status === 'error') && !listed.has(state)) unlisted.push({ uuid, title });
+  }
+  return { accounts, unlisted, totals };
+}
+
+function accountStatus(
+  { archive }: Pick<OfflineJob, 'archive'>,
+  library: Library,
+  states: ReadonlyMap<string, ThreadState>,
+): AccountStatus {
+  const { account } = library;
+  const threads = assessRows(library.threads, states);
+  const actions = { new: 0, updated: 0, done: 0, resting: 0, expired: 0, deleted: 0 };
+  for (const { action } of threads) actions[action]++;
+  const sync = readSyncRecord(archive, account);
+  const listedAt = parseInstant(sync.extracted_at) ?? statSync(libraryPath(archive, account)).mtimeMs;
+  return {
+    account,
+    listedAt,
+    sync,
+    threads,
+    actions,
+    troubles: threads.flatMap((thread) => troubleOf(thread) ?? []),
+  };
+}
+
+function troubleOf({ row, state }: PlannedThread): Trouble | undefined {
+  const filesDue = state?.status === 'ok' ? state.copy?.retry_files_at : undefined;
+  if (state?.status !== 'error' && !filesDue) return undefined;
+  const thread = { uuid: row.entryUUID, title: row.title ?? '' };
+  if (state?.status === 'error')
+    return { ...thread, error: state.error ?? 'failed', retryAt: retryTime(state) };
+  return { ...thread, error: 'a file could not be downloaded', retryAt: parseInstant(filesDue) ?? 0 };
+}

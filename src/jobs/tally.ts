@@ -1,0 +1,62 @@
+/** The figures of a run that writes threads, and all in it that the user should hear about. */
+import { join } from 'node:path';
+import type { Written } from '../archive/locked-thread.ts';
+import { oneLine } from '../base/text.ts';
+import type { Surprise } from '../thread/model.ts';
+import { type Failure, type OfflineJob, warn } from './job.ts';
+
+export interface SurpriseCount extends Omit<Surprise, 'turn'> {
+  count: number;
+  /** The folder of the first thread that has it. */
+  example: string;
+}
+
+export class Tally {
+  new = 0;
+  updated = 0;
+  unchanged = 0;
+  expired = 0;
+  deleted = 0;
+  /** Saved as far as they go, and fetched again by the next run. */
+  answering = 0;
+  files = 0;
+  /** Files that the service no longer has, or that we may not download. */
+  filesLost = 0;
+  readonly keptEdits: string[] = [];
+  readonly surprises: SurpriseCount[] = [];
+  /** Downloads that failed. */
+  readonly failures: Failure[] = [];
+
+  add(
+    job: Pick<OfflineJob, 'report'>,
+    { stored, change, savedFiles, fileProblems, keptEdits }: Written,
+  ): void {
+    this[change]++;
+    this.files += savedFiles;
+    if (!stored.thread.finished) this.answering++;
+    this.addSurprises(stored.folder, stored.thread.surprises);
+    this.addKeptEdits(job, stored.folder, keptEdits);
+    for (const { name, kind, reason } of fileProblems) {
+      const problem = `file ${oneLine(name)}: ${reason}`;
+      if (kind === 'failed')
+        this.failures.push({ id: stored.record.web_uuid, title: stored.title, reason: problem });
+      else this.filesLost++;
+      warn(job, `${kind === 'failed' ? 'Failed' : 'Cannot be saved'}: ${oneLine(stored.title)}: ${problem}`);
+    }
+  }
+
+  addKeptEdits(job: Pick<OfflineJob, 'report'>, folder: string, keptEdits: string[]): void {
+    for (const kept of keptEdits.map((path) => join(folder, path))) {
+      this.keptEdits.push(kept);
+      warn(job, `A file was edited by hand. Your version is kept as ${kept}`);
+    }
+  }
+
+  addSurprises(folder: string, surprises: Surprise[]): void {
+    for (const { kind, name } of surprises) {
+      const known = this.surprises.find((surprise) => surprise.kind === kind && surprise.name === name);
+      if (known) known.count++;
+      else this.surprises.push({ kind, name, count: 1, example: folder });
+    }
+  }
+}
