@@ -1,1 +1,7 @@
 #!/usr/bin/env node
+import { defineArchiving } from './definitions/archiving.ts';
+import { createProgram, runProgram } from './program.ts';
+
+const program = createProgram('pplx-export', 'Archive your own Perplexity account as raw JSON and Markdown.');
+defineArchiving(program);
+await runProgram(program);

@@ -1,9 +1,8 @@
 import { lookup } from 'node:dns';
 import type { LookupFunction } from 'node:net';
 import { type Dispatcher, fetch } from 'undici';
-import { AppError } from '../base/errors.ts';
 import { isLoopback, isPrivate } from './addresses.ts';
-import { RequestError } from './errors.ts';
+import { DownloadError, RequestError } from './errors.ts';
 import { createDispatcher, toReply } from './http.ts';
 import type { HttpReply } from './route.ts';
 import { DOWNLOAD_GAP } from './rules.ts';
@@ -13,16 +12,6 @@ import { type Surroundings, Watchdog } from './watchdog.ts';
 const MAX_FILE_GIGABYTES = 4;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-
-/** `failed` may pass; `gone` (the host no longer has the file) and `refused` (by our own rules) do not. */
-export class DownloadError extends AppError {
-  readonly kind: 'failed' | 'gone' | 'refused';
-
-  constructor(kind: DownloadError['kind'], message: string) {
-    super(message);
-    this.kind = kind;
-  }
-}
 
 /** Takes a file's bytes as they arrive. */
 type Sink<T> = (body: AsyncIterable<Uint8Array>) => Promise<T>;

@@ -46,6 +46,16 @@ export class ChallengeError extends AppError {
   override readonly exitCode = EXIT.signIn;
 }
 
+/** `failed` may pass; `gone` (the host no longer has the file) and `refused` (by our own rules) do not. */
+export class DownloadError extends AppError {
+  readonly kind: 'failed' | 'gone' | 'refused';
+
+  constructor(kind: DownloadError['kind'], message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
 /** `fetch` wraps what went wrong in a "fetch failed". */
 export function networkError(error: unknown): TransientError {
   const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;

@@ -1,0 +1,63 @@
+import { resolve } from 'node:path';
+import { namedAccount } from '../../accounts/account.ts';
+import { describeError } from '../../base/errors.ts';
+import { count } from '../../base/text.ts';
+import { asAccountRun, type BatchResult, runBatch } from '../../jobs/batch.ts';
+import type { JobResult, OnlineJob } from '../../jobs/job.ts';
+import type { PlanOptions } from '../../jobs/plan.ts';
+import type { Context } from '../context.ts';
+import { sessionOptions, withOnlineJob } from '../online.ts';
+import { failureLines, figures, tallyJson, tallyLines } from '../summary.ts';
+
+export async function run(context: Context, flags: PlanOptions): Promise<void> {
+  const result = await withAccountRun(context, (job) => runBatch(job, flags));
+  context.print(batchJson(context, result), () => batchLines(context, result));
+  context.conclude(result);
+}
+
+export function withAccountRun<Result extends JobResult>(
+  context: Context,
+  work: (job: OnlineJob) => Promise<Result>,
+  options = sessionOptions(context),
+): Promise<Result> {
+  // A second batch must end at once, before its probe has waited in line to learn whose account it is.
+  const { account, cookies = '' } = context.flags;
+  context.archive.claimBatch(
+    namedAccount(options.config, account) ?? `whoever is in ${cookies && resolve(cookies)}`,
+  );
+  return withOnlineJob(context, (job) => asAccountRun(job, () => work(job)), options);
+}
+
+export function batchJson(
+  { archive }: Context,
+  { listing, tally, resting, remaining, failures, stoppedBy }: BatchResult,
+) {
+  const { account, threads } = listing.library;
+  const stopped = stoppedBy ? describeError(stoppedBy) : null;
+  return {
+    account,
+    out: archive.root,
+    listed: threads.length,
+    ...tallyJson(tally),
+    resting,
+    remaining,
+    failures,
+    stopped,
+  };
+}
+
+export function batchLines(
+  { archive }: Context,
+  { listing, tally, resting, remaining, failures }: BatchResult,
+): string[] {
+  const { updated, unchanged, expired, deleted } = tally;
+  return [
+    `Threads of ${listing.library.account}: ${figures({ new: tally.new, updated, unchanged, expired, deleted })}.`,
+    ...tallyLines(tally),
+    resting > 0 &&
+      `${count(resting, 'thread')} kept failing and will be tried later: see \`pplx-export status\`, or use --full.`,
+    remaining > 0 && `${count(remaining, 'thread')} still to fetch; run again to go on.`,
+    ...failureLines(failures),
+    `Archive: ${archive.root}`,
+  ].filter((line) => line !== false);
+}

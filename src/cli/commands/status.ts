@@ -1,0 +1,79 @@
+import { needsFetch } from '../../archive/freshness.ts';
+import { count, oneLine } from '../../base/text.ts';
+import { formatLocal } from '../../base/time.ts';
+import type { PlannedThread } from '../../jobs/plan.ts';
+import { type AccountStatus, type ArchiveStatus, readStatus, type Trouble } from '../../jobs/status.ts';
+import type { Context } from '../context.ts';
+import { figures } from '../summary.ts';
+
+export function run(context: Context): void {
+  const { account, verbose, json } = context.flags;
+  const status = readStatus(context.offlineJob, account);
+  context.print(json && statusJson(status), () => [
+    `Archive: ${context.archive.root}`,
+    ...status.accounts.flatMap((each) => accountLines(each, verbose)),
+    ...unlistedLines(status, verbose),
+  ]);
+}
+
+function statusJson({ accounts, unlisted, totals }: ArchiveStatus) {
+  return { accounts: accounts.map(accountJson), state_only: unlisted, totals };
+}
+
+function accountJson({ account, listedAt, threads, actions, troubles }: AccountStatus) {
+  const error = threads.filter(({ state }) => state?.status === 'error').length;
+  const skippedAtEnd = threads.length - 1 - threads.findLastIndex(({ action }) => needsFetch(action));
+  return {
+    username: account,
+    index_mtime: formatLocal(listedAt),
+    index_count: threads.length,
+    state: { ok: actions.done, expired: actions.expired, deleted: actions.deleted, error },
+    changes: { new: actions.new, updated: actions.updated, n_stopped: skippedAtEnd },
+    failing: troubles.map(({ retryAt, ...trouble }) => ({
+      ...trouble,
+      retry_at: new Date(retryAt).toISOString(),
+    })),
+    threads: threads.map(({ row, action }) => ({
+      uuid: row.entryUUID,
+      action,
+      title: row.title,
+      lastUpdated: row.lastUpdated,
+    })),
+  };
+}
+
+function accountLines(
+  { account, listedAt, threads, actions, troubles }: AccountStatus,
+  verbosity: number,
+): string[] {
+  const shown = verbosity === 0 ? [] : threads.filter(({ action }) => verbosity > 1 || needsFetch(action));
+  const { done, expired, deleted, resting } = actions;
+  return [
+    '',
+    `${account}: ${count(threads.length, 'thread')}, listed ${formatLocal(listedAt)}`,
+    `  Settled:  ${figures({ archived: done, expired, deleted, failing: resting })}`,
+    `  To fetch: ${figures({ new: actions.new, updated: actions.updated })}`,
+    ...troubles.map(troubleLine),
+    ...shown.map((thread) => threadLine(thread, verbosity)),
+  ];
+}
+
+function troubleLine({ uuid, title, error, retryAt }: Trouble): string {
+  const when =
+    retryAt <= Date.now() ? 'by the next sync' : `after ${formatLocal(retryAt)}, or by sync --full`;
+  return `  Failed:   ${oneLine(title, 50)} (${uuid}): ${oneLine(error, 120)}; tried again ${when}`;
+}
+
+function threadLine({ row, action, state }: PlannedThread, verbosity: number): string {
+  const line = `    ${action.padEnd(7)} ${row.entryUUID} ${row.lastUpdated?.slice(0, 10) ?? ''} ${oneLine(row.title ?? '')}`;
+  return verbosity > 2 ? `${line} ${JSON.stringify({ row, state })}` : line;
+}
+
+function unlistedLines({ unlisted }: ArchiveStatus, verbosity: number): string[] {
+  if (unlisted.length === 0) return [];
+  return [
+    '',
+    `In no listing shown here (imported, exported singly, or gone from the library): ${count(unlisted.length, 'thread')}`,
+    ...(verbosity > 1 ? unlisted.map(({ uuid, title }) => `    ${uuid} ${oneLine(title)}`) : []),
+  ];
+}

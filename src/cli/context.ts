@@ -1,0 +1,105 @@
+/** Turns the common flags into the parts that jobs take, and a command's end into an exit code. */
+import { type Config, loadConfig } from '../accounts/config.ts';
+import { Archive } from '../archive/archive.ts';
+import { AppError, describeError, EXIT, InterruptedError } from '../base/errors.ts';
+import { expandHome, type UserFolders, userFolders } from '../base/user-folders.ts';
+import type { JobResult, OfflineJob } from '../jobs/job.ts';
+import type { CommonFlags } from './flags.ts';
+import { LogFile, logFileName } from './log-file.ts';
+import { Progress } from './progress.ts';
+
+const SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 };
+
+export class Context {
+  /** Such as `pplx-export batch`. */
+  readonly command: string;
+  readonly flags: CommonFlags;
+  readonly progress: Progress;
+  readonly #interruption = new AbortController();
+  #config: Config | undefined;
+  #archive: Archive | undefined;
+  #exitCode: number = EXIT.done;
+
+  constructor(command: string, flags: CommonFlags) {
+    this.command = command;
+    this.flags = flags;
+    this.progress = new Progress(flags.verbose > 0);
+  }
+
+  get signal(): AbortSignal {
+    return this.#interruption.signal;
+  }
+
+  get folders(): UserFolders {
+    return userFolders();
+  }
+
+  get config(): Config {
+    this.#config ??= loadConfig(this.flags.config);
+    return this.#config;
+  }
+
+  get archive(): Archive {
+    this.#archive ??= new Archive(
+      expandHome(this.flags.out ?? this.config.archiveRoot ?? 'web_archive'),
+      this.folders.state,
+    );
+    return this.#archive;
+  }
+
+  get offlineJob(): OfflineJob {
+    return { archive: this.archive, report: this.progress.report, signal: this.signal };
+  }
+
+  /** Prints a command's result on stdout: `json` with `--json`, else the lines. */
+  print(json: unknown, lines: () => string[]): void {
+    this.progress.clear();
+    const text = this.flags.json ? JSON.stringify(json) : lines().join('\n');
+    if (!text) return;
+    this.progress.logFile?.write('INFO', text);
+    process.stdout.write(`${text}\n`);
+  }
+
+  /** Ends a command whose result has been printed: with the error that stopped it, or exit 3 after failures. */
+  conclude({ failures, stoppedBy }: JobResult): void {
+    if (stoppedBy) throw stoppedBy;
+    if (failures.length > 0) this.#exitCode ||= EXIT.incomplete;
+  }
+
+  /** Runs the command and returns its exit code. */
+  async execute(command: () => unknown): Promise<number> {
+    for (const [name, number] of Object.entries(SIGNALS)) process.on(name, () => this.#interrupt(number));
+    try {
+      this.#openLogFile();
+      await command();
+      return this.#exitCode;
+    } catch (thrown) {
+      const error = this.signal.aborted ? this.signal.reason : thrown;
+      this.progress.clear();
+      if (thrown instanceof Error && !(thrown instanceof AppError))
+        this.progress.say(thrown.stack ?? '', 'DEBUG');
+      this.progress.say(`${this.signal.aborted ? '' : 'Error: '}${describeError(error)}`, 'ERROR');
+      return error instanceof AppError ? error.exitCode : EXIT.fatal;
+    } finally {
+      this.progress.clear();
+    }
+  }
+
+  /** The first signal lets the job save and stop; the second does not wait, which is safe too. */
+  #interrupt(signalNumber: number): void {
+    const interruption = new InterruptedError(signalNumber);
+    if (this.signal.aborted) process.exit(interruption.exitCode);
+    this.#exitCode = interruption.exitCode;
+    this.#interruption.abort(interruption);
+  }
+
+  #openLogFile(): void {
+    const { logFile } = this.flags;
+    if (logFile === undefined) return;
+    const named = typeof logFile === 'string' && expandHome(logFile);
+    if (!named) this.archive.prepareForWriting();
+    this.progress.logFile = new LogFile(
+      named || this.archive.path('index', 'logs', logFileName(this.command)),
+    );
+  }
+}

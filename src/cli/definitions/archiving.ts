@@ -1,0 +1,70 @@
+import type { Command } from 'commander';
+import {
+  limitOption,
+  modeOption,
+  sinceOption,
+  spaceOption,
+  withDelayFlags,
+  withOutageFlags,
+} from '../flags.ts';
+import { lazily } from '../program.ts';
+
+export function defineArchiving(program: Command): void {
+  program.commandsGroup('Archive:');
+
+  withBatchFlags(program.command('sync'))
+    .description("bring the archive up to date: the threads, then the spaces' pages")
+    .action(lazily(() => import('../commands/sync.ts')));
+
+  withBatchFlags(program.command('batch'))
+    .description('list the account and fetch the threads that are new or changed')
+    .action(lazily(() => import('../commands/batch.ts')));
+
+  program
+    .command('index')
+    .description('list the account without fetching any thread')
+    .option('--full', 'list everything instead of stopping at what is known')
+    .action(lazily(() => import('../commands/index.ts')));
+
+  withDelayFlags(program.command('export'))
+    .description('archive one thread')
+    .argument('<thread>', 'its UUID or URL')
+    .option('--force', 'accepted for old scripts: the thread is always fetched')
+    .action(lazily(() => import('../commands/export.ts')));
+
+  program
+    .command('import')
+    .description('add raw thread JSON that other exporters saved (offline)')
+    .argument('<paths...>', 'files or folders')
+    .action(lazily(() => import('../commands/import.ts')));
+
+  program
+    .command('status')
+    .description('show what is archived and what the next sync would fetch (offline)')
+    .action(lazily(() => import('../commands/status.ts')));
+
+  program
+    .command('re-render')
+    .description('rebuild all Markdown from the raw JSON (offline)')
+    .option('--dry-run', 'say what would change and write nothing')
+    .option('--thread-json', 'also renew what thread.json says about the content')
+    .addOption(limitOption('only the first n folders, in path order'))
+    .action(lazily(() => import('../commands/re-render.ts')));
+
+  program
+    .command('demo')
+    .description('sync an invented account from a built-in simulator; needs no login')
+    .action(lazily(() => import('../commands/demo.ts')));
+}
+
+function withBatchFlags(command: Command): Command {
+  command
+    .option('--full', 'list everything, check every folder, and retry what keeps failing')
+    .option('--force', 'fetch unchanged threads too')
+    .addOption(limitOption('fetch at most n threads; the next run goes on from there'))
+    .addOption(modeOption())
+    .addOption(spaceOption())
+    .addOption(sinceOption())
+    .option('--oldest-first', 'start with the oldest threads, which are the nearest to being purged');
+  return withOutageFlags(withDelayFlags(command));
+}

@@ -1,0 +1,74 @@
+/** Flags that several commands share, and the types of their values. */
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DAY, parseInstant } from '../base/time.ts';
+import { MODES } from '../thread/model.ts';
+
+export interface CommonFlags {
+  account?: string;
+  out?: string;
+  config?: string;
+  cookies?: string;
+  cookiesFrom?: string;
+  transport: 'auto' | 'cookie' | 'browser' | 'webbridge';
+  skipAuthCheck?: boolean;
+  json?: boolean;
+  verbose: number;
+  /** True or empty without a path. */
+  logFile?: string | true;
+  /** The three below exist on paced commands only. Delays are in seconds. */
+  delayMin?: number;
+  delayMax?: number;
+  keepGoing?: boolean;
+}
+
+export function limitOption(description: string): Option {
+  return new Option('--limit <n>', description).argParser(parseCount);
+}
+
+export function modeOption(): Option {
+  return new Option('--mode <mode>', 'only threads of this mode').choices(MODES);
+}
+
+export function spaceOption(): Option {
+  return new Option('--space <space>', 'only threads in this space (title, slug or UUID)');
+}
+
+export function sinceOption(): Option {
+  return new Option('--since <date>', 'only threads updated since 2026-05-01, or in the last 30d').argParser(
+    parseDate,
+  );
+}
+
+/** P1 */
+export function withDelayFlags(command: Command): Command {
+  return command
+    .option('--delay-min <seconds>', 'shortest pause between threads, at least 3 (default: 10)', parseSeconds)
+    .option('--delay-max <seconds>', 'longest pause between threads (default: 20)', parseSeconds);
+}
+
+/** B5 */
+export function withOutageFlags(command: Command): Command {
+  return command
+    .option('--keep-going', 'wait out an outage instead of stopping (default in a terminal)')
+    .option('--no-keep-going', 'stop at an outage, with exit code 3');
+}
+
+export function parseCount(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
+  return Number(text);
+}
+
+export function parseSeconds(text: string): number {
+  const seconds = text.trim() ? Number(text) : Number.NaN;
+  if (!Number.isFinite(seconds) || seconds < 0) throw new InvalidArgumentError('Give a number of seconds.');
+  return seconds;
+}
+
+/** A date or time (UTC unless it names a zone), or a number of days back such as `30d`. */
+export function parseDate(text: string): number {
+  const days = /^(\d+)d$/.exec(text)?.[1];
+  const instant = days ? Date.now() - Number(days) * DAY : parseInstant(text);
+  if (instant === undefined)
+    throw new InvalidArgumentError('Give a date like 2026-05-01, or a number of days like 30d.');
+  return instant;
+}

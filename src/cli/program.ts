@@ -1,0 +1,64 @@
+/** What both programs share. It loads on every start, `--version` too, so it imports little. */
+import { Command, CommanderError, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { EXIT } from '../base/errors.ts';
+import { normalizeArguments } from './arguments.ts';
+import type { Context } from './context.ts';
+
+const EXIT_HELP = `
+Exit codes: 0 done, 1 fatal error, 2 bad usage, 3 incomplete (run again), 4 sign-in needed,
+130 or 143 interrupted (progress is saved).`;
+
+export function createProgram(name: string, description: string): Command {
+  return new Command(name)
+    .description(description)
+    .version(`${name} ${manifest.version}`, '--version', 'print the version')
+    .option('--account <name>', 'the account (default: default_account, else whoever is signed in)')
+    .option('--out <dir>', 'the archive (default: archive_root, else ./web_archive)')
+    .option('--config <path>', 'the config file (default: ~/.config/pplx-export/config.toml)')
+    .option('--cookies <file>', 'take the login from a cookie file')
+    .option('--cookies-from <browser>', "take the login from a browser's cookie store")
+    .addOption(
+      new Option('--transport <route>', 'how requests are sent')
+        .choices(['auto', 'cookie', 'browser', 'webbridge'])
+        .default('auto'),
+    )
+    .addOption(new Option('--site <name>').choices(['perplexity']).hideHelp())
+    .option('--skip-auth-check', 'skip the login probe')
+    .option('--json', 'print the result as JSON')
+    .option('-v, --verbose', 'say more (repeatable)', (_, level: number) => level + 1, 0)
+    .option('--log-file [path]', 'write the full trace to a file (default: under <out>/index/logs)')
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText('after', EXIT_HELP)
+    .exitOverride();
+}
+
+/** A file in `commands/`. `run` gets the command's flags and the common ones, then its arguments. */
+interface CommandModule {
+  run(context: Context, flags: never, ...operands: never[]): unknown;
+}
+
+/** The action of a command whose code loads only when it runs. */
+export function lazily(load: () => Promise<CommandModule>) {
+  return async function (this: Command): Promise<void> {
+    const [{ Context }, { run }] = await Promise.all([import('./context.ts'), load()]);
+    const flags = this.optsWithGlobals<never>();
+    const context = new Context(`${this.parent?.name()} ${this.name()}`, flags);
+    process.exitCode = await context.execute(() => run(context, flags, ...(this.processedArgs as never[])));
+  };
+}
+
+export async function runProgram(program: Command): Promise<void> {
+  // `pplx-export list | head` closes the pipe, which is no reason to fail or to drop a run of hours.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', onOutputError);
+  try {
+    await program.parseAsync(normalizeArguments(program, process.argv.slice(2)), { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  }
+}
+
+function onOutputError(error: NodeJS.ErrnoException): void {
+  if (error.code !== 'EPIPE') process.once('exit', (code) => process.exit(code || EXIT.fatal));
+}
