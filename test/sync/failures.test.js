@@ -1,0 +1,225 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createWorld } from '../support/world.js';
+
+const ALWAYS = Number.POSITIVE_INFINITY;
+const inThreads = (path) => !path.startsWith('index');
+const fetched = (world) => world.sim.requests('thread').map(({ thread }) => thread);
+
+async function worldWith(threads, options) {
+  const world = await createWorld({ scale: 10_000, ...options });
+  const list = world.sim.library.addMany(threads, (index) => ({ title: `Thread ${index}` })).toReversed();
+  const batch = async (...flags) => {
+    world.sim.log.length = 0;
+    const run = await world.export('batch', ...flags);
+    expect(run.stderr).not.toMatch(/^\s+at /m);
+    return run;
+  };
+  return { world, threads: list, faults: world.sim.faults, batch };
+}
+
+test('a rate limit is waited out with heartbeats (E2, B1, H1, H2)', async () => {
+  const { world, faults, batch } = await worldWith(1, { scale: 200 });
+  faults.add({ kind: 'thread', status: 429, delay: 150 });
+  const { code, stderr } = await batch();
+  expect(code).toBe(0);
+  expect(stderr).toMatch(/still waiting for a response[\s\S]*HTTP 429: backing off for \d+ s\n.*backing off, \d+ s left/);
+  expect(world.pacingViolations()).toEqual([]);
+});
+
+test.each(['expire', 'delete'])('a thread found gone (%s) keeps its files and is not asked for again (E4)', async (how) => {
+  const { world, threads, faults, batch } = await worldWith(1);
+  const [thread] = threads;
+  await batch();
+  const markdown = world.read(thread);
+  thread.appendTurn();
+  faults.add({ thread, times: ALWAYS, status: 400, code: how === 'expire' ? 'ENTRY_EXPIRED' : 'ENTRY_DELETED' });
+
+  expect(await batch()).toMatchObject({ code: 0, stdout: expect.stringContaining(`1 ${how}d`) });
+  await batch('--force', '--full');
+  expect(fetched(world)).toEqual([]);
+  expect((await world.export('export', thread.uuid)).code).toBe(1);
+  expect(world.read(thread)).toBe(markdown);
+
+  faults.clear();
+  thread.appendTurn({ question: 'Back?', answer: 'Back again.' });
+  await batch();
+  expect(world.read(thread)).toContain('Back again.');
+});
+
+test('a 404 is named, tried in the next two runs, then rests until --full (E5)', async () => {
+  const { world, threads, faults, batch } = await worldWith(2);
+  const [thread] = threads;
+  faults.add({ thread, times: ALWAYS, status: 404 });
+  for (let run = 0; run < 3; run++) {
+    const { code, stdout } = await batch();
+    expect(code).toBe(3);
+    expect(stdout).toContain(`Thread 1 (${thread.uuid}): HTTP 404`);
+    expect(fetched(world).filter((uuid) => uuid === thread.uuid)).toHaveLength(1);
+  }
+  expect(await batch()).toMatchObject({ code: 0, stdout: expect.stringContaining('1 thread kept failing') });
+  expect(fetched(world)).toEqual([]);
+  expect((await world.export('status')).stdout).toMatch(/Thread 1 .*HTTP 404; tried again after/);
+
+  faults.clear();
+  expect((await batch('--full')).code).toBe(0);
+  expect(world.folders()).toHaveLength(2);
+});
+
+test.each([
+  { effect: 'empty' },
+  { effect: 'html' },
+  { effect: 'failed' },
+  { effect: 'cut-off' },
+  { status: 200, body: { status: 'success', entries: [] } },
+  { status: 200, body: { entries: [null, 7, {}] } },
+])('a malformed thread reply changes nothing that is archived: %j (E6)', async (fault) => {
+  const { world, threads, faults, batch } = await worldWith(1);
+  await batch();
+  const before = world.snapshot({ only: inThreads });
+  threads[0].appendTurn();
+  faults.add({ kind: 'thread', times: ALWAYS, ...fault });
+  expect((await batch()).code).toBe(3);
+  expect(world.snapshot({ only: inThreads })).toEqual(before);
+});
+
+test('a thread page that adds nothing is an error, and no part of the thread is stored (E6)', async () => {
+  const { world, faults, batch } = await worldWith(1);
+  const body = { entries: [{ backend_uuid: 'a', query_str: 'Q' }], has_next_page: true, next_cursor: 'again' };
+  faults.add({ kind: 'thread', times: ALWAYS, status: 200, body });
+  expect((await batch()).stdout).toContain('adds no turn');
+  expect(world.folders()).toEqual([]);
+});
+
+test('a thread whose second reply fails is saved as far as it goes and finished later', async () => {
+  const { world, faults, batch } = await worldWith(0);
+  const thread = world.sim.library.add({ mode: 'study', turns: [{ question: 'Why?', answer: 'Because.' }] });
+  faults.add({ kind: 'blocks', status: 404 });
+  expect((await batch()).code).toBe(3);
+  expect(world.read(thread)).toContain('Because.');
+  expect((await batch()).code).toBe(0);
+  expect(world.readJson(thread, 'raw_blocks.json').entries).toHaveLength(1);
+});
+
+test.each([
+  [{ status: 200, body: [] }, 0],
+  [{ status: 200, body: [] }, 1],
+  [{ effect: 'empty' }, 1],
+  [{ status: 500 }, 2],
+])('a listing that breaks (%j after %d pages) leaves the library and its watermark alone (E6)', async (fault, skip) => {
+  const { world, faults, batch } = await worldWith(12, { listPageCap: 10 });
+  await batch();
+  const library = () => world.snapshot({ only: (path) => path.includes('library_') });
+  const before = library();
+  world.sim.library.addMany(20, () => ({}));
+  faults.add({ kind: 'list', skip, times: ALWAYS, ...fault });
+
+  const { code, stderr } = await batch();
+  expect(code).toBe(fault.status === 500 ? 3 : 1);
+  expect(stderr).toContain('Could not list the library');
+  expect(library()).toEqual(before);
+  faults.clear();
+  await batch();
+  expect(world.folders()).toHaveLength(32);
+});
+
+test('an account without threads is no error', async () => {
+  const { batch } = await worldWith(0);
+  expect(await batch()).toMatchObject({ code: 0, stdout: expect.stringContaining('none') });
+});
+
+test('a challenge is named as one and not retried (E7)', async () => {
+  const { world, faults, batch } = await worldWith(3);
+  faults.add({ kind: 'thread', skip: 1, times: ALWAYS, effect: 'challenge' });
+  const { code, stderr } = await batch();
+  expect(code).toBe(4);
+  expect(stderr).toMatch(/challenge/i);
+  expect(fetched(world)).toHaveLength(2);
+  expect(world.folders()).toHaveLength(1);
+});
+
+test('a dead cookie ends the run at the probe (A1)', async () => {
+  const { world, batch } = await worldWith(1);
+  world.sim.logins.expire('alice');
+  expect(await batch()).toMatchObject({ code: 4, stderr: expect.stringContaining('pplx-export login') });
+  expect(world.sim.requests().map(({ kind }) => kind)).toEqual(['probe']);
+});
+
+test('three refusals in a row end the run, and the next one skips what is archived (A2, E3)', async () => {
+  const { world, faults, batch } = await worldWith(8);
+  faults.add({ kind: 'thread', skip: 2, times: ALWAYS, status: 401 });
+  expect(await batch()).toMatchObject({ code: 4, stderr: expect.stringContaining('pplx-export login') });
+  expect(fetched(world)).toHaveLength(5);
+  faults.clear();
+  await batch();
+  expect(fetched(world)).toHaveLength(6);
+});
+
+test('any other reply restarts the count of refusals (A2)', async () => {
+  const { world, threads, faults, batch } = await worldWith(6);
+  for (const index of [0, 1, 3, 4]) faults.add({ thread: threads[index], status: 401 });
+  threads[2].expire();
+  expect((await batch()).code).toBe(3);
+  expect(fetched(world)).toHaveLength(6);
+});
+
+test('threads that are refused one by one do not block the rest, and go last next time (A3)', async () => {
+  const { world, threads, faults, batch } = await worldWith(5);
+  for (const thread of threads.slice(0, 3)) faults.add({ thread, times: ALWAYS, status: 403, code: 'VIEW_THREAD_NOT_ALLOWED' });
+  expect((await batch()).code).toBe(3);
+  expect(world.sim.requests('probe')).toHaveLength(2);
+  expect(world.folders()).toHaveLength(2);
+
+  await batch('--force');
+  expect(fetched(world)).toEqual([3, 4, 0, 1, 2].map((index) => threads[index].uuid));
+});
+
+test('six refusals of single threads with no success between end the run (A3)', async () => {
+  const { world, faults, batch } = await worldWith(9);
+  faults.add({ kind: 'thread', times: ALWAYS, status: 403, code: 'VIEW_THREAD_NOT_ALLOWED' });
+  expect((await batch()).code).toBe(4);
+  expect(fetched(world)).toHaveLength(6);
+});
+
+test('a long Retry-After saves, says when to come back, and keeps the next run away (B4)', async () => {
+  const { world, faults, batch } = await worldWith(3, { scale: 1000 });
+  faults.add({ kind: 'thread', skip: 1, status: 429, headers: { 'retry-after': '80000' } });
+  expect(await batch()).toMatchObject({ code: 3, stderr: expect.stringMatching(/come back after \d{4}-/) });
+  expect(world.folders()).toHaveLength(1);
+  expect((await batch()).code).toBe(3);
+  expect(world.sim.log).toEqual([]);
+});
+
+test('an outage ends the run after three threads (B5)', async () => {
+  const { world, faults, batch } = await worldWith(6);
+  faults.add({ kind: 'thread', times: ALWAYS, status: 503 });
+  expect(await batch()).toMatchObject({ code: 3, stderr: expect.stringContaining('seems to be down') });
+  expect(fetched(world)).toHaveLength(9);
+});
+
+test('--keep-going sits out an outage and then fetches what it cost (B5)', async () => {
+  const { world, faults, batch } = await worldWith(5);
+  faults.add({ skip: 5, times: 14, effect: 'reset' });
+  expect((await batch('--keep-going')).code).toBe(0);
+  expect(world.folders()).toHaveLength(5);
+  expect(world.pacingViolations()).toEqual([]);
+});
+
+test('an archive that cannot be written ends the run with the cause', async () => {
+  const { world, batch } = await worldWith(2);
+  mkdirSync(world.out);
+  writeFileSync(join(world.out, 'alice'), '');
+  expect(await batch()).toMatchObject({ code: 1, stderr: expect.stringMatching(/Error: A file is where a folder should be.*alice/) });
+  expect(fetched(world)).toHaveLength(1);
+});
+
+test.each([
+  [{ version: 2 }, 'Update pplx-export'],
+  [{ version: 1, synced_with_service: true }, 'synced with the real service'],
+])('an archive with the format %j is refused before any request', async (format, message) => {
+  const { world, batch } = await worldWith(1);
+  world.write(join(world.out, 'index', 'format.json'), JSON.stringify(format));
+  expect(await batch()).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+  expect(world.sim.log).toEqual([]);
+});
