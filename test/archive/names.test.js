@@ -4,7 +4,21 @@ import { safeName, threadFolderName } from '../../src/archive/names.ts';
 import { parseInstant } from '../../src/base/time.ts';
 
 const UUID = '1a2b3c4d-0000-4000-8000-000000000001';
-const nasty = fc.constantFrom('..', '/', '\\', 'CON', 'nul.', ' ', '.', ':', '\0', '茶'.repeat(90), '𠀀'.repeat(60), '.tex', '\ud800');
+const nasty = fc.constantFrom(
+  '..',
+  '/',
+  '\\',
+  'CON',
+  'nul.',
+  ' ',
+  '.',
+  ':',
+  '\0',
+  '茶'.repeat(90),
+  '𠀀'.repeat(60),
+  '.tex',
+  '\ud800',
+);
 const anyText = fc.array(fc.oneof(nasty, fc.string({ unit: 'binary' }))).map((parts) => parts.join(''));
 
 function expectPortable(name) {
@@ -40,7 +54,12 @@ test.each([
 });
 
 test('every spelling of a time is the same instant, and one without a zone is UTC', () => {
-  const spellings = ['2026-07-18T09:20:00', '2026-07-18T09:20:00.000000Z', '2026-07-18T11:20:00+0200', '2026-07-18 09:20 UTC'];
+  const spellings = [
+    '2026-07-18T09:20:00',
+    '2026-07-18T09:20:00.000000Z',
+    '2026-07-18T11:20:00+0200',
+    '2026-07-18 09:20 UTC',
+  ];
   expect(new Set(spellings.map(parseInstant))).toEqual(new Set([Date.UTC(2026, 6, 18, 9, 20)]));
   expect(parseInstant('2026-07-18T09:20:11.18033Z')).toBe(parseInstant('2026-07-18T09:20:11.180330Z'));
   expect(['', 'yesterday', '2026-13-45', null].map(parseInstant)).toEqual(Array(4).fill(undefined));

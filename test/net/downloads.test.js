@@ -21,17 +21,32 @@ function download(link, { simulated }) {
   return new Downloader({ ...surroundings, userAgent: 'test', simulated }).download(link, text);
 }
 
-test.each(['http://127.0.0.1', 'https://127.0.0.1', 'https://localhost', 'https://0x7f.1', 'https://[::ffff:127.0.0.1]'])(
-  'a real run never connects to %s',
-  async (origin) => {
-    const host = await serve((_, reply) => reply.end('secret'));
-    await expect(download(`${origin}:${host.port}/`, { simulated: false })).rejects.toMatchObject({ kind: 'refused' });
-    expect(host.connections).toBe(0);
-  },
-);
+test.each([
+  'http://127.0.0.1',
+  'https://127.0.0.1',
+  'https://localhost',
+  'https://0x7f.1',
+  'https://[::ffff:127.0.0.1]',
+])('a real run never connects to %s', async (origin) => {
+  const host = await serve((_, reply) => reply.end('secret'));
+  await expect(download(`${origin}:${host.port}/`, { simulated: false })).rejects.toMatchObject({
+    kind: 'refused',
+  });
+  expect(host.connections).toBe(0);
+});
 
 test('private addresses are told from public ones', () => {
-  const closed = ['10.1.2.3', '172.31.0.1', '192.168.0.1', '169.254.1.1', '0.0.0.0', '[::1]', 'fd00::1', 'fe80::1', 'nas.local'];
+  const closed = [
+    '10.1.2.3',
+    '172.31.0.1',
+    '192.168.0.1',
+    '169.254.1.1',
+    '0.0.0.0',
+    '[::1]',
+    'fd00::1',
+    'fe80::1',
+    'nas.local',
+  ];
   expect(closed.filter((host) => !isPrivate(host))).toEqual([]);
   expect(['203.0.113.7', '172.32.0.1', '2001:db8::1', 'files.example.com'].filter(isPrivate)).toEqual([]);
 });

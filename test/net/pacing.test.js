@@ -2,7 +2,9 @@ import { describe, expect, test, vi } from 'vitest';
 import { fetchThreadPages } from '../../src/perplexity/threads.ts';
 import { settle, virtualService } from './virtual-service.js';
 
-const page = (id, next) => ({ body: { entries: [{ backend_uuid: id }], has_next_page: !!next, next_cursor: next } });
+const page = (id, next) => ({
+  body: { entries: [{ backend_uuid: id }], has_next_page: !!next, next_cursor: next },
+});
 const times = (count, reply) => Array(count).fill(reply);
 
 async function repeat(count, work) {
@@ -56,7 +58,9 @@ describe('pauses', () => {
   test('one request is in flight at a time, and the waiter says for whom (P7, P10)', async () => {
     const world = virtualService();
     world.script({ takes: 20_000 });
-    await settle(Promise.all([world.command({ name: 'batch' }).get(), world.command({ name: 'export' }).get()]));
+    await settle(
+      Promise.all([world.command({ name: 'batch' }).get(), world.command({ name: 'export' }).get()]),
+    );
     expect(world.pauses()).toEqual([3]);
     expect(world.eventsOf('queued').map(({ behind }) => behind)).toEqual([`batch (process ${process.pid})`]);
   });
@@ -73,7 +77,9 @@ describe('pauses', () => {
     const world = virtualService();
     const quick = world.command({ name: 'quick', random: () => 0 });
     const slow = world.command({ name: 'slow', delay: { min: 30_000, max: 30_000 } });
-    await settle(Promise.all([repeat(4, quick.openThread), slow.openThread()]));
+    const running = repeat(4, quick.openThread);
+    await vi.advanceTimersByTimeAsync(1000);
+    await settle(Promise.all([running, slow.openThread()]));
     expect(world.sent.findIndex(({ path }) => path === '/slow')).toBe(1);
     expect(Math.min(...world.pauses())).toBeGreaterThanOrEqual(10);
   });
@@ -104,7 +110,7 @@ describe('backoff', () => {
     [0, [48, 144]],
     [0.5, [60, 180]],
     [0.99999, [72, 216]],
-  ])('is delay_max × 3^N with a jitter of 20%% (B1, draw %d)', async (draw, expected) => {
+  ])('is delay_max × 3^N with a jitter of a fifth (B1, draw %d)', async (draw, expected) => {
     const world = virtualService();
     world.script({ status: 503 }, { status: 503 });
     await settle(world.command({ random: () => draw }).get());
@@ -171,7 +177,10 @@ describe('backoff', () => {
   test('beyond 300 s stops this run and later ones, for at most a day (B4)', async () => {
     const world = virtualService();
     world.script({ status: 429, headers: { 'retry-after': '999999' } });
-    expect(await settle(world.command().get())).toMatchObject({ exitCode: 3, message: /come back after 2027-01-0/ });
+    expect(await settle(world.command().get())).toMatchObject({
+      exitCode: 3,
+      message: /come back after 2027-01-0/,
+    });
     await vi.advanceTimersByTimeAsync(23 * 3_600_000);
     expect((await settle(world.command().get())).exitCode).toBe(3);
     expect(world.sent).toHaveLength(1);
@@ -196,7 +205,12 @@ describe('replies', () => {
     ['E2', { error: 'ECONNRESET' }, 'TransientError', 3],
     ['E2', { body: { error_code: 'RATE_LIMITED' } }, 'TransientError', 3],
     ['E3', { status: 401 }, 'RefusedError', 1],
-    ['E3', { status: 403, body: { detail: { error_code: 'VIEW_THREAD_NOT_ALLOWED' } } }, 'ItemRefusedError', 1],
+    [
+      'E3',
+      { status: 403, body: { detail: { error_code: 'VIEW_THREAD_NOT_ALLOWED' } } },
+      'ItemRefusedError',
+      1,
+    ],
     ['E4', { status: 400, body: { error_code: 'ENTRY_EXPIRED' } }, 'GoneError', 1],
     ['E4', { status: 400, body: { _response_type: 'ENTRY_DELETED' } }, 'GoneError', 1],
     ['E4', { status: 400, body: 'Error: ENTRY_DELETED' }, 'GoneError', 1],
@@ -230,7 +244,12 @@ describe('replies', () => {
     world.script({ takes: 1e9 });
     await settle(world.command().get());
     expect(world.sent[0].end - world.sent[0].start).toBe(60_000);
-    expect(world.eventsOf('silence').slice(0, 5).map(({ at }) => at / 1000)).toEqual([10, 20, 30, 40, 50]);
+    expect(
+      world
+        .eventsOf('silence')
+        .slice(0, 5)
+        .map(({ at }) => at / 1000),
+    ).toEqual([10, 20, 30, 40, 50]);
   });
 
   test.each([
@@ -238,10 +257,13 @@ describe('replies', () => {
     [{ error: 'ECONNREFUSED' }, 2],
     [{ error: 'ECONNRESET' }, 1],
     [{ status: 502 }, 1],
-  ])('a request that creates something is repeated only if it cannot have arrived: %j (E8)', async (reply, sent) => {
-    const world = virtualService();
-    world.script(reply);
-    await settle(world.command().get({ creates: true, body: {} }));
-    expect(world.sent).toHaveLength(sent);
-  });
+  ])(
+    'a request that creates something is repeated only if it cannot have arrived: %j (E8)',
+    async (reply, sent) => {
+      const world = virtualService();
+      world.script(reply);
+      await settle(world.command().get({ creates: true, body: {} }));
+      expect(world.sent).toHaveLength(sent);
+    },
+  );
 });

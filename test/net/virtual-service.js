@@ -29,7 +29,8 @@ export function virtualService() {
       await new Clock().sleep(takes, signal).finally(() => {
         request.end = performance.now();
       });
-      if (error) throw new TypeError('fetch failed', { cause: Object.assign(new Error(error), { code: error }) });
+      if (error)
+        throw new TypeError('fetch failed', { cause: Object.assign(new Error(error), { code: error }) });
       const bytes = Buffer.from(typeof body === 'string' ? body : JSON.stringify(body));
       return { status, headers: new Headers(headers), body: chunks(bytes) };
     },

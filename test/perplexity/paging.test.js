@@ -29,7 +29,8 @@ test('deletions and additions between pages hide no row that stays', async () =>
       list = [...rows(added).map(({ uuid }) => ({ uuid: `new${page}${uuid}` })), ...list.slice(deleted)];
       return list.slice(offset, offset + 100);
     });
-    expect(found).toEqual(expect.arrayContaining(list.filter(({ uuid }) => uuid.startsWith('t'))));
+    const seen = new Set(found);
+    expect(list.filter((row) => row.uuid.startsWith('t') && !seen.has(row))).toEqual([]);
   });
   await fc.assert(property, { seed: 2, numRuns: 100 });
 });
@@ -54,9 +55,11 @@ test.each([
   expect(parseThreadReference(reference)).toBe(UUID);
 });
 
-test.each(['', '../../etc', 'https://www.perplexity.ai/spaces/tea-ERERESIiQzOERFVVVVVVVQ', 'https://www.perplexity.ai/page/tides-ERERESIiQzOERFVVVVVVVQ'])(
-  '%j is refused as a thread',
-  (reference) => {
-    expect(() => parseThreadReference(reference)).toThrow(/names no thread|Pages are not threads/);
-  },
-);
+test.each([
+  '',
+  '../../etc',
+  'https://www.perplexity.ai/spaces/tea-ERERESIiQzOERFVVVVVVVQ',
+  'https://www.perplexity.ai/page/tides-ERERESIiQzOERFVVVVVVVQ',
+])('%j is refused as a thread', (reference) => {
+  expect(() => parseThreadReference(reference)).toThrow(/names no thread|Pages are not threads/);
+});

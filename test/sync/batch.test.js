@@ -38,14 +38,22 @@ test('1,000 threads cost at most 1,215 requests, no change costs 2, five changes
 
 test('1,400 threads and a thread of 600 turns arrive whole and in order (P2)', async () => {
   const world = await createWorld({ scale: 1e5, listPageCap: 50 });
-  const turns = Array.from({ length: 600 }, (_, index) => ({ question: `Question ${index}?`, answer: `Answer ${index}.` }));
+  const turns = Array.from({ length: 600 }, (_, index) => ({
+    question: `Question ${index}?`,
+    answer: `Answer ${index}.`,
+  }));
   const long = world.sim.library.add({ turns });
   world.sim.library.addMany(1399, () => ({ turns: 1 }));
 
   await batch(world);
 
   expect(world.folders()).toHaveLength(1400);
-  const said = world.read(long).split('\n---\n').slice(1).join().match(/(Question|Answer) \d+[?.]/g);
+  const said = world
+    .read(long)
+    .split('\n---\n')
+    .slice(1)
+    .join()
+    .match(/(Question|Answer) \d+[?.]/g);
   expect(said.slice(-1200)).toEqual(turns.flatMap(({ question, answer }) => [question, answer]));
   expect(world.readJson(long, 'raw_entries.json').entries).toHaveLength(600);
 }, 300_000);
@@ -127,14 +135,20 @@ test('a folder keeps its name through a rename and a new turn', async () => {
   thread.rename('FIRST TITLE, revised');
   thread.appendTurn();
   await batch(world);
-  expect(world.folders()).toEqual([expect.stringContaining(`alice/search/2026-01-05_First-title_${thread.uuid.slice(0, 8)}`)]);
+  expect(world.folders()).toEqual([
+    expect.stringContaining(`alice/search/2026-01-05_First-title_${thread.uuid.slice(0, 8)}`),
+  ]);
   expect(world.read(thread)).toContain('# FIRST TITLE, revised');
 });
 
 test('threads whose names would differ only in case get folders of their own', async () => {
   const world = await createWorld();
   for (const [index, title] of ['Tea', 'tea', 'Tea'].entries()) {
-    world.sim.library.add({ title, uuid: `aaaaaaaa-0000-4000-8000-00000000000${index}`, time: '2026-01-05T00:00:00Z' });
+    world.sim.library.add({
+      title,
+      uuid: `aaaaaaaa-0000-4000-8000-00000000000${index}`,
+      time: '2026-01-05T00:00:00Z',
+    });
   }
   await batch(world);
   expect(new Set(world.folders().map((folder) => folder.toLowerCase())).size).toBe(3);
@@ -187,7 +201,11 @@ test('export takes any thread URL, judges by the reply, and spares the next batc
   const world = await createWorld({ scale: 200 });
   const thread = world.sim.library.add({ title: 'Two tides', wordySlug: true, space: 'Sea' });
   const first = await world.export('export', `https://www.perplexity.ai/search/${thread.slug}`, '--json');
-  expect(first.json).toMatchObject({ uuid: thread.uuid, change: 'new', path: join(world.folderOf(thread), 'conversation.md') });
+  expect(first.json).toMatchObject({
+    uuid: thread.uuid,
+    change: 'new',
+    path: join(world.folderOf(thread), 'conversation.md'),
+  });
   const before = world.snapshot({ mtimes: true });
   expect((await world.export('export', thread.uuid, '--json')).json.change).toBe('unchanged');
   expect(world.snapshot({ mtimes: true })).toEqual(before);
@@ -213,7 +231,9 @@ test('index lists without fetching, and status shows the plan without a request'
 
   world.sim.log.length = 0;
   const { json } = await world.run(['status', '--json', '--out', world.out]);
-  expect(json.accounts).toMatchObject([{ username: 'alice', index_count: 3, changes: { new: 1, updated: 1, n_stopped: 1 } }]);
+  expect(json.accounts).toMatchObject([
+    { username: 'alice', index_count: 3, changes: { new: 1, updated: 1, n_stopped: 1 } },
+  ]);
   expect(json.totals).toEqual({ ok: 1, expired: 1, deleted: 0, error: 0 });
   expect((await world.run(['-v', 'status', '--out', world.out])).stdout).toContain('Brand new');
   expect(world.sim.log).toEqual([]);
@@ -233,7 +253,10 @@ test('no token, cookie or signature reaches the trace, and no token the archive 
 
 test('Markdown is the same in every time zone and locale', async () => {
   const snapshots = [];
-  for (const env of [{ TZ: 'Pacific/Kiritimati', LANG: 'tr_TR.UTF-8' }, { TZ: 'America/Adak', LANG: 'C' }]) {
+  for (const env of [
+    { TZ: 'Pacific/Kiritimati', LANG: 'tr_TR.UTF-8' },
+    { TZ: 'America/Adak', LANG: 'C' },
+  ]) {
     const world = await createWorld({ env });
     world.sim.library.addMany(4, (index) => ({ mode: HEAVY_MODES[index] }));
     await batch(world);

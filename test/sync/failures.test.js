@@ -24,29 +24,39 @@ test('a rate limit is waited out with heartbeats (E2, B1, H1, H2)', async () => 
   faults.add({ kind: 'thread', status: 429, delay: 150 });
   const { code, stderr } = await batch();
   expect(code).toBe(0);
-  expect(stderr).toMatch(/still waiting for a response[\s\S]*HTTP 429: backing off for \d+ s\n.*backing off, \d+ s left/);
+  expect(stderr).toMatch(
+    /still waiting for a response[\s\S]*HTTP 429: backing off for \d+ s\n.*backing off, \d+ s left/,
+  );
   expect(world.pacingViolations()).toEqual([]);
 });
 
-test.each(['expire', 'delete'])('a thread found gone (%s) keeps its files and is not asked for again (E4)', async (how) => {
-  const { world, threads, faults, batch } = await worldWith(1);
-  const [thread] = threads;
-  await batch();
-  const markdown = world.read(thread);
-  thread.appendTurn();
-  faults.add({ thread, times: ALWAYS, status: 400, code: how === 'expire' ? 'ENTRY_EXPIRED' : 'ENTRY_DELETED' });
+test.each(['expire', 'delete'])(
+  'a thread found gone (%s) keeps its files and is not asked for again (E4)',
+  async (how) => {
+    const { world, threads, faults, batch } = await worldWith(1);
+    const [thread] = threads;
+    await batch();
+    const markdown = world.read(thread);
+    thread.appendTurn();
+    faults.add({
+      thread,
+      times: ALWAYS,
+      status: 400,
+      code: how === 'expire' ? 'ENTRY_EXPIRED' : 'ENTRY_DELETED',
+    });
 
-  expect(await batch()).toMatchObject({ code: 0, stdout: expect.stringContaining(`1 ${how}d`) });
-  await batch('--force', '--full');
-  expect(fetched(world)).toEqual([]);
-  expect((await world.export('export', thread.uuid)).code).toBe(1);
-  expect(world.read(thread)).toBe(markdown);
+    expect(await batch()).toMatchObject({ code: 0, stdout: expect.stringContaining(`1 ${how}d`) });
+    await batch('--force', '--full');
+    expect(fetched(world)).toEqual([]);
+    expect((await world.export('export', thread.uuid)).code).toBe(1);
+    expect(world.read(thread)).toBe(markdown);
 
-  faults.clear();
-  thread.appendTurn({ question: 'Back?', answer: 'Back again.' });
-  await batch();
-  expect(world.read(thread)).toContain('Back again.');
-});
+    faults.clear();
+    thread.appendTurn({ question: 'Back?', answer: 'Back again.' });
+    await batch();
+    expect(world.read(thread)).toContain('Back again.');
+  },
+);
 
 test('a 404 is named, tried in the next two runs, then rests until --full (E5)', async () => {
   const { world, threads, faults, batch } = await worldWith(2);
@@ -86,7 +96,11 @@ test.each([
 
 test('a thread page that adds nothing is an error, and no part of the thread is stored (E6)', async () => {
   const { world, faults, batch } = await worldWith(1);
-  const body = { entries: [{ backend_uuid: 'a', query_str: 'Q' }], has_next_page: true, next_cursor: 'again' };
+  const body = {
+    entries: [{ backend_uuid: 'a', query_str: 'Q' }],
+    has_next_page: true,
+    next_cursor: 'again',
+  };
   faults.add({ kind: 'thread', times: ALWAYS, status: 200, body });
   expect((await batch()).stdout).toContain('adds no turn');
   expect(world.folders()).toEqual([]);
@@ -107,22 +121,25 @@ test.each([
   [{ status: 200, body: [] }, 1],
   [{ effect: 'empty' }, 1],
   [{ status: 500 }, 2],
-])('a listing that breaks (%j after %d pages) leaves the library and its watermark alone (E6)', async (fault, skip) => {
-  const { world, faults, batch } = await worldWith(12, { listPageCap: 10 });
-  await batch();
-  const library = () => world.snapshot({ only: (path) => path.includes('library_') });
-  const before = library();
-  world.sim.library.addMany(20, () => ({}));
-  faults.add({ kind: 'list', skip, times: ALWAYS, ...fault });
+])(
+  'a listing that breaks (%j after %d pages) leaves the library and its watermark alone (E6)',
+  async (fault, skip) => {
+    const { world, faults, batch } = await worldWith(12, { listPageCap: 10 });
+    await batch();
+    const library = () => world.snapshot({ only: (path) => path.includes('library_') });
+    const before = library();
+    world.sim.library.addMany(20, () => ({}));
+    faults.add({ kind: 'list', skip, times: ALWAYS, ...fault });
 
-  const { code, stderr } = await batch();
-  expect(code).toBe(fault.status === 500 ? 3 : 1);
-  expect(stderr).toContain('Could not list the library');
-  expect(library()).toEqual(before);
-  faults.clear();
-  await batch();
-  expect(world.folders()).toHaveLength(32);
-});
+    const { code, stderr } = await batch();
+    expect(code).toBe(fault.status === 500 ? 3 : 1);
+    expect(stderr).toContain('Could not list the library');
+    expect(library()).toEqual(before);
+    faults.clear();
+    await batch();
+    expect(world.folders()).toHaveLength(32);
+  },
+);
 
 test('an account without threads is no error', async () => {
   const { batch } = await worldWith(0);
@@ -166,7 +183,8 @@ test('any other reply restarts the count of refusals (A2)', async () => {
 
 test('threads that are refused one by one do not block the rest, and go last next time (A3)', async () => {
   const { world, threads, faults, batch } = await worldWith(5);
-  for (const thread of threads.slice(0, 3)) faults.add({ thread, times: ALWAYS, status: 403, code: 'VIEW_THREAD_NOT_ALLOWED' });
+  for (const thread of threads.slice(0, 3))
+    faults.add({ thread, times: ALWAYS, status: 403, code: 'VIEW_THREAD_NOT_ALLOWED' });
   expect((await batch()).code).toBe(3);
   expect(world.sim.requests('probe')).toHaveLength(2);
   expect(world.folders()).toHaveLength(2);
@@ -210,7 +228,10 @@ test('an archive that cannot be written ends the run with the cause', async () =
   const { world, batch } = await worldWith(2);
   mkdirSync(world.out);
   writeFileSync(join(world.out, 'alice'), '');
-  expect(await batch()).toMatchObject({ code: 1, stderr: expect.stringMatching(/Error: A file is where a folder should be.*alice/) });
+  expect(await batch()).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/Error: A file is where a folder should be.*alice/),
+  });
   expect(fetched(world)).toHaveLength(1);
 });
 

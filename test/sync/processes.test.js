@@ -7,10 +7,16 @@ const stateOf = (world) => JSON.parse(readFileSync(join(world.out, 'index', 'bat
 
 test("two accounts at once never overlap or shorten a pause, and keep each other's state (P7, P10)", async () => {
   const world = await createWorld({ scale: 150, accounts: ['alice', 'bob'], latency: 10 });
-  world.sim.library.addMany(16, (index) => ({ account: index % 2 ? 'alice' : 'bob', mode: index % 3 ? 'search' : 'study' }));
+  world.sim.library.addMany(16, (index) => ({
+    account: index % 2 ? 'alice' : 'bob',
+    mode: index % 3 ? 'search' : 'study',
+  }));
   const bobsCookies = world.writeCookies(world.sim.logins.signIn('bob'), join(world.dir, 'bob.txt'));
 
-  const runs = await Promise.all([world.export('batch'), world.run(['batch', '--cookies', bobsCookies, '--out', world.out])]);
+  const runs = await Promise.all([
+    world.export('batch'),
+    world.run(['batch', '--cookies', bobsCookies, '--out', world.out]),
+  ]);
 
   expect(runs.map(({ code }) => code)).toEqual([0, 0]);
   expect(world.pacingViolations()).toEqual([]);
@@ -79,7 +85,11 @@ test('a kill before any one write to the archive changes nothing about the end r
     edited.rewriteAnswer(0, 'A rewritten answer.');
     edited.removeTurn(1);
     world.sim.library.add({ mode: 'computer', turns: 1, files: ['plan.pdf'] });
-    const env = { NODE_OPTIONS: `--require "${preload}"`, KILL_AT_WRITE: String(write), KILL_UNDER: world.out };
+    const env = {
+      NODE_OPTIONS: `--require "${preload}"`,
+      KILL_AT_WRITE: String(write),
+      KILL_UNDER: world.out,
+    };
     const { signal } = await world.run(world.signedIn(['batch']), { env });
     const last = await world.export('batch');
     expect(last.code, last.stderr).toBe(0);
