@@ -1,0 +1,37 @@
+/** Noticing that an archive has changed, by looking at a handful of files. */
+import { join } from 'node:path';
+import type { Archive } from '../archive/archive.ts';
+import { CONVERSATION, RAW_FILES, RESERVED_FOLDERS, THREAD_JSON } from '../archive/layout.ts';
+import { fileVersion, listNames } from '../base/files.ts';
+import { MODES } from '../thread/model.ts';
+
+/** The versions of the files that tell of a change. Keys are relative to the root. */
+export interface Signs {
+  log: string;
+  /** The `<owner>/<mode>` folders, which change when a thread's folder comes or goes. */
+  parents: Record<string, string>;
+  libraries: string;
+}
+
+export function readSigns(archive: Archive): Signs {
+  const owners = listNames(archive.root).filter(
+    (name) => !name.startsWith('.') && !RESERVED_FOLDERS.has(name),
+  );
+  const parents = owners.flatMap((owner) => MODES.map((mode) => `${owner}/${mode}`));
+  const libraries = listNames(archive.path('index')).filter((name) => /^library_.+\.json$/.test(name));
+  return {
+    log: fileVersion(archive.path('index', 'changes.log')),
+    parents: Object.fromEntries(parents.map((parent) => [parent, fileVersion(archive.path(parent))])),
+    libraries: libraries.map((name) => `${name}:${fileVersion(archive.path('index', name))}`).join(),
+  };
+}
+
+export function folderVersion(path: string): string {
+  const names = [THREAD_JSON, RAW_FILES.plain, RAW_FILES.blocks, CONVERSATION, 'report.md'];
+  try {
+    return names.map((name) => fileVersion(join(path, name))).join();
+  } catch {
+    // Reading the folder will say what is wrong with it.
+    return 'unreadable';
+  }
+}

@@ -1,0 +1,126 @@
+/** Turns folders and library rows into what the index holds. Folders are read on every core. */
+import { join } from 'node:path';
+import { uuidPrefixOf } from '../archive/folders.ts';
+import { CONVERSATION } from '../archive/layout.ts';
+import type { LibraryRow } from '../archive/library.ts';
+import { DamagedThreadError } from '../archive/raw-files.ts';
+import { readStoredThread } from '../archive/stored-thread.ts';
+import { readThreadRecord, type ThreadRecord } from '../archive/thread-record.ts';
+import { describeError } from '../base/errors.ts';
+import { readText } from '../base/files.ts';
+import { asNumber, asObject, asString } from '../base/json.ts';
+import { oneLine } from '../base/text.ts';
+import { parseInstant } from '../base/time.ts';
+import { threadUrl } from '../perplexity/urls.ts';
+import { listedMode } from '../thread/mode.ts';
+import { MODES, type Space } from '../thread/model.ts';
+import { folderVersion } from './changes.ts';
+import type { Passage, ThreadDocument } from './model.ts';
+import { arrange, threadPassages, withoutMarkup } from './passages.ts';
+
+const PREVIEW_LENGTH = 240;
+
+export interface FolderReading {
+  folder: string;
+  version: string;
+  /** Absent when the folder holds no thread, or too little of one. */
+  document?: ThreadDocument;
+  damage?: string | undefined;
+}
+
+export interface ReadTask {
+  root: string;
+  folders: string[];
+}
+
+export function readFolders({ root, folders }: ReadTask): FolderReading[] {
+  return folders.map((folder) => {
+    // Taken first, so that a write during the reading shows as a change.
+    const version = folderVersion(join(root, folder));
+    try {
+      return { folder, version, ...readFolder(root, folder) };
+    } catch (error) {
+      return { folder, version, damage: describeError(error) };
+    }
+  });
+}
+
+function readFolder(root: string, folder: string): Pick<FolderReading, 'document' | 'damage'> {
+  const path = join(root, folder);
+  try {
+    const stored = readStoredThread(path);
+    const { record, title, url, thread } = stored;
+    const current = { ...record, title, url, mode: thread.mode, n_turns: thread.turns.length };
+    return { document: folderDocument(folder, current, threadPassages(stored), thread.updatedAt) };
+  } catch (error) {
+    if (!(error instanceof DamagedThreadError)) throw error;
+    const record = readThreadRecord(path);
+    if (!record) return uuidPrefixOf(folder) ? { damage: error.message } : {};
+    const markdown = readText(join(path, CONVERSATION));
+    if (markdown === undefined && record.pending) return {};
+    // The Markdown may be all that is left of the thread.
+    const passages = arrange(record.title, [{ kind: 'answer', text: withoutMarkup(markdown ?? '') }]);
+    return { document: folderDocument(folder, record, passages), damage: error.message };
+  }
+}
+
+function folderDocument(
+  folder: string,
+  record: ThreadRecord,
+  passages: Passage[],
+  time?: number,
+): ThreadDocument {
+  const [owner = ''] = folder.split('/');
+  return {
+    uuid: record.web_uuid,
+    title: record.title,
+    mode: MODES.includes(record.mode) ? record.mode : 'search',
+    space: spaceOf(record.space),
+    account: asString(record.export_via) || asString(record.author) || owner,
+    updatedAt: parseInstant(record.lastUpdated) ?? time,
+    turns: asNumber(record.n_turns),
+    preview: previewOf(passages),
+    url: record.url,
+    folder,
+    passages,
+  };
+}
+
+export function listedDocument(account: string, row: LibraryRow): ThreadDocument {
+  const title = asString(row.title);
+  const mode = listedMode({
+    searchMode: asString(row.search_mode),
+    model: asString(row.displayModel),
+    mode: asString(row.mode),
+  });
+  const passages = arrange(title, [
+    { kind: 'question', text: asString(row.query_str) },
+    { kind: 'preview', text: withoutMarkup(asString(row.answer_preview)) },
+  ]);
+  const uuid = String(row.entryUUID);
+  return {
+    uuid,
+    title,
+    mode,
+    space: spaceOf(row.space),
+    account,
+    updatedAt: parseInstant(row.lastUpdated),
+    turns: asNumber(row.query_count),
+    preview: previewOf(passages),
+    url: threadUrl(uuid, mode),
+    folder: undefined,
+    passages,
+  };
+}
+
+function previewOf(passages: Passage[]): string {
+  const text = passages.find(({ kind }) => ['answer', 'preview', 'report'].includes(kind))?.text ?? '';
+  return oneLine(text.slice(0, 4 * PREVIEW_LENGTH), PREVIEW_LENGTH);
+}
+
+function spaceOf(value: unknown): Space | undefined {
+  const { uuid, title, slug } = asObject(value);
+  return uuid || title || slug
+    ? { uuid: asString(uuid), title: asString(title), slug: asString(slug) }
+    : undefined;
+}

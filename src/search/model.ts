@@ -1,0 +1,69 @@
+import type { Archive } from '../archive/archive.ts';
+import type { Mode, Space } from '../thread/model.ts';
+
+export interface IndexJob {
+  archive: Archive;
+  report: (
+    event:
+      | { type: 'notice'; level: 'warning'; text: string }
+      | { type: 'activity'; text: string }
+      | { type: 'progress'; label: string; done: number; total: number },
+  ) => void;
+  signal: AbortSignal;
+}
+
+export interface Filters {
+  mode?: Mode | undefined;
+  /** A space's title, slug or UUID. */
+  space?: string | undefined;
+  /** An account's name, or that of its folder. */
+  account?: string | undefined;
+  /** Both ends are included. */
+  since?: number | undefined;
+  until?: number | undefined;
+  /** Absent or 0 for no limit. */
+  limit?: number | undefined;
+  offset?: number | undefined;
+}
+
+export interface ThreadSummary {
+  uuid: string;
+  title: string;
+  mode: Mode;
+  space: Space | undefined;
+  account: string;
+  updatedAt: number | undefined;
+  turns: number | undefined;
+  /** The start of the first answer, as one line of plain text. */
+  preview: string;
+  url: string;
+  /** Absolute. Undefined for a thread that is listed but not fetched. */
+  folder: string | undefined;
+}
+
+export interface Hit extends ThreadSummary {
+  /** Undefined when the best match belongs to no turn. */
+  turn: number | undefined;
+  foundIn: Passage['kind'];
+  /** One line of plain text, in pieces. */
+  snippet: { text: string; match: boolean }[];
+}
+
+export interface Facets {
+  spaces: (Space & { count: number })[];
+  modes: { mode: Mode; count: number }[];
+  accounts: { account: string; count: number }[];
+}
+
+/** A stretch of a thread's text, as one line of plain text. */
+export interface Passage {
+  kind: 'title' | 'question' | 'answer' | 'report' | 'sub-agent' | 'replaced' | 'source' | 'preview';
+  turn?: number | undefined;
+  text: string;
+}
+
+/** What the index is told about a thread. Here `folder` is relative to the archive's root. */
+export interface ThreadDocument extends ThreadSummary {
+  /** Where several match equally well, the first gives the snippet. */
+  passages: Passage[];
+}

@@ -1,0 +1,113 @@
+/** The text of a thread that is worth finding. */
+import type { RenderInput, SavedFiles } from '../render/input.ts';
+import { reportBody } from '../render/report.ts';
+import type { Run, Step, Turn } from '../thread/model.ts';
+import { allSteps, itemsIn, runsIn } from '../thread/walk.ts';
+import type { Passage } from './model.ts';
+
+/** A title comes late because a hit shows it anyway. */
+const SNIPPET_ORDER: Passage['kind'][] = [
+  'question',
+  'answer',
+  'preview',
+  'report',
+  'sub-agent',
+  'title',
+  'replaced',
+  'source',
+];
+
+const CODE = /```[\s\S]*?```|`[^`\n]+`/;
+const MARKUP = /\[\d{1,3}\](?!\()|\*\*|^ {0,3}(?:#{1,6}|>+|[-*]) |^[-|: ]{3,}$/;
+const CODE_OR_MARKUP = new RegExp(`(${CODE.source})|${MARKUP.source}`, 'gm');
+
+export function threadPassages({ thread, title, superseded, files }: RenderInput): Passage[] {
+  const replaced = superseded.flatMap(({ turn, replacedBy }) =>
+    turnPassages(turn, files).map(({ text }): Passage => ({ kind: 'replaced', turn: replacedBy, text })),
+  );
+  return arrange(title, [
+    ...thread.turns.flatMap((turn) => turnPassages(turn, files)),
+    ...passagesOf('sub-agent', undefined, thread.unplacedRuns.flatMap(withNested).flatMap(runTexts)),
+    ...replaced,
+    ...passagesOf(
+      'source',
+      undefined,
+      thread.sources.map(({ name }) => name),
+    ),
+  ]);
+}
+
+/** With the title, without repeats, and in the order in which they are tried for a snippet. */
+export function arrange(title: string, passages: Passage[]): Passage[] {
+  const titleText = plainLine(title);
+  const byText = new Map<string, Passage>();
+  for (const passage of [...passages, { kind: 'title', text: title } satisfies Passage]) {
+    const text = plainLine(passage.text);
+    const kind = text === titleText ? 'title' : passage.kind;
+    if (text && !byText.has(text)) byText.set(text, { ...passage, kind, text });
+  }
+  const rank = ({ kind }: Passage) => SNIPPET_ORDER.indexOf(kind);
+  return [...byText.values()].sort((left, right) => rank(left) - rank(right));
+}
+
+/** Drops citation marks and the commonest markup, which would spoil a snippet and break a phrase. */
+export function withoutMarkup(markdown: string): string {
+  return markdown.replace(CODE_OR_MARKUP, '$1');
+}
+
+function plainLine(text: string): string {
+  return text
+    .normalize()
+    .replace(/[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu, ' ')
+    .trim();
+}
+
+function turnPassages(turn: Turn, files: SavedFiles): Passage[] {
+  const { number, question, replies, answer, council, reports, sources, steps } = turn;
+  const answers = [answer, ...council.map((member) => member.answer)];
+  const reportTexts = reports.map((report) => reportBody(report, files));
+  return [
+    ...passagesOf('question', number, [question, ...replies.map((reply) => reply.answer)]),
+    ...passagesOf(
+      'answer',
+      number,
+      answers.map((each) => withoutMarkup(each?.text ?? '')),
+    ),
+    ...passagesOf(
+      'report',
+      number,
+      reportTexts.map((text) => withoutMarkup(text ?? '')),
+    ),
+    ...passagesOf(
+      'report',
+      number,
+      reports.map(({ title }) => title),
+    ),
+    ...passagesOf('sub-agent', number, subAgentTexts(steps)),
+    ...passagesOf(
+      'source',
+      number,
+      sources.map(({ name }) => name),
+    ),
+  ];
+}
+
+function subAgentTexts(turnSteps: Step[]): string[] {
+  const steps = allSteps(turnSteps);
+  const runs = runsIn(steps).filter(({ kind }) => kind === 'sub-agent');
+  // A run in the foreground leaves its result on the step that started it.
+  const starts = steps.filter(({ id }) => id && runs.some((run) => run.id === id));
+  return [...runs.flatMap(runTexts), ...itemsIn(starts, 'text').map(({ text }) => withoutMarkup(text))];
+}
+
+function withNested(run: Run): Run[] {
+  return [run, ...runsIn(allSteps(run.steps))];
+}
+
+function runTexts({ answer, headline }: Run): string[] {
+  return [withoutMarkup(answer?.text ?? ''), headline];
+}
+
+function passagesOf(kind: Passage['kind'], turn: number | undefined, texts: string[]): Passage[] {
+  return texts.map((text) => ({ kind, turn, text }));
+}

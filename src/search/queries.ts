@@ -1,0 +1,102 @@
+/** Questions to the index. */
+import type { SqlValue } from '../base/sqlite.ts';
+import type { Facets, Filters, Hit, ThreadSummary } from './model.ts';
+import { parseQuery, type Query, toExpression } from './query.ts';
+import { bestMatch, patternOf } from './snippet.ts';
+import { nameList, type Store } from './store.ts';
+
+/** How much a match counts in the title, the questions, the answers and the sources. */
+const RANK = 'bm25(words, 10, 5, 1, 0.3)';
+const NO_LIMIT = -1;
+
+type Condition = [sql: string, value: SqlValue];
+
+export function searchThreads(store: Store, text: string, filters: Filters): Hit[] {
+  const query = parseQuery(text);
+  const patterns = query.wanted.map(patternOf);
+  const sql = 'SELECT summary, passages FROM texts WHERE id = ?';
+  return matchingIds(store, query, filters)
+    .flatMap((id) => store.all<{ summary: string; passages: string }>(sql, id))
+    .map(({ summary, passages }) => ({
+      ...JSON.parse(summary),
+      ...bestMatch(JSON.parse(passages), patterns),
+    }));
+}
+
+export function listThreads(store: Store, filters: Filters): ThreadSummary[] {
+  return summaries(store, newestIds(store, conditionsOf(filters), filters));
+}
+
+export function countThreads(store: Store, filters: Filters): number {
+  const conditions = conditionsOf(filters);
+  const sql = `SELECT count(*) FROM threads ${where(conditions)}`;
+  return store.column<number>(sql, ...valuesOf(conditions))[0] ?? 0;
+}
+
+export function threadsStartingWith(store: Store, start: string, limit: number): ThreadSummary[] {
+  const sql = 'SELECT id FROM threads WHERE uuid >= ? AND uuid < ? ORDER BY uuid LIMIT ?';
+  return summaries(store, store.column(sql, start, `${start}\u{10ffff}`, limit));
+}
+
+export function countFacets(store: Store): Facets {
+  const tally = <Name extends string>(column: string, group = column) =>
+    store.all<{ name: Name; count: number }>(
+      `SELECT ${column} AS name, count(*) AS count, max(updated) FROM threads WHERE ${column} IS NOT NULL
+       GROUP BY ${group} ORDER BY count DESC, name`,
+    );
+  // A space that was renamed goes by the name in its newest thread.
+  const spaces = tally('space', "coalesce(nullif(space ->> 'uuid', ''), space)");
+  return {
+    spaces: spaces.map(({ name, count }) => ({ ...JSON.parse(name), count })),
+    modes: tally<ThreadSummary['mode']>('mode').map(({ name, count }) => ({ mode: name, count })),
+    accounts: tally('account').map(({ name, count }) => ({ account: name, count })),
+  };
+}
+
+function matchingIds(store: Store, { wanted, excluded }: Query, filters: Filters): number[] {
+  const conditions = conditionsOf(filters);
+  const unwanted = excluded.length > 0 && toExpression(excluded, 'OR');
+  if (wanted.length === 0) {
+    if (!unwanted) return [];
+    conditions.push(['id NOT IN (SELECT rowid FROM words WHERE words MATCH ?)', unwanted]);
+    return newestIds(store, conditions, filters);
+  }
+  const expression = `${toExpression(wanted, 'AND')}${unwanted ? ` NOT ${unwanted}` : ''}`;
+  // The plus keeps SQLite from running the search once for each thread that passes the filters.
+  const filter = conditions.length > 0 ? `AND +rowid IN (SELECT id FROM threads ${where(conditions)})` : '';
+  const sql = `SELECT rowid AS id FROM words WHERE words MATCH ? ${filter} ORDER BY ${RANK}, rowid LIMIT ? OFFSET ?`;
+  return pageOfIds(store, sql, [expression, ...valuesOf(conditions)], filters);
+}
+
+function newestIds(store: Store, conditions: Condition[], filters: Filters): number[] {
+  const sql = `SELECT id FROM threads ${where(conditions)} ORDER BY updated DESC, uuid LIMIT ? OFFSET ?`;
+  return pageOfIds(store, sql, valuesOf(conditions), filters);
+}
+
+function pageOfIds(store: Store, sql: string, values: SqlValue[], { limit, offset = 0 }: Filters): number[] {
+  const page = [limit || NO_LIMIT, offset].map((number) => Math.min(number, Number.MAX_SAFE_INTEGER));
+  return store.all<{ id: number }>(sql, ...values, ...page).map(({ id }) => id);
+}
+
+function summaries(store: Store, ids: number[]): ThreadSummary[] {
+  const sql = 'SELECT summary FROM json_each(?) AS ids JOIN texts ON texts.id = ids.value ORDER BY ids.key';
+  return store.all<{ summary: string }>(sql, JSON.stringify(ids)).map(({ summary }) => JSON.parse(summary));
+}
+
+function conditionsOf({ mode, space, account, since, until }: Filters): Condition[] {
+  const conditions: Condition[] = [];
+  if (mode) conditions.push(['mode = ?', mode]);
+  if (space) conditions.push(['instr(space_names, ?)', nameList(space)]);
+  if (account) conditions.push(['instr(account_names, ?)', nameList(account)]);
+  if (since !== undefined) conditions.push(['updated >= ?', since]);
+  if (until !== undefined) conditions.push(['updated <= ?', until]);
+  return conditions;
+}
+
+function where(conditions: Condition[]): string {
+  return conditions.length > 0 ? `WHERE ${conditions.map(([sql]) => sql).join(' AND ')}` : '';
+}
+
+function valuesOf(conditions: Condition[]): SqlValue[] {
+  return conditions.map(([, value]) => value);
+}

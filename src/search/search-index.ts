@@ -1,0 +1,163 @@
+import { dirname, join } from 'node:path';
+import { AppError } from '../base/errors.ts';
+import { PRIVATE_FOLDER } from '../base/files.ts';
+import { Lock } from '../base/lock.ts';
+import { folderVersion, readSigns } from './changes.ts';
+import type { Facets, Filters, Hit, IndexJob, ThreadSummary } from './model.ts';
+import { countFacets, countThreads, listThreads, searchThreads, threadsStartingWith } from './queries.ts';
+import { isDamage, Store } from './store.ts';
+
+const { existsSync, mkdirSync } = process.getBuiltinModule('node:fs');
+
+/**
+ * A full-text index of an archive. It lives in the user's cache folder, never writes to the archive, and
+ * follows it by itself. The code that reads threads loads only when there is something to index.
+ */
+export class SearchIndex {
+  readonly #job: IndexJob;
+  readonly #path: string;
+  readonly #warnings = new Set<string>();
+  #store: Store | undefined;
+  #isDamaged = false;
+
+  /** The index, up to date. */
+  static async open(job: IndexJob, cacheFolder: string): Promise<SearchIndex> {
+    const index = new SearchIndex(job, cacheFolder);
+    await index.refresh();
+    return index;
+  }
+
+  /** Touches nothing until the first `refresh` or `read`. */
+  constructor(job: IndexJob, cacheFolder: string) {
+    this.#job = job;
+    this.#path = join(cacheFolder, job.archive.id, 'search.sqlite');
+  }
+
+  /** Takes in what has changed in the archive. Cheap when nothing has. */
+  refresh(): Promise<void> {
+    return this.read(() => {});
+  }
+
+  /** Refreshes and then runs `queries`. If the index proves damaged, rebuilds it and runs them again. */
+  async read<T>(queries: () => T): Promise<T> {
+    try {
+      await this.#catchUp();
+      return queries();
+    } catch (error) {
+      if (!this.#isDamaged) throw error;
+      await this.#catchUp();
+      return queries();
+    }
+  }
+
+  /** Best first, one hit a thread. */
+  search(query: string, filters: Filters = {}): Hit[] {
+    return this.#use((store) => searchThreads(store, query, filters)).map(this.#located);
+  }
+
+  /** Newest first. */
+  list(filters: Filters = {}): ThreadSummary[] {
+    return this.#use((store) => listThreads(store, filters)).map(this.#located);
+  }
+
+  count(filters: Filters = {}): number {
+    return this.#use((store) => countThreads(store, filters));
+  }
+
+  find(uuid: string): ThreadSummary | undefined {
+    return this.startingWith(uuid, 1).find((thread) => thread.uuid === uuid);
+  }
+
+  /** The first threads whose UUIDs start so. */
+  startingWith(start: string, limit: number): ThreadSummary[] {
+    return this.#use((store) => threadsStartingWith(store, start, limit)).map(this.#located);
+  }
+
+  /** The values that filters can take, the most frequent first. */
+  facets(): Facets {
+    return this.#use(countFacets);
+  }
+
+  close(): void {
+    this.#store?.close();
+    this.#store = undefined;
+  }
+
+  async #catchUp(): Promise<void> {
+    const { archive, signal } = this.#job;
+    if (!existsSync(archive.root)) {
+      throw new AppError(
+        `There is no archive at ${archive.root}. Name it with --out, or make one with \`pplx-export sync\`.`,
+      );
+    }
+    if (!this.#isCurrent()) {
+      mkdirSync(dirname(this.#path), { recursive: true, mode: PRIVATE_FOLDER });
+      const lock = Lock.at(join(archive.stateFolder, 'locks', archive.id, 'search'));
+      if (lock.tryAcquire()) lock.release();
+      else this.#job.report({ type: 'activity', text: 'Waiting for the search index to be updated' });
+      await lock.hold(() => this.#update(), signal);
+    }
+  }
+
+  /** Also names each damaged thread, once. */
+  #isCurrent(): boolean {
+    if (this.#store?.isReplaced) {
+      this.close();
+      this.#isDamaged = false;
+    }
+    this.#store ??= Store.open(this.#path);
+    if (!this.#store || this.#isDamaged) return false;
+    const { archive } = this.#job;
+    return this.#use(
+      (store) =>
+        JSON.stringify(store.note('complete')) === JSON.stringify(readSigns(archive)) &&
+        this.#watched().every(({ path, version }) => folderVersion(archive.path(path)) === version) &&
+        this.#nameDamagedThreads(),
+    );
+  }
+
+  async #update(): Promise<void> {
+    const { updateIndex } = await import('./update.ts');
+    // The process that held the lock may have done the work.
+    if (this.#isCurrent()) return;
+    if (!this.#store || this.#isDamaged) {
+      this.close();
+      this.#store = Store.create(this.#path);
+      this.#isDamaged = false;
+    }
+    await updateIndex(this.#store, this.#job).catch((error) => this.#fail(error));
+    this.#nameDamagedThreads();
+  }
+
+  #watched(): { path: string; version: string; damage: string | null }[] {
+    return this.#use((store) => store.all('SELECT path, version, damage FROM folders WHERE watched'));
+  }
+
+  #nameDamagedThreads(): true {
+    for (const { path, damage } of this.#watched()) {
+      const text = `Search may miss text in ${this.#job.archive.path(path)}: ${damage}`;
+      if (damage && !this.#warnings.has(text)) this.#job.report({ type: 'notice', level: 'warning', text });
+      this.#warnings.add(text);
+    }
+    return true;
+  }
+
+  #use<T>(work: (store: Store) => T): T {
+    if (!this.#store) throw new Error('The search index is not open.');
+    try {
+      return work(this.#store);
+    } catch (error) {
+      return this.#fail(error);
+    }
+  }
+
+  #fail(error: unknown): never {
+    this.#isDamaged ||= isDamage(error);
+    throw error;
+  }
+
+  readonly #located = <Found extends ThreadSummary>(thread: Found): Found => ({
+    ...thread,
+    folder: thread.folder && this.#job.archive.path(thread.folder),
+  });
+}

@@ -1,0 +1,143 @@
+/** The index's SQLite file. Any number of processes read it while one, holding the lock, writes. */
+import { ifPresent } from '../base/files.ts';
+import { type Database, openDatabase, type SqlValue } from '../base/sqlite.ts';
+
+const { rmSync, statSync } = process.getBuiltinModule('node:fs');
+
+/** Raise it with any change to the tables or to what is indexed; older indexes are then built anew. */
+const VERSION = 1;
+const BUSY_TIMEOUT = 10_000;
+
+const SCHEMA = `
+  CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+
+  -- A folder with no version waits to be read. A watched one may change without a line in the log.
+  CREATE TABLE folders (path TEXT PRIMARY KEY, version TEXT, uuid TEXT, damage TEXT, watched INTEGER) WITHOUT ROWID;
+  CREATE INDEX folders_by_uuid ON folders (uuid);
+  CREATE INDEX folders_waiting ON folders (path) WHERE version IS NULL;
+  CREATE INDEX folders_watched ON folders (path) WHERE watched;
+
+  -- What filters and sorting need, kept narrow so that a scan is quick.
+  CREATE TABLE threads (
+    id INTEGER PRIMARY KEY, uuid TEXT NOT NULL UNIQUE, folder TEXT, mode TEXT NOT NULL, updated REAL,
+    account TEXT NOT NULL, account_names TEXT NOT NULL, space TEXT, space_names TEXT NOT NULL
+  );
+  CREATE INDEX threads_by_time ON threads (updated DESC, uuid);
+
+  CREATE TABLE texts (id INTEGER PRIMARY KEY, summary TEXT NOT NULL, passages TEXT NOT NULL);
+  CREATE VIRTUAL TABLE words USING fts5 (
+    title, questions, answers, sources, tokenize = ascii, content = '', contentless_delete = 1
+  );
+  PRAGMA user_version = ${VERSION};`;
+
+export class Store {
+  readonly #path: string;
+  readonly #database: Database;
+  readonly #inode: number | undefined;
+  readonly #statements = new Map<string, ReturnType<Database['prepare']>>();
+
+  /** Undefined when the file is missing, damaged or of another version. */
+  static open(path: string): Store | undefined {
+    if (inodeOf(path) === undefined) return undefined;
+    const store = new Store(path);
+    try {
+      if (store.all<{ user_version: number }>('PRAGMA user_version')[0]?.user_version === VERSION)
+        return store;
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+    }
+    store.close();
+    return undefined;
+  }
+
+  /** An empty index in place of whatever is there. The caller holds the lock. */
+  static create(path: string): Store {
+    for (const suffix of ['', '-wal', '-shm']) rmSync(`${path}${suffix}`, { force: true });
+    const store = new Store(path);
+    store.#database.exec('PRAGMA journal_mode = WAL');
+    store.transaction(() => store.#database.exec(SCHEMA));
+    return store;
+  }
+
+  private constructor(path: string) {
+    this.#path = path;
+    this.#database = openDatabase(path);
+    this.#database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT}`);
+    this.#inode = inodeOf(path);
+  }
+
+  /** Someone has deleted or rebuilt the file since it was opened. */
+  get isReplaced(): boolean {
+    return inodeOf(this.#path) !== this.#inode;
+  }
+
+  all<Row>(sql: string, ...parameters: SqlValue[]): Row[] {
+    return this.#prepare(sql).all<Row>(...parameters);
+  }
+
+  /** The first column of every row. One JSON value crosses into JavaScript far faster than many rows. */
+  column<Value>(select: string, ...parameters: SqlValue[]): Value[] {
+    const sql = `WITH found (value) AS (${select}) SELECT json_group_array(value) AS json FROM found`;
+    return JSON.parse(this.all<{ json: string }>(sql, ...parameters)[0]?.json ?? '[]');
+  }
+
+  /** Returns the id of the row that was inserted, if any. */
+  run(sql: string, ...parameters: SqlValue[]): number {
+    return Number(this.#prepare(sql).run(...parameters).lastInsertRowid);
+  }
+
+  note<Value>(name: string): Value | undefined {
+    const [json] = this.column<string>('SELECT json FROM notes WHERE name = ?', name);
+    return json === undefined ? undefined : JSON.parse(json);
+  }
+
+  setNote(name: string, value: unknown): void {
+    this.run('REPLACE INTO notes VALUES (?, ?)', name, JSON.stringify(value));
+  }
+
+  transaction(work: () => void): void {
+    // A power cut may then cost the last transactions, which are simply done again.
+    this.#database.exec('PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE');
+    try {
+      work();
+      this.#database.exec('COMMIT');
+    } catch (error) {
+      this.#rollBack();
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#statements.clear();
+    this.#database.close();
+  }
+
+  #rollBack(): void {
+    try {
+      this.#database.exec('ROLLBACK');
+    } catch {
+      // After some errors, such as a full disk, SQLite has rolled back by itself.
+    }
+  }
+
+  #prepare(sql: string) {
+    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+}
+
+/** A `SyntaxError` comes from stored JSON that has been overwritten. */
+export function isDamage(error: unknown): boolean {
+  const damage = /malformed|not a database|corrupt|no such table|vtable constructor|invalid fts5 file/i;
+  return error instanceof SyntaxError || (error instanceof Error && damage.test(error.message));
+}
+
+/** Names in a form in which `instr` finds any one of them whole, whatever its case. */
+export function nameList(...names: (string | undefined)[]): string {
+  return `\n${names.map((name) => name?.normalize().toLowerCase()).join('\n')}\n`;
+}
+
+function inodeOf(path: string): number | undefined {
+  return ifPresent(() => statSync(path).ino);
+}

@@ -1,0 +1,78 @@
+/** Putting threads into the index and taking them out. The caller runs the transaction. */
+import type { FolderReading } from './documents.ts';
+import { BARRIER, fold } from './fold.ts';
+import type { Passage, ThreadDocument } from './model.ts';
+import { nameList, type Store } from './store.ts';
+
+const COLUMNS: Passage['kind'][][] = [
+  ['title'],
+  ['question'],
+  ['answer', 'preview', 'report', 'sub-agent', 'replaced'],
+  ['source'],
+];
+
+export function putThread(store: Store, { passages, ...summary }: ThreadDocument): void {
+  const { uuid, folder, mode, updatedAt, account, space } = summary;
+  removeThread(store, uuid);
+  const id = store.run(
+    'INSERT INTO threads VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)',
+    uuid,
+    folder ?? null,
+    mode,
+    updatedAt ?? null,
+    account,
+    nameList(account, folder?.split('/')[0]),
+    space ? JSON.stringify(space) : null,
+    nameList(space?.title, space?.slug, space?.uuid),
+  );
+  store.run('INSERT INTO texts VALUES (?, ?, ?)', id, JSON.stringify(summary), JSON.stringify(passages));
+  const columns = COLUMNS.map((kinds) => {
+    const texts = passages.filter(({ kind }) => kinds.includes(kind)).map(({ text }) => fold(text));
+    return texts.join(` ${BARRIER} `);
+  });
+  store.run(
+    'INSERT INTO words (rowid, title, questions, answers, sources) VALUES (?, ?, ?, ?, ?)',
+    id,
+    ...columns,
+  );
+}
+
+export function removeThread(store: Store, uuid: string): void {
+  for (const id of store.column<number>('SELECT id FROM threads WHERE uuid = ?', uuid)) {
+    for (const table of ['threads', 'texts', 'words']) store.run(`DELETE FROM ${table} WHERE rowid = ?`, id);
+  }
+}
+
+export function putFolder(store: Store, { folder, version, document, damage }: FolderReading): void {
+  const [before] = store.column<string | null>('SELECT uuid FROM folders WHERE path = ?', folder);
+  if (before && before !== document?.uuid) withdraw(store, folder, before);
+  store.run(
+    'UPDATE folders SET version = ?, uuid = ?, damage = ?, watched = watched OR ? WHERE path = ?',
+    version,
+    document?.uuid ?? null,
+    damage ?? null,
+    Number(!document || damage !== undefined),
+    folder,
+  );
+  if (document && !hasNewerCopy(store, document)) putThread(store, document);
+}
+
+export function removeFolder(store: Store, folder: string): void {
+  const [uuid] = store.column<string | null>('SELECT uuid FROM folders WHERE path = ?', folder);
+  store.run('DELETE FROM folders WHERE path = ?', folder);
+  if (uuid) withdraw(store, folder, uuid);
+}
+
+/** Old archives of the Python tool can hold several folders for one thread. */
+function hasNewerCopy(store: Store, { uuid, folder = '', updatedAt = 0 }: ThreadDocument): boolean {
+  const sql = 'SELECT id FROM threads WHERE uuid = ? AND folder != ? AND updated >= ?';
+  return store.column(sql, uuid, folder, updatedAt).length > 0;
+}
+
+/** The folder no longer holds the thread, so another folder or a library's row may have to stand for it. */
+function withdraw(store: Store, folder: string, uuid: string): void {
+  if (store.column('SELECT id FROM threads WHERE uuid = ? AND folder = ?', uuid, folder).length === 0) return;
+  removeThread(store, uuid);
+  store.run('UPDATE folders SET version = NULL WHERE uuid = ? AND path != ?', uuid, folder);
+  store.setNote('libraries', null);
+}
