@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { defineArchiving } from './definitions/archiving.ts';
+import { defineReading } from './definitions/reading.ts';
 import { createProgram, runProgram } from './program.ts';
 
 const program = createProgram('pplx-export', 'Archive your own Perplexity account as raw JSON and Markdown.');
 defineArchiving(program);
+defineReading(program);
 await runProgram(program);

@@ -1,0 +1,31 @@
+import { oneLine } from '../../base/text.ts';
+import { listedJson } from '../../search/json.ts';
+import type { Filters, ThreadSummary } from '../../search/model.ts';
+import { MODES } from '../../thread/model.ts';
+import type { Context } from '../context.ts';
+import { dateOf, NOT_FETCHED, readIndex, titleOf } from '../reading.ts';
+
+const DATE_WIDTH = '2026-05-01'.length;
+const MODE_WIDTH = Math.max(...MODES.map((mode) => mode.length));
+
+export async function run(context: Context, filters: Filters): Promise<void> {
+  const [threads, total] = await readIndex(
+    context,
+    (index) => [index.list(filters), index.count(filters)] as const,
+  );
+  context.print({ threads: threads.map(listedJson), total }, () => threads.map(threadLine));
+  if (total === 0 && !context.flags.json) context.progress.say('No thread matches.');
+}
+
+function threadLine(thread: ThreadSummary): string {
+  const { uuid, mode, space, folder } = thread;
+  const columns = [
+    uuid.slice(0, 8),
+    dateOf(thread).padEnd(DATE_WIDTH),
+    mode.padEnd(MODE_WIDTH),
+    titleOf(thread),
+    space && `[${oneLine(space.title || space.slug)}]`,
+    !folder && `(${NOT_FETCHED})`,
+  ];
+  return columns.filter(Boolean).join('  ');
+}

@@ -1,0 +1,22 @@
+import { once } from 'node:events';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { describeError } from '../../base/errors.ts';
+import { createServer } from '../../mcp/server.ts';
+import { SearchIndex } from '../../search/search-index.ts';
+import type { Context } from '../context.ts';
+
+export async function run(context: Context, _flags: { allowAsk?: boolean }): Promise<void> {
+  const hangUp = new AbortController();
+  for (const event of ['end', 'close']) process.stdin.once(event, () => hangUp.abort());
+  const signal = AbortSignal.any([context.signal, hangUp.signal]);
+  const warn = (error: unknown) => signal.aborted || context.progress.say(describeError(error), 'WARNING');
+
+  const index = new SearchIndex({ ...context.offlineJob, signal }, context.folders.cache);
+  const server = serveStdio(() => createServer({ index, account: context.flags.account }), { onerror: warn });
+  // Not awaited: a client gives up on a server that is slow to greet it.
+  const firstRefresh = index.refresh().catch(warn);
+
+  await once(signal, 'abort');
+  await Promise.all([server.close(), firstRefresh]);
+  index.close();
+}

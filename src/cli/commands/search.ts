@@ -1,0 +1,58 @@
+import { UsageError } from '../../base/errors.ts';
+import { oneLine } from '../../base/text.ts';
+import { hitJson, pathOf } from '../../search/json.ts';
+import type { Filters, Hit } from '../../search/model.ts';
+import type { Context } from '../context.ts';
+import { dateOf, NOT_FETCHED, readIndex, titleOf } from '../reading.ts';
+
+type Style = Record<'title' | 'match' | 'detail', (text: string) => string>;
+
+const ansi = (code: string) => (text: string) => `\x1b[${code}m${text}\x1b[0m`;
+const COLOURED: Style = { title: ansi('1'), match: ansi('1;33'), detail: ansi('2') };
+const PLAIN: Style = { title: (text) => text, match: (text) => `**${text}**`, detail: (text) => text };
+
+const PLACES: Partial<Record<Hit['foundIn'], string>> = {
+  report: 'in a report',
+  'sub-agent': "in a sub-agent's result",
+  replaced: 'in a replaced answer',
+  source: "in a source's title",
+};
+
+export async function run(context: Context, filters: Filters, words: string[]): Promise<void> {
+  const query = words.join(' ');
+  if (!query.trim())
+    throw new UsageError('Give something to search for. `pplx-export list` shows every thread.');
+  const { limit } = filters;
+  // One hit beyond the limit tells whether there are more.
+  const found = await readIndex(context, (index) =>
+    index.search(query, { ...filters, limit: limit && limit + 1 }),
+  );
+  const hits = found.slice(0, limit || undefined);
+  const more = found.length > hits.length;
+
+  const style = process.stdout.isTTY && process.stdout.hasColors() ? COLOURED : PLAIN;
+  context.print({ hits: hits.map(hitJson), more }, () =>
+    hits.flatMap((hit) => ['', ...hitLines(hit, style)]).slice(1),
+  );
+  if (context.flags.json) return;
+  if (hits.length === 0) context.progress.say('No thread matches.');
+  if (more) context.progress.say('\nMore threads match: add a word, or raise --limit.');
+}
+
+function hitLines(hit: Hit, style: Style): string[] {
+  const { uuid, mode, space, turn, foundIn, snippet } = hit;
+  const facts = [
+    uuid.slice(0, 8),
+    dateOf(hit),
+    mode,
+    space && oneLine(space.title || space.slug),
+    turn && `turn ${turn}`,
+    PLACES[foundIn],
+  ];
+  return [
+    style.title(titleOf(hit)),
+    `  ${snippet.map(({ text, match }) => (match ? style.match(text) : text)).join('')}`,
+    `  ${style.detail(facts.filter(Boolean).join(' · '))}`,
+    `  ${style.detail(pathOf(hit) ?? `${NOT_FETCHED}: ${hit.url}`)}`,
+  ];
+}

@@ -1,0 +1,7 @@
+import type { CallToolResult } from '@modelcontextprotocol/server';
+import type { JsonObject } from '../base/json.ts';
+
+/** The text repeats the data, for clients that read only text. */
+export function jsonResult(data: JsonObject): CallToolResult {
+  return { content: [{ type: 'text', text: JSON.stringify(data) }], structuredContent: data };
+}

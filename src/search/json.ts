@@ -1,0 +1,39 @@
+/** Threads and hits as scripts and agents get them. Every key is always present. */
+import { join } from 'node:path';
+import { CONVERSATION } from '../archive/layout.ts';
+import { formatInstant } from '../base/time.ts';
+import type { Hit, ThreadSummary } from './model.ts';
+
+export function pathOf({ folder }: ThreadSummary): string | undefined {
+  return folder && join(folder, CONVERSATION);
+}
+
+export function threadJson(thread: ThreadSummary) {
+  const { uuid, title, mode, space, account, updatedAt, turns, url, folder } = thread;
+  return {
+    uuid,
+    title,
+    path: pathOf(thread) ?? null,
+    fetched: folder !== undefined,
+    mode,
+    space: space ? space.title || space.slug : null,
+    account,
+    updated: updatedAt === undefined ? null : formatInstant(updatedAt),
+    turns: turns ?? null,
+    url,
+  };
+}
+
+export function listedJson(thread: ThreadSummary) {
+  return { ...threadJson(thread), preview: thread.preview };
+}
+
+export function hitJson(hit: Hit) {
+  return {
+    ...threadJson(hit),
+    turn: hit.turn ?? null,
+    found_in: hit.foundIn,
+    snippet: hit.snippet.map(({ text }) => text).join(''),
+    matches: [...new Set(hit.snippet.filter(({ match }) => match).map(({ text }) => text))],
+  };
+}

@@ -1,0 +1,52 @@
+/** One thread, by whatever a person calls it, as one Markdown text. */
+import { join } from 'node:path';
+import { CONVERSATION } from '../archive/layout.ts';
+import { readStoredThread } from '../archive/stored-thread.ts';
+import { AppError, describeError, UsageError } from '../base/errors.ts';
+import { readText } from '../base/files.ts';
+import { oneLine } from '../base/text.ts';
+import { parseThreadReference } from '../perplexity/urls.ts';
+import { renderThread } from '../render/thread.ts';
+import type { ThreadSummary } from './model.ts';
+import type { SearchIndex } from './search-index.ts';
+
+const UUID_START = /^[0-9a-f][0-9a-f-]*$/i;
+const CANDIDATES_NAMED = 5;
+const SEAL = /<!-- pplx-export sha256:\w+ -->/;
+
+/** `reference` is a UUID, the start of just one, or any URL of the thread. */
+export function resolveThread(index: SearchIndex, reference: string): ThreadSummary {
+  const text = reference.trim();
+  const start = UUID_START.test(text) ? text.toLowerCase() : parseThreadReference(text);
+  const found = index.startingWith(start, CANDIDATES_NAMED);
+  const [thread] = found;
+  if (!thread) throw new AppError(`The archive has no thread ${oneLine(start)}.`);
+  if (found.length === 1) return thread;
+  const candidates = found.map(({ uuid, title }) => `\n  ${uuid}  ${oneLine(title)}`).join('');
+  throw new UsageError(`Several threads start with ${start}. Give more of the UUID:${candidates}`);
+}
+
+/** The conversation followed by its reports, or what the listing says of a thread that is not fetched. */
+export function threadMarkdown({ folder, title, preview, uuid }: ThreadSummary): string {
+  const note = `*Listed, but not fetched yet. \`pplx-export export ${uuid}\` fetches it.*`;
+  const parts =
+    folder === undefined
+      ? [`# ${oneLine(title, Number.POSITIVE_INFINITY)}`, note, preview]
+      : readFiles(folder);
+  return parts
+    .map((text = '') => text.replace(SEAL, '').trim())
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function readFiles(folder: string): (string | undefined)[] {
+  const names = [CONVERSATION, 'report.md'];
+  const texts = names.map((name) => readText(join(folder, name)));
+  if (texts[0] !== undefined) return texts;
+  try {
+    const rendered = renderThread(readStoredThread(folder));
+    return names.map((name, index) => texts[index] ?? rendered.get(name));
+  } catch (error) {
+    throw new AppError(`Cannot read ${folder}: ${describeError(error)}.`);
+  }
+}
