@@ -7,7 +7,7 @@ import { Lock } from '../base/lock.ts';
 import { toJson } from './layout.ts';
 import { safeName } from './names.ts';
 
-const { mkdirSync, realpathSync } = process.getBuiltinModule('node:fs');
+const { existsSync, mkdirSync, realpathSync } = process.getBuiltinModule('node:fs');
 
 const FORMAT_VERSION = 1;
 
@@ -37,6 +37,11 @@ export class Archive {
   /** `index/<kind>_<owner>.json`, for example `index/library_alice.json`. */
   indexFile(kind: string, owner: string): string {
     return this.path('index', `${kind}_${safeName(owner, '_')}.json`);
+  }
+
+  /** For commands that look after an archive, so that a mistyped path does not pass for an empty one. */
+  checkExists(): void {
+    if (!existsSync(this.root)) throw new AppError(`There is no archive at ${this.root}.`);
   }
 
   /** Refuses to mix invented threads into an archive of a real account. */

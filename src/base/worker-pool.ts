@@ -40,7 +40,7 @@ export class WorkerPool<Task, Result> {
 }
 
 export function serveTasks<Task, Result>(work: (task: Task) => Result): void {
-  parentPort?.on('message', (task: Task) => parentPort?.postMessage(work(task)));
+  parentPort?.on('message', async (task: Task) => parentPort?.postMessage(await work(task)));
 }
 
 export function inChunks<T>(items: T[], size: number): T[][] {

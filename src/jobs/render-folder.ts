@@ -8,6 +8,7 @@ import { readStoredThread, writeMarkdown } from '../archive/stored-thread.ts';
 import { writeThreadRecord } from '../archive/thread-record.ts';
 import { AppError, describeError, errorCode } from '../base/errors.ts';
 import type { Surprise } from '../thread/model.ts';
+import type { FolderTask } from './folder-sweep.ts';
 
 const DISK_FAULTS = new Set(['ENOSPC', 'EDQUOT', 'EROFS', 'EFBIG']);
 
@@ -18,12 +19,7 @@ export interface RenderOptions {
 
 export type FolderOutcome = { folder: string } & ((Changes & { surprises: Surprise[] }) | { damage: string });
 
-export interface RenderTask extends RenderOptions {
-  root: string;
-  stateFolder: string;
-  /** Relative to the root. */
-  folders: string[];
-}
+type RenderTask = FolderTask & RenderOptions;
 
 /** The caller holds the threads' locks. */
 export function renderFolders({ root, stateFolder, folders, ...options }: RenderTask): FolderOutcome[] {

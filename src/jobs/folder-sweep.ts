@@ -1,0 +1,83 @@
+/** Offline work on every thread folder: under the threads' locks, and on every core when that pays. */
+import { existsSync } from 'node:fs';
+import { type Archive, lockGroup } from '../archive/archive.ts';
+import { listThreadFolders, uuidPrefixOf } from '../archive/folders.ts';
+import { RAW_FILES, THREAD_JSON } from '../archive/layout.ts';
+import { readThreadRecord } from '../archive/thread-record.ts';
+import { inChunks, WorkerPool } from '../base/worker-pool.ts';
+import { breathe, type OfflineJob } from './job.ts';
+
+/** Below this, starting the workers takes longer than they save. */
+const WORTH_WORKERS = 400;
+const FOLDERS_PER_TASK = 16;
+/** A sync that needs a thread's lock waits for no more than this many folders. */
+const FOLDERS_PER_LOCK = 1024;
+
+export interface FolderTask {
+  root: string;
+  stateFolder: string;
+  /** Relative to the root. */
+  folders: string[];
+}
+
+export interface Sweep<Options, Outcome> {
+  label: string;
+  folders: string[];
+  options: Options;
+  work(task: FolderTask & Options): Outcome[] | Promise<Outcome[]>;
+  /** The worker that serves `work`. */
+  worker: `${string}-worker`;
+  /** Called in no particular order. */
+  onOutcome(outcome: Outcome): void;
+}
+
+export async function sweepFolders<Options, Outcome>(
+  { archive, report, signal }: OfflineJob,
+  { label, folders, options, work, worker, onOutcome }: Sweep<Options, Outcome>,
+): Promise<void> {
+  let done = 0;
+  const collect = (outcomes: Outcome[]) => {
+    for (const outcome of outcomes) onOutcome(outcome);
+    done += outcomes.length;
+    report({ type: 'progress', label, done, total: folders.length });
+    signal.throwIfAborted();
+  };
+
+  const pool =
+    folders.length >= WORTH_WORKERS ? new WorkerPool<FolderTask & Options, Outcome[]>(worker) : undefined;
+  const common = { ...options, root: archive.root, stateFolder: archive.stateFolder };
+  const sweep = async (share: string[]) => {
+    const tasks = inChunks(share, FOLDERS_PER_TASK).map((some) => ({ ...common, folders: some }));
+    if (pool) return pool.run(tasks, collect);
+    for (const task of tasks) collect(await work(task));
+    await breathe(signal);
+  };
+  try {
+    for (const [group, members] of byLockGroup(archive, folders)) {
+      for (const share of inChunks(members, FOLDERS_PER_LOCK))
+        await archive.withThreadLock(group, () => sweep(share), signal);
+    }
+  } finally {
+    await pool?.close();
+  }
+}
+
+/** In path order, without what people keep beside the threads. */
+export function threadFolders(archive: Archive): string[] {
+  const holdsThread = (folder: string) =>
+    [THREAD_JSON, RAW_FILES.plain].some((name) => existsSync(archive.path(folder, name)));
+  return listThreadFolders(archive)
+    .filter((folder) => uuidPrefixOf(folder) || holdsThread(folder))
+    .sort();
+}
+
+function byLockGroup(archive: Archive, folders: string[]): Map<string, string[]> {
+  const groups = new Map<string, string[]>();
+  for (const folder of folders) {
+    const group = lockGroup(uuidPrefixOf(folder) || (readThreadRecord(archive.path(folder))?.web_uuid ?? ''));
+    const members = groups.get(group) ?? [];
+    groups.set(group, members);
+    members.push(folder);
+  }
+  return groups;
+}
