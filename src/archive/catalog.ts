@@ -74,6 +74,12 @@ export class Catalog {
     if (state) this.#set(uuid, { ...state, copy: undefined });
   }
 
+  /** Takes back the `ok` of a thread whose folder is gone. */
+  acceptLoss(uuid: string): void {
+    const state = this.#states.get(uuid);
+    if (state?.status === 'ok' && !state.copy) this.#set(uuid, { ...state, status: 'pending' });
+  }
+
   /** The thread's state as its folder shows it right now, whoever has written to it since the last look. */
   recheck(uuid: string): ThreadState | undefined {
     this.#refresh((folder) => folder.includes(uuid.slice(0, 8)));

@@ -4,15 +4,16 @@ import { formatInstant } from '../base/time.ts';
 import type { Downloader } from '../net/downloader.ts';
 import type { Thread } from '../thread/model.ts';
 import { parseThread } from '../thread/parse.ts';
-import { type Arrival, folderDate, recordFor, withoutNewTimes } from './arrival.ts';
+import type { RawReply } from '../thread/raw.ts';
+import { type Arrival, folderDate, recordFor, withoutNewTimes, withSummary } from './arrival.ts';
 import type { Catalog } from './catalog.ts';
 import { logChange } from './change-log.ts';
 import { type FileProblem, FileSaver } from './file-saver.ts';
 import { newFolder } from './folders.ts';
 import { THREAD_JSON } from './layout.ts';
-import { DamagedThreadError, RawUpdate } from './raw-files.ts';
+import { DamagedThreadError, RawUpdate, readRaw } from './raw-files.ts';
 import { readStoredThread, type StoredThread, storedThread, writeMarkdown } from './stored-thread.ts';
-import { readThreadRecord, writeThreadRecord } from './thread-record.ts';
+import { readThreadRecord, type ThreadRecord, writeThreadRecord } from './thread-record.ts';
 
 export interface Written {
   stored: StoredThread;
@@ -116,6 +117,36 @@ export class LockedThread {
     });
   }
 
+  /** Changes keys of `thread.json`, also where the raw files are lost and nothing can be rendered. */
+  async amend(changes: Partial<ThreadRecord>): Promise<string[]> {
+    const folder = this.#folder;
+    const path = folder && this.#catalog.archive.path(folder);
+    const record = path && readThreadRecord(path);
+    if (!record) throw new DamagedThreadError(`${THREAD_JSON} is missing or damaged`);
+    if (this.read()) return (await this.revise((stored) => Object.assign(stored.record, changes))).keptEdits;
+    await this.#writeRecord(folder, { ...record, ...changes });
+    return [];
+  }
+
+  /** Adds the second reply to a copy that lacks it. The copy keeps its times, since its first reply is no newer. */
+  async addBlocks({ folder: path, record }: StoredThread, blocks: RawReply): Promise<Written> {
+    const old = readRaw(path);
+    const update = new RawUpdate(path, old.blocks ? { ...old, blocks } : { blocks });
+    const folder = this.#folder ?? '';
+    await this.#catalog.track(folder, async () => {
+      update.keepOldIfNeeded();
+      writeThreadRecord(path, { ...record, pending: record.pending ?? 'blocks' });
+      update.write();
+      logChange(this.#catalog.archive, folder);
+    });
+    return this.revise((stored, saver) => {
+      Object.assign(stored.record, withSummary(stored.record, stored.thread));
+      if (stored.record.pending === 'blocks')
+        stored.record.pending = stored.thread.finished ? undefined : 'answering';
+      return saver.saveInline(stored.thread.files);
+    });
+  }
+
   /** No fetch will finish a pending thread now, so it is finished from what is on disk. */
   async closeAsGone(key: 'remote_expired' | 'remote_deleted', now: string): Promise<void> {
     const folder = this.#folder;
@@ -137,8 +168,15 @@ export class LockedThread {
       rmSync(path, { recursive: true });
       this.#catalog.forgetFolder(this.#uuid);
     } else {
-      await this.#catalog.track(folder, async () => writeThreadRecord(path, { ...record, ...marks }));
+      await this.#writeRecord(folder, { ...record, ...marks });
     }
+  }
+
+  #writeRecord(folder: string, record: ThreadRecord): Promise<void> {
+    const { archive } = this.#catalog;
+    return this.#catalog.track(folder, async () => {
+      if (writeThreadRecord(archive.path(folder), record)) logChange(archive, folder);
+    });
   }
 
   #finish(folder: string, stored: StoredThread, saver: FileSaver) {
@@ -149,7 +187,8 @@ export class LockedThread {
     const wasPending = readThreadRecord(stored.folder)?.pending === 'writing';
     const anyChange = wasPending || changed.length > 0 || saver.saved > 0;
     if (anyChange) logChange(this.#catalog.archive, folder);
-    writeThreadRecord(stored.folder, stored.record);
+    if (writeThreadRecord(stored.folder, stored.record) && !anyChange)
+      logChange(this.#catalog.archive, folder);
     return { changed: anyChange, keptEdits };
   }
 

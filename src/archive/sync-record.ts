@@ -11,7 +11,11 @@ export interface SyncRecord extends JsonObject {
   last_full_index_at?: string;
   incremental_runs_since_full?: number;
   /** The last `batch` or `sync`. One that is `running` while no process is was killed. */
-  last_run?: { at: string; result: 'running' | 'ok' | 'failed'; error?: string | undefined };
+  last_run?: { at: string; result: 'running' | 'ok' | 'failed'; error?: string | undefined; pid?: number };
+  /** For each backfill, the items that it tried and could not settle, longest ago first. */
+  unsettled?: Record<string, string[] | undefined>;
+  /** When all of the account's spaces were first listed. */
+  spaces_listed_at?: string;
 }
 
 export function readSyncRecord(archive: Archive, account: string): SyncRecord {

@@ -27,9 +27,13 @@ export interface BatchResult extends JobResult {
   catalog: Catalog;
 }
 
-export async function runBatch(job: OnlineJob, options: PlanOptions): Promise<BatchResult> {
+export async function runBatch(
+  job: OnlineJob,
+  options: PlanOptions,
+  { listAll = options.full } = {},
+): Promise<BatchResult> {
   const account = job.session.account.key;
-  const listing = await refreshLibrary(job, { full: options.full });
+  const listing = await refreshLibrary(job, { full: listAll });
   const rows = listing.library.threads;
   const { space } = options;
   if (space && !rows.some((row) => isSpace(row.space, space)))
@@ -74,7 +78,12 @@ export async function asAccountRun<Result extends JobResult>(
   archive.claimBatch(account);
   const note = (result: 'running' | 'ok' | 'failed', error?: string) =>
     updateSyncRecord(archive, account, () => ({
-      last_run: { at: formatInstant(Date.now()), result, error },
+      last_run: {
+        at: formatInstant(Date.now()),
+        result,
+        error,
+        ...(result === 'running' && { pid: process.pid }),
+      },
     }));
 
   await note('running');

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../base/json.ts';
-import type { Entry } from './entries.ts';
+import { type Entry, pairEntries } from './entries.ts';
 import type { Mode } from './model.ts';
+import type { RawThread } from './raw.ts';
 import { asId } from './values.ts';
 
 /** What is known about a thread from outside its replies. */
@@ -41,6 +42,14 @@ export function detectMode(entries: Entry[], metadata: JsonObject, hints: Hints)
   const hasStep = (type: string) => entries.some((entry) => entry.stepsOfType(type).length > 0);
   if (hasStep('COUNCIL_RESEARCH')) return 'council';
   return hasStep('RESEARCH_ANSWER') || models.includes(RESEARCH_MODEL) ? 'deep-research' : 'search';
+}
+
+/** The service's word for the thread's mode; empty when no entry has one. */
+export function searchModeOf({ plain, blocks }: RawThread): string {
+  const stated = pairEntries([plain?.entries, blocks?.entries]).map((entry) =>
+    entry.text('search_mode').toUpperCase(),
+  );
+  return SEARCH_MODES.find(([name]) => stated.includes(name))?.[0] ?? stated.find(Boolean) ?? '';
 }
 
 /** The best guess for a thread of which only the listing's row is known. */
