@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { createWorld } from '../support/world.js';
 
 const HEAVY_MODES = ['deep-research', 'council', 'study', 'computer'];
-const inThreads = (path) => !path.startsWith('index');
+const IN_THREADS = /^(?!index)/;
 const kinds = (world) => world.sim.requests().map(({ kind }) => kind);
 const fetched = (world) => world.sim.requests('thread').map(({ thread }) => thread);
 const statePath = (world) => join(world.out, 'index', 'batch_state.json');
@@ -24,10 +24,10 @@ test('1,000 threads cost at most 1,215 requests, no change costs 2, five changes
   expect(world.sim.requests().length).toBeLessThanOrEqual(1215);
   expect(world.sim.requests('blocks')).toHaveLength(200);
 
-  const before = world.snapshot({ mtimes: true, only: inThreads });
+  const before = world.snapshot({ mtimes: true, only: IN_THREADS });
   expect(await batch(world)).toMatchObject({ new: 0, updated: 0, unchanged: 1000 });
   expect(kinds(world)).toEqual(['probe', 'list']);
-  expect(world.snapshot({ mtimes: true, only: inThreads })).toEqual(before);
+  expect(world.snapshot({ mtimes: true, only: IN_THREADS })).toEqual(before);
 
   const changed = [1, 202, 403, 604, 999].map((index) => [...world.sim.library.threads][index]);
   for (const thread of changed) thread.appendTurn({ question: 'And then?', answer: 'A later answer.' });
@@ -47,7 +47,7 @@ test('1,400 threads and a thread of 600 turns arrive whole and in order (P2)', a
 
   await batch(world);
 
-  expect(world.folders()).toHaveLength(1400);
+  expect(world.folders().size).toBe(1400);
   const said = world
     .read(long)
     .split('\n---\n')
@@ -98,7 +98,7 @@ test('--full lists everything and still skips what is unchanged (C4)', async () 
   expect((await batch(world, '--full')).listed).toBe(24);
   expect(kinds(world)).toContain('pinned');
   expect(fetched(world)).toEqual([]);
-  expect(world.folders()).toHaveLength(25);
+  expect(world.folders().size).toBe(25);
 });
 
 test('--limit counts pending work, so repeated runs advance', async () => {
@@ -135,7 +135,7 @@ test('a folder keeps its name through a rename and a new turn', async () => {
   thread.rename('FIRST TITLE, revised');
   thread.appendTurn();
   await batch(world);
-  expect(world.folders()).toEqual([
+  expect([...world.folders().values()]).toEqual([
     expect.stringContaining(`alice/search/2026-01-05_First-title_${thread.uuid.slice(0, 8)}`),
   ]);
   expect(world.read(thread)).toContain('# FIRST TITLE, revised');
@@ -151,7 +151,7 @@ test('threads whose names would differ only in case get folders of their own', a
     });
   }
   await batch(world);
-  expect(new Set(world.folders().map((folder) => folder.toLowerCase())).size).toBe(3);
+  expect(new Set([...world.folders().values()].map((folder) => folder.toLowerCase())).size).toBe(3);
 });
 
 test('a thread that is still answering is saved, stays pending and is finished later', async () => {
@@ -260,7 +260,7 @@ test('Markdown is the same in every time zone and locale', async () => {
     const world = await createWorld({ env });
     world.sim.library.addMany(4, (index) => ({ mode: HEAVY_MODES[index] }));
     await batch(world);
-    snapshots.push(world.snapshot({ only: (path) => path.endsWith('.md') }));
+    snapshots.push(world.snapshot({ only: /\.md$/ }));
   }
   expect(snapshots[0]).toEqual(snapshots[1]);
 });

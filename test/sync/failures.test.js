@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { createWorld } from '../support/world.js';
 
 const ALWAYS = Number.POSITIVE_INFINITY;
-const inThreads = (path) => !path.startsWith('index');
+const IN_THREADS = /^(?!index)/;
 const fetched = (world) => world.sim.requests('thread').map(({ thread }) => thread);
 
 async function worldWith(threads, options) {
@@ -25,7 +25,7 @@ test('a rate limit is waited out with heartbeats (E2, B1, H1, H2)', async () => 
   const { code, stderr } = await batch();
   expect(code).toBe(0);
   expect(stderr).toMatch(
-    /still waiting for a response[\s\S]*HTTP 429: backing off for \d+ s\n.*backing off, \d+ s left/,
+    /still waiting for a response[\s\S]*HTTP 429.*: backing off for \d+ s\n.*backing off, \d+ s left/,
   );
   expect(world.pacingViolations()).toEqual([]);
 });
@@ -70,11 +70,11 @@ test('a 404 is named, tried in the next two runs, then rests until --full (E5)',
   }
   expect(await batch()).toMatchObject({ code: 0, stdout: expect.stringContaining('1 thread kept failing') });
   expect(fetched(world)).toEqual([]);
-  expect((await world.export('status')).stdout).toMatch(/Thread 1 .*HTTP 404; tried again after/);
+  expect((await world.export('status')).stdout).toMatch(/Thread 1 .*HTTP 404.*; tried again after/);
 
   faults.clear();
   expect((await batch('--full')).code).toBe(0);
-  expect(world.folders()).toHaveLength(2);
+  expect(world.folders().size).toBe(2);
 });
 
 test.each([
@@ -87,11 +87,11 @@ test.each([
 ])('a malformed thread reply changes nothing that is archived: %j (E6)', async (fault) => {
   const { world, threads, faults, batch } = await worldWith(1);
   await batch();
-  const before = world.snapshot({ only: inThreads });
+  const before = world.snapshot({ only: IN_THREADS });
   threads[0].appendTurn();
   faults.add({ kind: 'thread', times: ALWAYS, ...fault });
   expect((await batch()).code).toBe(3);
-  expect(world.snapshot({ only: inThreads })).toEqual(before);
+  expect(world.snapshot({ only: IN_THREADS })).toEqual(before);
 });
 
 test('a thread page that adds nothing is an error, and no part of the thread is stored (E6)', async () => {
@@ -103,7 +103,7 @@ test('a thread page that adds nothing is an error, and no part of the thread is 
   };
   faults.add({ kind: 'thread', times: ALWAYS, status: 200, body });
   expect((await batch()).stdout).toContain('adds no turn');
-  expect(world.folders()).toEqual([]);
+  expect(world.folders().size).toBe(0);
 });
 
 test('a thread whose second reply fails is saved as far as it goes and finished later', async () => {
@@ -126,7 +126,7 @@ test.each([
   async (fault, skip) => {
     const { world, faults, batch } = await worldWith(12, { listPageCap: 10 });
     await batch();
-    const library = () => world.snapshot({ only: (path) => path.includes('library_') });
+    const library = () => world.snapshot({ only: /library_/ });
     const before = library();
     world.sim.library.addMany(20, () => ({}));
     faults.add({ kind: 'list', skip, times: ALWAYS, ...fault });
@@ -137,7 +137,7 @@ test.each([
     expect(library()).toEqual(before);
     faults.clear();
     await batch();
-    expect(world.folders()).toHaveLength(32);
+    expect(world.folders().size).toBe(32);
   },
 );
 
@@ -153,7 +153,7 @@ test('a challenge is named as one and not retried (E7)', async () => {
   expect(code).toBe(4);
   expect(stderr).toMatch(/challenge/i);
   expect(fetched(world)).toHaveLength(2);
-  expect(world.folders()).toHaveLength(1);
+  expect(world.folders().size).toBe(1);
 });
 
 test('a dead cookie ends the run at the probe (A1)', async () => {
@@ -187,7 +187,7 @@ test('threads that are refused one by one do not block the rest, and go last nex
     faults.add({ thread, times: ALWAYS, status: 403, code: 'VIEW_THREAD_NOT_ALLOWED' });
   expect((await batch()).code).toBe(3);
   expect(world.sim.requests('probe')).toHaveLength(2);
-  expect(world.folders()).toHaveLength(2);
+  expect(world.folders().size).toBe(2);
 
   await batch('--force');
   expect(fetched(world)).toEqual([3, 4, 0, 1, 2].map((index) => threads[index].uuid));
@@ -204,7 +204,7 @@ test('a long Retry-After saves, says when to come back, and keeps the next run a
   const { world, faults, batch } = await worldWith(3, { scale: 1000 });
   faults.add({ kind: 'thread', skip: 1, status: 429, headers: { 'retry-after': '80000' } });
   expect(await batch()).toMatchObject({ code: 3, stderr: expect.stringMatching(/come back after \d{4}-/) });
-  expect(world.folders()).toHaveLength(1);
+  expect(world.folders().size).toBe(1);
   expect((await batch()).code).toBe(3);
   expect(world.sim.log).toEqual([]);
 });
@@ -220,7 +220,7 @@ test('--keep-going sits out an outage and then fetches what it cost (B5)', async
   const { world, faults, batch } = await worldWith(5);
   faults.add({ skip: 5, times: 14, effect: 'reset' });
   expect((await batch('--keep-going')).code).toBe(0);
-  expect(world.folders()).toHaveLength(5);
+  expect(world.folders().size).toBe(5);
   expect(world.pacingViolations()).toEqual([]);
 });
 

@@ -37,7 +37,7 @@ test('an export gets through during a batch, and a second batch exits 3 at once 
   expect((await batch.done).code).toBe(0);
   expect(world.sim.requests('probe')).toHaveLength(2);
   expect(world.sim.requests('thread')).toHaveLength(20);
-  expect(world.folders()).toHaveLength(20);
+  expect(world.folders().size).toBe(20);
   expect(Object.keys(stateOf(world))).toHaveLength(20);
   expect(world.pacingViolations()).toEqual([]);
 });
@@ -75,7 +75,7 @@ test.each([
 
 test('a kill before any one write to the archive changes nothing about the end result (C1)', async () => {
   const preload = join(import.meta.dirname, 'kill-at-write.cjs');
-  const markdownAndFiles = (path) => /\.md$|assets\/files\//.test(path);
+  const markdownAndFiles = /\.md$|assets\/files\//;
 
   /** Archives a thread, edits it on the service, and syncs again with a kill before that write. */
   async function resultWithKillAt(write) {
@@ -114,5 +114,5 @@ test('a closed pipe does not end a run', async () => {
   run.child.stdout.destroy();
   run.child.stderr.destroy();
   expect((await run.done).code).toBe(0);
-  expect(world.folders()).toHaveLength(3);
+  expect(world.folders().size).toBe(3);
 });
