@@ -51,7 +51,7 @@ describe.each(Object.entries(ways))('by %s', (_, archive) => {
       text.replace(/\[\\\[(\d+)\\\]\]\(\S+?\)(?=\[|[^)]|$)/g, '').replace(/\P{L}/gu, '');
     for (const file of readdirSync(realSample('threads'))) {
       const reply = readJson(realSample('threads', file));
-      const entries = reply.entries ?? reply;
+      const entries = Array.isArray(reply) ? reply : reply.entries;
       const conversation = world.read(entries[0].backend_uuid);
       const urls = world.readJson(entries[0].backend_uuid, 'sources.json').sources.map(({ url }) => url);
       for (const entry of entries) {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createWorld } from '../support/world.js';
@@ -77,14 +77,18 @@ test('a kill before any one write to the archive changes nothing about the end r
   const preload = join(import.meta.dirname, 'kill-at-write.cjs');
   const markdownAndFiles = /\.md$|assets\/files\//;
 
-  /** Archives a thread, edits it on the service, and syncs again with a kill before that write. */
+  const world = await createWorld({ scale: 1e5 });
+  const edited = world.sim.library.add({ mode: 'study', turns: 2 });
+  await world.export('batch');
+  const start = join(world.dir, 'start');
+  cpSync(world.out, start, { recursive: true });
+  edited.rewriteAnswer(0, 'A rewritten answer.');
+  edited.removeTurn(1);
+  world.sim.library.add({ mode: 'computer', turns: 1, files: ['plan.pdf'] });
+
   async function resultWithKillAt(write) {
-    const world = await createWorld({ scale: 1e5 });
-    const edited = world.sim.library.add({ mode: 'study', turns: 2 });
-    await world.export('batch');
-    edited.rewriteAnswer(0, 'A rewritten answer.');
-    edited.removeTurn(1);
-    world.sim.library.add({ mode: 'computer', turns: 1, files: ['plan.pdf'] });
+    rmSync(world.out, { recursive: true });
+    cpSync(start, world.out, { recursive: true });
     const env = {
       NODE_OPTIONS: `--require "${preload}"`,
       KILL_AT_WRITE: String(write),

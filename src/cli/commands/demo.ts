@@ -47,7 +47,8 @@ function pointAt(
   { out, scratch }: { out: string; scratch: string },
 ): void {
   const [cookies, config] = [join(scratch, 'cookies.json'), join(scratch, 'config.toml')];
-  writeFileSync(cookies, JSON.stringify(simulator.logins.signIn('alice')));
+  const login = simulator.logins.signIn('alice').map(({ name, value }) => [name, value]);
+  writeFileSync(cookies, JSON.stringify(Object.fromEntries(login)));
   writeFileSync(config, '');
   Object.assign(context.flags, {
     out,
