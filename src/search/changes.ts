@@ -4,6 +4,7 @@ import type { Archive } from '../archive/archive.ts';
 import { CONVERSATION, RAW_FILES, RESERVED_FOLDERS, THREAD_JSON } from '../archive/layout.ts';
 import { fileVersion, listNames } from '../base/files.ts';
 import { MODES } from '../thread/model.ts';
+import type { Store } from './store.ts';
 
 /** The versions of the files that tell of a change. Keys are relative to the root. */
 export interface Signs {
@@ -11,6 +12,27 @@ export interface Signs {
   /** The `<owner>/<mode>` folders, which change when a thread's folder comes or goes. */
   parents: Record<string, string>;
   libraries: string;
+}
+
+export function isCurrent(store: Store, archive: Archive): boolean {
+  const showsNoChange = JSON.stringify(store.note('complete')) === JSON.stringify(readSigns(archive));
+  return showsNoChange && changedFolders(store, archive, 'watched').length === 0;
+}
+
+/** Of the folders that meet an SQL `condition`, those whose files differ from when they were read. */
+export function changedFolders(
+  store: Store,
+  archive: Archive,
+  condition: string,
+  ...values: string[]
+): string[] {
+  return store
+    .all<{ path: string; version: string | null }>(
+      `SELECT path, version FROM folders WHERE ${condition}`,
+      ...values,
+    )
+    .filter(({ path, version }) => version !== null && folderVersion(archive.path(path)) !== version)
+    .map(({ path }) => path);
 }
 
 export function readSigns(archive: Archive): Signs {

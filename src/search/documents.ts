@@ -1,6 +1,7 @@
 /** Turns folders and library rows into what the index holds. Folders are read on every core. */
 import { join } from 'node:path';
 import { uuidPrefixOf } from '../archive/folders.ts';
+import { originOf } from '../archive/generated-files.ts';
 import { CONVERSATION } from '../archive/layout.ts';
 import type { LibraryRow } from '../archive/library.ts';
 import { DamagedThreadError } from '../archive/raw-files.ts';
@@ -51,7 +52,8 @@ function readFolder(root: string, folder: string): Pick<FolderReading, 'document
     const stored = readStoredThread(path);
     const { record, title, url, thread } = stored;
     const current = { ...record, title, url, mode: thread.mode, n_turns: thread.turns.length };
-    return { document: folderDocument(folder, current, threadPassages(stored), thread.updatedAt) };
+    const passages = arrange(title, [...threadPassages(stored), ...foreignReport(path)]);
+    return { document: folderDocument(folder, current, passages, thread.updatedAt) };
   } catch (error) {
     if (!(error instanceof DamagedThreadError)) throw error;
     const record = readThreadRecord(path);
@@ -62,6 +64,12 @@ function readFolder(root: string, folder: string): Pick<FolderReading, 'document
     const passages = arrange(record.title, [{ kind: 'answer', text: withoutMarkup(markdown ?? '') }]);
     return { document: folderDocument(folder, record, passages), damage: error.message };
   }
+}
+
+/** The Python tool's report.md can be the only copy of a report. */
+function foreignReport(path: string): Passage[] {
+  const text = readText(join(path, 'report.md'));
+  return text && originOf(text) === 'foreign' ? [{ kind: 'report', text: withoutMarkup(text) }] : [];
 }
 
 function folderDocument(

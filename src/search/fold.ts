@@ -39,9 +39,10 @@ export function unfoldSpans(text: string, spans: Span[]): Span[] {
     for (; piece; piece = pieces.next().value) {
       const { index, 0: original } = piece;
       const { length } = foldPiece(original);
-      if (position <= index + growth && length > 0) break;
-      if (position < index + growth) break;
-      if (position < index + growth + length) return isEnd ? index + original.length : index;
+      const start = index + growth;
+      // An accent, which folds to nothing, belongs to the letter before it.
+      if (position < start || (position === start && length > 0)) break;
+      if (position < start + length) return isEnd ? index + original.length : index;
       growth += length - original.length;
     }
     return position - growth;

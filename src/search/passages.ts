@@ -21,11 +21,11 @@ const CODE = /```[\s\S]*?```|`[^`\n]+`/;
 const MARKUP = /\[\d{1,3}\](?!\()|\*\*|^ {0,3}(?:#{1,6}|>+|[-*]) |^[-|: ]{3,}$/;
 const CODE_OR_MARKUP = new RegExp(`(${CODE.source})|${MARKUP.source}`, 'gm');
 
-export function threadPassages({ thread, title, superseded, files }: RenderInput): Passage[] {
+export function threadPassages({ thread, superseded, files }: RenderInput): Passage[] {
   const replaced = superseded.flatMap(({ turn, replacedBy }) =>
     turnPassages(turn, files).map(({ text }): Passage => ({ kind: 'replaced', turn: replacedBy, text })),
   );
-  return arrange(title, [
+  return [
     ...thread.turns.flatMap((turn) => turnPassages(turn, files)),
     ...passagesOf('sub-agent', undefined, thread.unplacedRuns.flatMap(withNested).flatMap(runTexts)),
     ...replaced,
@@ -34,7 +34,7 @@ export function threadPassages({ thread, title, superseded, files }: RenderInput
       undefined,
       thread.sources.map(({ name }) => name),
     ),
-  ]);
+  ];
 }
 
 /** With the title, without repeats, and in the order in which they are tried for a snippet. */

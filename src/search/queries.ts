@@ -5,8 +5,11 @@ import { parseQuery, type Query, toExpression } from './query.ts';
 import { bestMatch, patternOf } from './snippet.ts';
 import { nameList, type Store } from './store.ts';
 
-/** How much a match counts in the title, the questions, the answers and the sources. */
-const RANK = 'bm25(words, 10, 5, 1, 0.3)';
+/**
+ * How much a match counts in the title, the questions, the answers and the sources. The weights are
+ * steep because BM25 holds a thread's length against it, even when its title is what was asked for.
+ */
+const RANK = 'bm25(words, 400, 60, 1, 0.3)';
 const NO_LIMIT = -1;
 
 type Condition = [sql: string, value: SqlValue];
@@ -15,12 +18,12 @@ export function searchThreads(store: Store, text: string, filters: Filters): Hit
   const query = parseQuery(text);
   const patterns = query.wanted.map(patternOf);
   const sql = 'SELECT summary, passages FROM texts WHERE id = ?';
-  return matchingIds(store, query, filters)
-    .flatMap((id) => store.all<{ summary: string; passages: string }>(sql, id))
-    .map(({ summary, passages }) => ({
+  return matchingIds(store, query, filters).flatMap((id) =>
+    store.all<{ summary: string; passages: string }>(sql, id).map(({ summary, passages }) => ({
       ...JSON.parse(summary),
       ...bestMatch(JSON.parse(passages), patterns),
-    }));
+    })),
+  );
 }
 
 export function listThreads(store: Store, filters: Filters): ThreadSummary[] {
@@ -51,6 +54,10 @@ export function countFacets(store: Store): Facets {
     modes: tally<ThreadSummary['mode']>('mode').map(({ name, count }) => ({ mode: name, count })),
     accounts: tally('account').map(({ name, count }) => ({ account: name, count })),
   };
+}
+
+export function damagedFolders(store: Store): { path: string; damage: string }[] {
+  return store.all('SELECT path, damage FROM folders WHERE watched AND damage IS NOT NULL');
 }
 
 function matchingIds(store: Store, { wanted, excluded }: Query, filters: Filters): number[] {

@@ -1,13 +1,21 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { AppError } from '../base/errors.ts';
-import { PRIVATE_FOLDER } from '../base/files.ts';
 import { Lock } from '../base/lock.ts';
-import { folderVersion, readSigns } from './changes.ts';
+import { isCurrent } from './changes.ts';
 import type { Facets, Filters, Hit, IndexJob, ThreadSummary } from './model.ts';
-import { countFacets, countThreads, listThreads, searchThreads, threadsStartingWith } from './queries.ts';
+import {
+  countFacets,
+  countThreads,
+  damagedFolders,
+  listThreads,
+  searchThreads,
+  threadsStartingWith,
+} from './queries.ts';
 import { isDamage, Store } from './store.ts';
 
-const { existsSync, mkdirSync } = process.getBuiltinModule('node:fs');
+const { existsSync } = process.getBuiltinModule('node:fs');
+
+const DAMAGED_THREADS_NAMED = 5;
 
 /**
  * A full-text index of an archive. It lives in the user's cache folder, never writes to the archive, and
@@ -84,68 +92,62 @@ export class SearchIndex {
   }
 
   async #catchUp(): Promise<void> {
-    const { archive, signal } = this.#job;
+    const { archive, report, signal } = this.#job;
     if (!existsSync(archive.root)) {
       throw new AppError(
         `There is no archive at ${archive.root}. Name it with --out, or make one with \`pplx-export sync\`.`,
       );
     }
     if (!this.#isCurrent()) {
-      mkdirSync(dirname(this.#path), { recursive: true, mode: PRIVATE_FOLDER });
       const lock = Lock.at(join(archive.stateFolder, 'locks', archive.id, 'search'));
       if (lock.tryAcquire()) lock.release();
-      else this.#job.report({ type: 'activity', text: 'Waiting for the search index to be updated' });
+      else if (!lock.held)
+        report({ type: 'activity', text: 'Waiting for another command to update the search index' });
       await lock.hold(() => this.#update(), signal);
     }
+    this.#nameDamagedThreads();
   }
 
-  /** Also names each damaged thread, once. */
   #isCurrent(): boolean {
     if (this.#store?.isReplaced) {
       this.close();
       this.#isDamaged = false;
     }
     this.#store ??= Store.open(this.#path);
-    if (!this.#store || this.#isDamaged) return false;
-    const { archive } = this.#job;
-    return this.#use(
-      (store) =>
-        JSON.stringify(store.note('complete')) === JSON.stringify(readSigns(archive)) &&
-        this.#watched().every(({ path, version }) => folderVersion(archive.path(path)) === version) &&
-        this.#nameDamagedThreads(),
-    );
+    return !!this.#store && !this.#isDamaged && this.#use((store) => isCurrent(store, this.#job.archive));
   }
 
   async #update(): Promise<void> {
-    const { updateIndex } = await import('./update.ts');
-    // The process that held the lock may have done the work.
+    // Whoever held the lock may have done the work.
     if (this.#isCurrent()) return;
+    const { updateIndex } = await import('./update.ts');
     if (!this.#store || this.#isDamaged) {
       this.close();
       this.#store = Store.create(this.#path);
       this.#isDamaged = false;
     }
     await updateIndex(this.#store, this.#job).catch((error) => this.#fail(error));
-    this.#nameDamagedThreads();
   }
 
-  #watched(): { path: string; version: string; damage: string | null }[] {
-    return this.#use((store) => store.all('SELECT path, version, damage FROM folders WHERE watched'));
-  }
-
-  #nameDamagedThreads(): true {
-    for (const { path, damage } of this.#watched()) {
-      const text = `Search may miss text in ${this.#job.archive.path(path)}: ${damage}`;
-      if (damage && !this.#warnings.has(text)) this.#job.report({ type: 'notice', level: 'warning', text });
+  #nameDamagedThreads(): void {
+    const { archive, report } = this.#job;
+    const damaged = this.#use(damagedFolders);
+    const lines = damaged
+      .slice(0, DAMAGED_THREADS_NAMED)
+      .map(({ path, damage }) => `Search may miss text in ${archive.path(path)}: ${damage}`);
+    if (damaged.length > lines.length)
+      lines.push(`\`pplx-export verify\` names all ${damaged.length} damaged threads.`);
+    for (const text of lines.filter((line) => !this.#warnings.has(line))) {
+      report({ type: 'notice', level: 'warning', text });
       this.#warnings.add(text);
     }
-    return true;
   }
 
   #use<T>(work: (store: Store) => T): T {
-    if (!this.#store) throw new Error('The search index is not open.');
+    const store = this.#store;
+    if (!store) throw new Error('The search index is not open.');
     try {
-      return work(this.#store);
+      return store.snapshot(() => work(store));
     } catch (error) {
       return this.#fail(error);
     }

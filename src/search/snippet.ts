@@ -9,6 +9,8 @@ const LEAD_IN = 50;
 const LONGEST_WORD = 20;
 /** Of each term in a passage. Later ones rarely make a better snippet. */
 const MOST_MATCHES = 50;
+/** A snippet has no room for more of a phrase. */
+const MOST_WORDS = 100;
 const WORD_CHARACTER = 'a-z0-9\\x80-\\uffff';
 
 interface Match {
@@ -18,7 +20,10 @@ interface Match {
 
 export function patternOf({ words, isPrefix }: Term): RegExp {
   const end = isPrefix ? `[${WORD_CHARACTER}]*` : `(?![${WORD_CHARACTER}])`;
-  return new RegExp(`(?<![${WORD_CHARACTER}])${words.join(`[^${WORD_CHARACTER}]+`)}${end}`, 'g');
+  return new RegExp(
+    `(?<![${WORD_CHARACTER}])${words.slice(0, MOST_WORDS).join(`[^${WORD_CHARACTER}]+`)}${end}`,
+    'g',
+  );
 }
 
 export function bestMatch(

@@ -1,8 +1,9 @@
 /** The index's SQLite file. Any number of processes read it while one, holding the lock, writes. */
-import { ifPresent } from '../base/files.ts';
+import { dirname } from 'node:path';
+import { ifPresent, PRIVATE_FOLDER } from '../base/files.ts';
 import { type Database, openDatabase, type SqlValue } from '../base/sqlite.ts';
 
-const { rmSync, statSync } = process.getBuiltinModule('node:fs');
+const { mkdirSync, rmSync, statSync } = process.getBuiltinModule('node:fs');
 
 /** Raise it with any change to the tables or to what is indexed; older indexes are then built anew. */
 const VERSION = 1;
@@ -52,6 +53,7 @@ export class Store {
 
   /** An empty index in place of whatever is there. The caller holds the lock. */
   static create(path: string): Store {
+    mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_FOLDER });
     for (const suffix of ['', '-wal', '-shm']) rmSync(`${path}${suffix}`, { force: true });
     const store = new Store(path);
     store.#database.exec('PRAGMA journal_mode = WAL');
@@ -95,21 +97,31 @@ export class Store {
     this.run('REPLACE INTO notes VALUES (?, ?)', name, JSON.stringify(value));
   }
 
+  /** All of `work` is written, or none. A power cut may cost the last ones, which are then done again. */
   transaction(work: () => void): void {
-    // A power cut may then cost the last transactions, which are simply done again.
-    this.#database.exec('PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE');
-    try {
-      work();
-      this.#database.exec('COMMIT');
-    } catch (error) {
-      this.#rollBack();
-      throw error;
-    }
+    this.#within('PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE', work);
+  }
+
+  /** `work` sees one state of the index, whatever another process writes meanwhile. */
+  snapshot<T>(work: () => T): T {
+    return this.#within('BEGIN', work);
   }
 
   close(): void {
     this.#statements.clear();
     this.#database.close();
+  }
+
+  #within<T>(begin: string, work: () => T): T {
+    this.#database.exec(begin);
+    try {
+      const result = work();
+      this.#database.exec('COMMIT');
+      return result;
+    } catch (error) {
+      this.#rollBack();
+      throw error;
+    }
   }
 
   #rollBack(): void {

@@ -2,27 +2,24 @@
  * Brings the index up to date. Changed folders are first noted as waiting and then read a batch at a time,
  * so an update that is cut short loses nothing and the next one goes on from there.
  */
-import { changeLogPath } from '../archive/change-log.ts';
 import { DamagedLibraryError, type LibraryRow, listedAccounts, readLibrary } from '../archive/library.ts';
-import { listNames } from '../base/files.ts';
 import { count } from '../base/text.ts';
 import { inChunks, WorkerPool } from '../base/worker-pool.ts';
-import { folderVersion, readSigns, type Signs } from './changes.ts';
+import { readSigns } from './changes.ts';
 import { type FolderReading, listedDocument, type ReadTask, readFolders } from './documents.ts';
-import { LOG_START, type LogPosition, readLog } from './log-reader.ts';
 import type { IndexJob } from './model.ts';
+import { queueChanges } from './queue.ts';
 import type { Store } from './store.ts';
-import { putFolder, putThread, removeFolder, removeThread } from './writing.ts';
+import { putFolder, putThread, removeThread } from './writing.ts';
 
 /** Below this, starting the workers takes longer than they save. */
 const WORTH_WORKERS = 400;
 const FOLDERS_PER_TASK = 50;
-/** A writer logs a folder just before its last write, so the latest ones may still change. */
-const WATCHED_LOG_LINES = 4;
 
 export async function updateIndex(store: Store, job: IndexJob): Promise<void> {
   const signs = readSigns(job.archive);
-  store.transaction(() => noteChanges(store, job, signs));
+  if (!store.note('noted')) job.report({ type: 'activity', text: 'Building the search index' });
+  store.transaction(() => queueChanges(store, job.archive, signs));
   for (let waiting = waitingFolders(store); waiting.length > 0; waiting = waitingFolders(store)) {
     await readWaiting(store, job, waiting);
   }
@@ -33,61 +30,6 @@ export async function updateIndex(store: Store, job: IndexJob): Promise<void> {
     });
   }
   store.setNote('complete', signs);
-}
-
-function noteChanges(store: Store, job: IndexJob, signs: Signs): void {
-  const noted = store.note<Signs>('noted');
-  if (!noted) job.report({ type: 'activity', text: 'Building the search index' });
-  for (const parent of Object.keys({ ...noted?.parents, ...signs.parents })) {
-    if (noted?.parents[parent] !== signs.parents[parent]) compareParent(store, job, parent);
-  }
-  compareVersions(store, job, 'watched');
-  if (noted?.log !== signs.log) followLog(store, job);
-  store.setNote('noted', signs);
-  store.setNote('complete', null);
-}
-
-function compareParent(store: Store, { archive }: IndexJob, parent: string): void {
-  // `0` is the character after `/`.
-  const sql = 'SELECT path FROM folders WHERE path > ? AND path < ?';
-  const gone = new Set(store.column<string>(sql, `${parent}/`, `${parent}0`));
-  for (const name of listNames(archive.path(parent))) {
-    const folder = `${parent}/${name}`;
-    if (!name.startsWith('.') && !gone.delete(folder))
-      store.run('INSERT INTO folders (path) VALUES (?)', folder);
-  }
-  for (const folder of gone) removeFolder(store, folder);
-}
-
-function compareVersions(
-  store: Store,
-  { archive }: IndexJob,
-  which: 'watched' | 'version IS NOT NULL',
-): void {
-  const known = store.all<{ path: string; version: string }>(
-    `SELECT path, version FROM folders WHERE ${which}`,
-  );
-  for (const { path, version } of known) {
-    if (folderVersion(archive.path(path)) !== version) markWaiting(store, path);
-  }
-}
-
-function followLog(store: Store, job: IndexJob): void {
-  const { folders, position } = readLog(
-    changeLogPath(job.archive),
-    store.note<LogPosition>('log') ?? LOG_START,
-  );
-  store.setNote('log', position);
-  if (!folders) compareVersions(store, job, 'version IS NOT NULL');
-  for (const folder of new Set(folders)) markWaiting(store, folder);
-  store.run('UPDATE folders SET watched = 0 WHERE watched AND uuid IS NOT NULL AND damage IS NULL');
-  for (const folder of folders?.slice(-WATCHED_LOG_LINES) ?? []) {
-    store.run('UPDATE folders SET watched = 1 WHERE path = ?', folder);
-  }
-}
-
-function markWaiting(store: Store, folder: string): void {
-  store.run('UPDATE folders SET version = NULL WHERE path = ?', folder);
 }
 
 function waitingFolders(store: Store): string[] {
