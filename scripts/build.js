@@ -27,6 +27,18 @@ const { metafile } = await build({
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 });
 
+// What the reader sends to the browser.
+await build({
+  entryPoints: ['browser/reader.ts', 'styles/reader.css', 'styles/icon.svg'].map(
+    (file) => `src/viewer/${file}`,
+  ),
+  outdir: 'dist/assets',
+  entryNames: '[name]',
+  bundle: true,
+  loader: { '.svg': 'copy' },
+  logLevel: 'warning',
+});
+
 for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', bundledPackages(metafile).map(licenceOf).join('\n\n\n'));
 

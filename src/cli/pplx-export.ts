@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 import { defineArchiving } from './definitions/archiving.ts';
 import { defineReading } from './definitions/reading.ts';
+import { defineServing } from './definitions/serving.ts';
 import { createProgram, runProgram } from './program.ts';
 
 const program = createProgram('pplx-export', 'Archive your own Perplexity account as raw JSON and Markdown.');
 defineArchiving(program);
 defineReading(program);
+defineServing(program);
 await runProgram(program);

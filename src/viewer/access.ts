@@ -1,0 +1,42 @@
+/** Who may read, and what a page may do. */
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+import type { MiddlewareHandler } from 'hono';
+import { sha256 } from '../base/hash.ts';
+
+const SECRET_BYTES = 24;
+/** Any port, for SSH tunnels. Another name means that some site has pointed its own at this machine. */
+const LOOPBACK_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?$/i;
+
+const PAGE_POLICY = [
+  "default-src 'none'",
+  ...['script', 'style', 'font', 'img', 'media', 'connect'].map((kind) => `${kind}-src 'self'`),
+  // KaTeX places every symbol with a style attribute.
+  "style-src-attr 'unsafe-inline'",
+  "form-action 'self'",
+  "base-uri 'none'",
+  "frame-ancestors 'none'",
+].join('; ');
+
+const DEFAULT_HEADERS = {
+  'Content-Security-Policy': PAGE_POLICY,
+  'Referrer-Policy': 'no-referrer',
+  'X-Content-Type-Options': 'nosniff',
+  'X-DNS-Prefetch-Control': 'off',
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Resource-Policy': 'same-origin',
+  'Cache-Control': 'no-store',
+};
+
+export function newSecret(): string {
+  return randomBytes(SECRET_BYTES).toString('hex');
+}
+
+export function isSecret(given: string | undefined, secret: string): boolean {
+  return timingSafeEqual(Buffer.from(sha256(given ?? '')), Buffer.from(sha256(secret)));
+}
+
+export const loopbackOnly: MiddlewareHandler = async (context, next) => {
+  for (const [name, value] of Object.entries(DEFAULT_HEADERS)) context.header(name, value);
+  if (LOOPBACK_HOST.test(context.req.header('host') ?? '')) return next();
+  return context.text('The reader answers only to localhost, 127.0.0.1 and [::1].\n', 403);
+};

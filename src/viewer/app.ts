@@ -1,0 +1,120 @@
+/** The reader's routes. */
+import { type Context, Hono } from 'hono';
+import { html } from 'hono/html';
+import { ASSET_FILES, CONVERSATION } from '../archive/layout.ts';
+import { AppError, describeError } from '../base/errors.ts';
+import { type OfflineJob, warn } from '../jobs/job.ts';
+import { type ArchiveStatus, readStatus } from '../jobs/status.ts';
+import type { SearchIndex } from '../search/search-index.ts';
+import { isSecret, loopbackOnly } from './access.ts';
+import { assets } from './assets.ts';
+import type { Links } from './links.ts';
+import { healthPage, healthSummary } from './pages/health.ts';
+import { messagePage } from './pages/layout.ts';
+import { libraryPage } from './pages/library.ts';
+import { resultList } from './pages/results.ts';
+import { threadPage } from './pages/thread.ts';
+import { unfetchedPage } from './pages/unfetched.ts';
+import { parseSelection, select } from './selection.ts';
+import { sendFile } from './send-file.ts';
+import { ThreadFolder } from './thread-folder.ts';
+
+/** One name in a folder. */
+const FILE_NAME = /^[^/\\\0]{1,255}$/;
+
+interface Parts {
+  job: OfflineJob;
+  index: SearchIndex;
+  links: Links;
+  /** Can be traded for the token, once. */
+  ticket: string;
+}
+
+export function createApp(parts: Parts): Hono {
+  const { job, links } = parts;
+  return new Hono()
+    .use(loopbackOnly)
+    .route('/assets', assets)
+    .route('/', gate(parts))
+    .route('/', libraryRoutes(parts))
+    .route('/thread/:uuid', threadRoutes(parts))
+    .notFound((context) =>
+      context.html(
+        messagePage(links, 'Not in this archive', 'There is no thread or file at this address.'),
+        404,
+      ),
+    )
+    .onError((error, context) => {
+      warn(job, `${context.req.path} could not be shown: ${describeError(error)}`);
+      const admitted = isSecret(context.req.query('token'), links.token) ? links : undefined;
+      return context.html(messagePage(admitted, 'This page could not be shown', describeError(error)), 500);
+    });
+}
+
+/** Nothing behind it is reached without the token. */
+function gate({ links, ticket }: Parts): Hono {
+  let isTicketUsed = false;
+  return new Hono()
+    .get('/launch/:ticket', (context, next) => {
+      if (isTicketUsed || !isSecret(context.req.param('ticket'), ticket)) return next();
+      isTicketUsed = true;
+      return context.redirect(links.to('/'));
+    })
+    .use(async (context, next) => {
+      if (isSecret(context.req.query('token'), links.token)) return next();
+      const advice = html`Open the whole address that <code>pplx-export serve</code> printed. It is a new one
+        each time the reader starts.`;
+      return context.html(messagePage(undefined, 'This address lacks the right token', advice), 401);
+    });
+}
+
+function libraryRoutes({ job, index, links }: Parts): Hono {
+  return new Hono()
+    .get('/', (context) => {
+      const selection = parseSelection(context.req.query());
+      return index.read(() =>
+        context.html(libraryPage(links, selection, select(index, selection), index.facets())),
+      );
+    })
+    .get('/results', (context) => {
+      const selection = parseSelection(context.req.query());
+      return index.read(() => context.html(resultList(links, selection, select(index, selection))));
+    })
+    .get('/health', async (context) => context.html(healthPage(links, job.archive.root, await status())))
+    .get('/health/summary', async (context) => context.html(healthSummary(await status())));
+
+  async function status(): Promise<ArchiveStatus> {
+    const isEmpty = (await index.read(() => index.count())) === 0;
+    return isEmpty
+      ? { accounts: [], unlisted: [], totals: { ok: 0, expired: 0, deleted: 0, error: 0 } }
+      : readStatus(job);
+  }
+}
+
+function threadRoutes({ job, index, links }: Parts): Hono {
+  const find = (context: Context) => index.read(() => index.find(context.req.param('uuid') ?? ''));
+  const open = (folder: string) => new ThreadFolder(job.archive.root, folder);
+
+  async function file(context: Context, name: string): Promise<Response> {
+    const folder = (await find(context))?.folder;
+    const path = folder && open(folder).file(name);
+    return path ? sendFile(context, path) : context.notFound();
+  }
+
+  return new Hono()
+    .get('/', async (context) => {
+      const thread = await find(context);
+      if (!thread) return context.notFound();
+      if (!thread.folder) return context.html(unfetchedPage(links, thread));
+      try {
+        return context.html(threadPage(links, open(thread.folder).read()));
+      } catch (error) {
+        throw new AppError(`${thread.folder}: ${describeError(error)}`);
+      }
+    })
+    .get(`/${CONVERSATION}`, (context) => file(context, CONVERSATION))
+    .get(`/${ASSET_FILES}/:name`, (context) => {
+      const name = context.req.param('name');
+      return FILE_NAME.test(name) ? file(context, `${ASSET_FILES}/${name}`) : context.notFound();
+    });
+}

@@ -1,0 +1,49 @@
+/** A card that shows the source of the citation under the pointer, the finger or the focus. */
+import { origin } from './dom.ts';
+
+/** In pixels, from the mark and from the window's edge. */
+const GAP = 8;
+/** Long enough to move the pointer from the mark onto the card. */
+const LINGER_TIME = 200;
+
+const card = Object.assign(document.createElement('div'), {
+  id: 'source-card',
+  role: 'tooltip',
+  hidden: true,
+});
+let hiding: number | undefined;
+
+export function watchCitations(): void {
+  document.body.append(card);
+  document.addEventListener('mouseover', follow);
+  document.addEventListener('focusin', follow);
+  document.addEventListener('keydown', ({ key }) => key === 'Escape' && hide());
+  document.addEventListener('click', (event) => {
+    // A finger cannot hover, so a tap shows the card, and the card has the link.
+    if (origin(event, '.citation') && matchMedia('(hover: none)').matches) event.preventDefault();
+  });
+}
+
+function follow(event: Event): void {
+  clearTimeout(hiding);
+  const citation = origin(event, '.citation');
+  if (citation) show(citation);
+  else if (!origin(event, '#source-card')) hiding = setTimeout(hide, LINGER_TIME);
+}
+
+function hide(): void {
+  card.hidden = true;
+}
+
+function show(citation: HTMLElement): void {
+  const entry = document.getElementById(citation.dataset.source ?? '');
+  if (!entry) return;
+  card.replaceChildren(...entry.cloneNode(true).childNodes);
+  card.hidden = false;
+  const mark = citation.getBoundingClientRect();
+  const { offsetWidth: width, offsetHeight: height } = card;
+  const left = Math.min(mark.left - width / 2, document.documentElement.clientWidth - width - GAP);
+  const fitsBelow = mark.bottom + height + 2 * GAP < innerHeight;
+  card.style.left = `${scrollX + Math.max(GAP, left)}px`;
+  card.style.top = `${scrollY + (fitsBelow ? mark.bottom + GAP : mark.top - height - GAP)}px`;
+}

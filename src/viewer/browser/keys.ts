@@ -1,0 +1,49 @@
+import { switchTheme, toggleFolds, toggleHelp } from './actions.ts';
+import { all, origin } from './dom.ts';
+import { moveToTurn } from './thread.ts';
+
+type Keys = Record<string, () => void>;
+
+const searchBox = () => document.querySelector<HTMLInputElement>('#query');
+
+const ANYWHERE: Keys = {
+  '/': () => {
+    searchBox()?.focus();
+    searchBox()?.select();
+  },
+  j: () => move(1),
+  k: () => move(-1),
+  l: () => document.getElementById('library')?.click(),
+  e: toggleFolds,
+  t: switchTheme,
+  '?': toggleHelp,
+};
+const IN_SEARCH_BOX: Keys = { ArrowDown: () => moveToRow(1), Escape: () => searchBox()?.blur() };
+const IN_LIST: Keys = { ...ANYWHERE, ArrowDown: () => moveToRow(1), ArrowUp: () => moveToRow(-1) };
+
+export function watchKeys(): void {
+  document.addEventListener('keydown', (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    const action = keysAt(event)[event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
+}
+
+function keysAt(event: Event): Keys {
+  if (origin(event, 'input')) return IN_SEARCH_BOX;
+  if (origin(event, 'select')) return {};
+  return origin(event, '.threads') ? IN_LIST : ANYWHERE;
+}
+
+function move(by: number): void {
+  if (document.querySelector('.turn')) moveToTurn(by);
+  else moveToRow(by);
+}
+
+function moveToRow(by: number): void {
+  const rows = all('.threads a');
+  const position = rows.findIndex((row) => row.matches(':focus')) + by;
+  (position < 0 ? searchBox() : rows[position])?.focus();
+}

@@ -1,0 +1,17 @@
+/** The script of every page. The pages can be read and searched without it. */
+import { restoreTheme, watchActions } from './actions.ts';
+import { watchCitations } from './citations.ts';
+import { watchKeys } from './keys.ts';
+import { enhanceLibrary } from './library.ts';
+import { enhanceThread } from './thread.ts';
+
+// Before the first paint, so that a dark page never flashes.
+restoreTheme();
+
+document.addEventListener('DOMContentLoaded', () => {
+  watchActions();
+  watchKeys();
+  watchCitations();
+  enhanceLibrary();
+  enhanceThread();
+});

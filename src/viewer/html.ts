@@ -1,0 +1,42 @@
+/** Small pieces of markup that every page uses. `html` escapes whatever is put into it. */
+import { html } from 'hono/html';
+import { timeLabel } from '../render/labels.ts';
+
+export type Html = ReturnType<typeof html>;
+export type Content = Html | string | false | undefined | Content[];
+
+const DAY_FORMAT = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium' });
+const MOMENT_FORMAT = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short' });
+
+const timeIn = (format: Intl.DateTimeFormat) => (instant: number | undefined) =>
+  instant ? html`<time title="${timeLabel(instant)}">${format.format(instant)}</time>` : undefined;
+
+/** Both are on the user's clock. */
+export const day = timeIn(DAY_FORMAT);
+export const moment = timeIn(MOMENT_FORMAT);
+
+/** Short facts on one line. */
+export function facts(parts: Content[]): Html {
+  return html`<span class="facts">${parts.map((part) => part && html`<span>${part}</span> `)}</span>`;
+}
+
+export function list(className: string, items: Content[]): Content {
+  return (
+    items.length > 0 && html`<ul class="${className}">${items.map((item) => html`<li>${item}</li>`)}</ul>`
+  );
+}
+
+export function fold(className: string, summary: Content, body: Content, { open = false } = {}): Html {
+  return html`<details class="fold ${className}" ${open && 'open'}>
+    <summary>${summary}</summary><div class="fold-body">${body}</div>
+  </details>`;
+}
+
+export function notice(text: Content): Content {
+  return text && html`<p class="notice">${text}</p>`;
+}
+
+/** What stands in for content that is not there. */
+export function emptyState(title: string, explanation: Content): Html {
+  return html`<div class="empty"><h2>${title}</h2><p>${explanation}</p></div>`;
+}

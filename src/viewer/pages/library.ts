@@ -1,0 +1,55 @@
+import { html } from 'hono/html';
+import { MODE_LABELS } from '../../render/labels.ts';
+import type { Facets } from '../../search/model.ts';
+import type { Content, Html } from '../html.ts';
+import type { Links } from '../links.ts';
+import { PERIODS, type Results, type Selection } from '../selection.ts';
+import { layout, searchField } from './layout.ts';
+import { resultList } from './results.ts';
+
+interface Choice {
+  value: string;
+  label: string;
+}
+
+export function libraryPage(links: Links, selection: Selection, results: Results, facets: Facets): Html {
+  const main = html`<main id="main" class="library">
+    <header>
+      <h1>Your library</h1>
+      <a id="health" href="${links.to('/health')}" data-summary="${links.to('/health/summary')}">Archive health</a>
+    </header>
+    <form id="selection" role="search" action="/">
+      <div class="search">${searchField(links, selection.q, 'Search questions, answers and sources')}</div>
+      <div class="filters">${filters(selection, facets)}<noscript><button>Apply</button></noscript></div>
+    </form>
+    <p id="announcer" role="status"></p>
+    <div id="results">${resultList(links, selection, results)}</div>
+  </main>`;
+  return layout(links, { title: 'Library', hasSearch: true }, main);
+}
+
+function filters({ space, mode, time, account }: Selection, { spaces, modes, accounts }: Facets): Content {
+  const choices = {
+    spaces: spaces.map(({ uuid, slug, title }) => ({ value: uuid || slug || title, label: title || slug })),
+    modes: modes.map((each) => ({ value: each.mode, label: MODE_LABELS[each.mode] })),
+    periods: PERIODS.map(({ name, label }) => ({ value: name, label })),
+    accounts: accounts.map((each) => ({ value: each.account, label: each.account })),
+  };
+  return [
+    menu('space', 'All spaces', choices.spaces, space),
+    menu('mode', 'All modes', choices.modes, mode),
+    menu('time', 'Any time', choices.periods, time),
+    menu('account', 'All accounts', accounts.length > 1 ? choices.accounts : [], account),
+  ];
+}
+
+function menu(name: string, everything: string, known: Choice[], chosen: string | undefined): Content {
+  // A filter that is in force is always shown, even if no thread passes it.
+  const isUnknown = chosen && !known.some(({ value }) => value === chosen);
+  const choices = isUnknown ? [...known, { value: chosen, label: chosen }] : known;
+  if (choices.length === 0) return undefined;
+  return html`<select name="${name}" aria-label="Filter by ${name}">
+    <option value="">${everything}</option>
+    ${choices.map(({ value, label }) => html`<option value="${value}" ${value === chosen && 'selected'}>${label}</option>`)}
+  </select>`;
+}

@@ -1,0 +1,78 @@
+/** The part of the library page that changes as the user types. */
+import { html } from 'hono/html';
+import { count } from '../../base/text.ts';
+import { MODE_LABELS } from '../../render/labels.ts';
+import type { Hit, ThreadSummary } from '../../search/model.ts';
+import { type Content, day, emptyState, facts, type Html, list } from '../html.ts';
+import { type Links, turnId } from '../links.ts';
+import { PAGE_SIZE, type Results, type Selection } from '../selection.ts';
+import { threadTitle } from './thread.ts';
+
+const PLACES: Partial<Record<Hit['foundIn'], string>> = {
+  report: 'in a report',
+  'sub-agent': 'in a sub-agent’s result',
+  replaced: 'in a replaced answer',
+  source: 'in a source',
+};
+
+export function resultList(links: Links, selection: Selection, { threads, hasMore, total }: Results): Html {
+  if (threads.length === 0) return nothingFound(links, selection);
+  const { q, page } = selection;
+  const amount = count(total ?? page * PAGE_SIZE, 'thread');
+  const tally = `${total === undefined ? 'More than ' : ''}${amount}, ${q.trim() ? 'best match' : 'newest'} first`;
+  const step = (by: number, label: string) =>
+    html`<a class="button" href="${links.to('/', { ...selection, page: page + by })}">${label}</a>`;
+  const pages = html`<nav class="pages" aria-label="Pages">
+    ${page > 1 && step(-1, 'Previous')}
+    <span>Page ${page}${total ? ` of ${Math.ceil(total / PAGE_SIZE)}` : ''}</span>
+    ${hasMore && step(1, 'Next')}
+  </nav>`;
+  const rows = threads.map((thread) => row(links, thread));
+  return html`<p class="tally">${tally}</p>${list('threads', rows)}${(page > 1 || hasMore) && pages}`;
+}
+
+function row(links: Links, thread: ThreadSummary | Hit): Html {
+  const { uuid, mode, space, turns = 0, folder } = thread;
+  const hit = 'snippet' in thread ? thread : undefined;
+  const turn = turns > 1 ? hit?.turn : undefined;
+  const isInTitle = hit?.foundIn === 'title';
+  const title = threadTitle(thread.title);
+  const isWholeTitle = isInTitle && hit.snippet.map(({ text }) => text).join('') === title;
+  return html`<a href="${links.thread(uuid)}${turn ? `#${turnId(turn)}` : ''}">
+    <h2 dir="auto">${isWholeTitle ? marked(hit) : title}</h2>
+    ${day(thread.updatedAt)}
+    <p dir="auto">${hit && !isWholeTitle ? marked(hit) : thread.preview}</p>
+    ${facts([
+      html`<span class="mode">${MODE_LABELS[mode]}</span>`,
+      space && (space.title || space.slug),
+      turns > 1 && (turn ? `turn ${turn} of ${turns}` : count(turns, 'turn')),
+      hit && PLACES[hit.foundIn],
+      !folder && html`<span class="caution">not fetched yet</span>`,
+    ])}
+  </a>`;
+}
+
+function marked({ snippet }: Hit): Content {
+  return snippet.map(({ text, match }) => (match ? html`<mark>${text}</mark>` : text));
+}
+
+function nothingFound(links: Links, selection: Selection): Html {
+  const { q, mode, space, account, time, page } = selection;
+  if (page > 1) {
+    const first = links.to('/', { ...selection, page: 1 });
+    return emptyState('The list ends before this page', html`<a href="${first}">Go to its first page</a>.`);
+  }
+  const title = q.trim() ? `Nothing matches “${q.trim()}”` : 'No thread passes these filters';
+  if (mode || space || account || time)
+    return emptyState(title, html`<a href="${links.to('/', { q })}">Look in the whole library</a>.`);
+  if (!q.trim())
+    return emptyState(
+      'Nothing is archived yet',
+      html`Run <code>pplx-export sync</code>, then reload this page.`,
+    );
+  return emptyState(
+    title,
+    html`Every word has to match. Try fewer words, or use <code>"a phrase"</code>, <code>prefix*</code> and
+      <code>-excluded</code>.`,
+  );
+}

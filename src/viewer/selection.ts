@@ -1,0 +1,63 @@
+/** What the library shows, as its address says it. */
+import { DAY } from '../base/time.ts';
+import type { Filters, Hit, ThreadSummary } from '../search/model.ts';
+import type { SearchIndex } from '../search/search-index.ts';
+import { MODES, type Mode } from '../thread/model.ts';
+
+export const PAGE_SIZE = 25;
+const YEAR = 365 * DAY;
+/** A last word that is plain, and long enough to narrow the search as a prefix. */
+const UNFINISHED_WORD = /(?<!\S)[\p{L}\p{N}]{3,}$/u;
+
+export const PERIODS = [
+  { name: 'week', label: 'Past week', longestAge: 7 * DAY },
+  { name: 'month', label: 'Past month', longestAge: 31 * DAY },
+  { name: 'year', label: 'Past year', longestAge: YEAR },
+  { name: 'older', label: 'Over a year ago', shortestAge: YEAR },
+];
+
+export type Selection = {
+  q: string;
+  mode: Mode | undefined;
+  space: string | undefined;
+  account: string | undefined;
+  time: string | undefined;
+  /** From 1. */
+  page: number;
+};
+
+export interface Results {
+  threads: (ThreadSummary | Hit)[];
+  hasMore: boolean;
+  /** Unknown for a search that has further pages. */
+  total: number | undefined;
+}
+
+/** A value that means nothing is left out, as the page's controls then show. */
+export function parseSelection(query: Record<string, string>): Selection {
+  return {
+    q: query.q ?? '',
+    mode: MODES.find((mode) => mode === query.mode),
+    space: query.space || undefined,
+    account: query.account || undefined,
+    time: PERIODS.find(({ name }) => name === query.time)?.name,
+    page: /^[1-9]\d{0,8}$/.test(query.page ?? '') ? Number(query.page) : 1,
+  };
+}
+
+export function select(index: SearchIndex, selection: Selection): Results {
+  const { q, page } = selection;
+  const filters = filtersOf(selection);
+  const offset = (page - 1) * PAGE_SIZE;
+  const window = { ...filters, offset, limit: PAGE_SIZE + 1 };
+  const found = q.trim() ? index.search(UNFINISHED_WORD.test(q) ? `${q}*` : q, window) : index.list(window);
+  const hasMore = found.length > PAGE_SIZE;
+  const hitCount = hasMore ? undefined : offset + found.length;
+  return { threads: found.slice(0, PAGE_SIZE), hasMore, total: q.trim() ? hitCount : index.count(filters) };
+}
+
+function filtersOf({ mode, space, account, time }: Selection): Filters {
+  const period = PERIODS.find(({ name }) => name === time);
+  const ago = (age: number | undefined) => age && Date.now() - age;
+  return { mode, space, account, since: ago(period?.longestAge), until: ago(period?.shortestAge) };
+}

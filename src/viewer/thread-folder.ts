@@ -1,0 +1,62 @@
+/** Reads a thread's folder without ever following a link out of it. */
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { MANIFEST, RAW_FILES, THREAD_JSON, VERSIONS } from '../archive/layout.ts';
+import { DamagedThreadError } from '../archive/raw-files.ts';
+import { readStoredThread } from '../archive/stored-thread.ts';
+import { ifPresent } from '../base/files.ts';
+import type { RenderInput, SavedFiles } from '../render/input.ts';
+
+export class ThreadFolder {
+  readonly #path: string;
+
+  constructor(archiveRoot: string, folder: string) {
+    this.#path = realpathSync(folder);
+    if (!isWithin(realpathSync(archiveRoot), this.#path)) {
+      throw new DamagedThreadError('its folder is a link that leads out of the archive');
+    }
+  }
+
+  /** The real path of one of the thread's own files. */
+  file(relativePath: string): string | undefined {
+    const path = this.#resolve(relativePath);
+    return path && isWithin(this.#path, path) && statSync(path).isFile() ? path : undefined;
+  }
+
+  read(): RenderInput {
+    const stray = this.#recordFiles().find((name) => {
+      const path = this.#resolve(name);
+      return path && !isWithin(this.#path, path);
+    });
+    if (stray) throw new DamagedThreadError(`${stray} is a link that leads out of its folder`);
+    const stored = readStoredThread(this.#path);
+    return { ...stored, files: this.#confined(stored.files) };
+  }
+
+  #recordFiles(): string[] {
+    const options = { recursive: true, encoding: 'utf8' } as const;
+    const versions = ifPresent(() => readdirSync(join(this.#path, VERSIONS), options)) ?? [];
+    return [
+      THREAD_JSON,
+      MANIFEST,
+      ...Object.values(RAW_FILES),
+      ...versions.map((name) => join(VERSIONS, name)),
+    ];
+  }
+
+  #confined(files: SavedFiles): SavedFiles {
+    const locate: SavedFiles['locate'] = (file) => {
+      const place = files.locate(file);
+      return 'path' in place && !this.file(place.path) ? { missing: 'not-fetched' } : place;
+    };
+    return { locate, readText: (file) => ('path' in locate(file) ? files.readText(file) : undefined) };
+  }
+
+  #resolve(relativePath: string): string | undefined {
+    return ifPresent(() => realpathSync(join(this.#path, relativePath)));
+  }
+}
+
+function isWithin(folder: string, path: string): boolean {
+  return path.startsWith(join(folder, sep));
+}

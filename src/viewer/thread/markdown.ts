@@ -1,0 +1,61 @@
+/** The archive's Markdown as HTML. Whatever the text holds, the result runs no script and loads nothing remote. */
+import { tex } from '@mdit/plugin-tex';
+import highlighter from 'highlight.js/lib/common';
+import { html, raw } from 'hono/html';
+import katex from 'katex';
+import MarkdownIt from 'markdown-it';
+import cjkFriendly from 'markdown-it-cjk-friendly';
+import type { Html } from '../html.ts';
+import { type References, resolveReferences } from './references.ts';
+
+const HARMLESS_TAG = /^<(?:br ?\/?|\/?(?:sub|sup|kbd|mark|b|i|u))>$/i;
+/** Longer code is a tool's output, and highlighting it would hold up the page. */
+const LONGEST_HIGHLIGHTED = 30_000;
+/** In ems: no formula can cover the page. */
+const LARGEST_MATHS_BOX = 30;
+
+const markdownIt = new MarkdownIt({ html: true, linkify: true })
+  .disable('html_block')
+  .use(cjkFriendly)
+  .use(tex, { render: typeset })
+  .use(resolveReferences);
+const { escapeHtml } = markdownIt.utils;
+// Otherwise `setup.py` would be a site in Paraguay.
+markdownIt.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+
+const { rules } = markdownIt.renderer;
+rules.html_inline = (tokens, index) => {
+  const tag = tokens[index]?.content ?? '';
+  return HARMLESS_TAG.test(tag) ? tag : escapeHtml(tag);
+};
+rules.fence = (tokens, index) => {
+  const { content = '', info = '' } = tokens[index] ?? {};
+  return String(codeBlock(content, info.trim().split(/\s/)[0]));
+};
+rules.table_open = () => '<div class="table"><table>';
+rules.table_close = () => '</table></div>';
+
+export function renderBlocks(markdown: string, references: References): Html {
+  return raw(markdownIt.render(markdown, references));
+}
+
+export function renderLine(markdown: string, references: References): Html {
+  return raw(markdownIt.renderInline(markdown, references));
+}
+
+export function codeBlock(text: string, language = '', label = language): Html {
+  const code = text.trimEnd();
+  const canHighlight = code.length <= LONGEST_HIGHLIGHTED && highlighter.getLanguage(language);
+  return html`<div class="code">
+    <div class="code-head"><span>${label}</span><button type="button" data-action="copy">Copy</button></div>
+    <pre><code>${canHighlight ? raw(highlighter.highlight(code, { language }).value) : code}</code></pre>
+  </div>`;
+}
+
+function typeset(formula: string, displayMode: boolean): string {
+  try {
+    return katex.renderToString(formula, { displayMode, strict: false, maxSize: LARGEST_MATHS_BOX });
+  } catch {
+    return `<code title="This formula could not be typeset">${escapeHtml(formula)}</code>`;
+  }
+}

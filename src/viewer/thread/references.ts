@@ -1,0 +1,75 @@
+/** Decides where the links, pictures and citations in a text may lead: the web, or the thread's own files. */
+import type MarkdownIt from 'markdown-it';
+import type StateInline from 'markdown-it/lib/rules_inline/state_inline.mjs';
+import type Token from 'markdown-it/lib/token.mjs';
+import { ASSET_FILES } from '../../archive/layout.ts';
+import { isWebUrl } from '../../thread/signatures.ts';
+
+export interface References {
+  /** The reader's address for a percent-encoded path in the thread's folder. */
+  fileUrl(path: string): string;
+  /** The source that the mark `[number]` means: the id of its entry on the page, and its name. */
+  source(number: number): { id: string; name: string } | undefined;
+}
+
+const SAVED_FILE = new RegExp(`^${ASSET_FILES}/[^/?#]+$`);
+/** A mark as `linkedCitations` leaves it: a link if the source is on the web, else bare. */
+const CITATION = /\[\\\[(\d{1,4})\\\]\]\(([^\s()]+)\)|\[(\d{1,4})\](?!\(\S*\/)/y;
+
+export function resolveReferences(markdownIt: MarkdownIt): void {
+  markdownIt.inline.ruler.before('link', 'citation', readCitation);
+  markdownIt.core.ruler.push('references', ({ tokens, env }) => {
+    for (const { children } of tokens) if (children) resolveLinks(children, env);
+  });
+  markdownIt.renderer.rules.image = (tokens, index, options, references: References, renderer) => {
+    const { escapeHtml } = markdownIt.utils;
+    const url = tokens[index]?.attrGet('src') ?? '';
+    const label = escapeHtml(renderer.renderInlineAsText(tokens[index]?.children ?? [], options, references));
+    const target = escapeHtml(targetOf(url, references) ?? '');
+    if (SAVED_FILE.test(url)) return `<img src="${target}" alt="${label}">`;
+    return target ? `<a href="${target}" target="_blank">Picture: ${label || target}</a>` : label;
+  };
+}
+
+function readCitation(state: StateInline, isProbe: boolean): boolean {
+  // The link rule probes its label, and would give up on one that holds a citation.
+  if (isProbe || ('linkLevel' in state && state.linkLevel)) return false;
+  CITATION.lastIndex = state.pos;
+  const [mark, linked, url = '', bare] = CITATION.exec(state.src) ?? [];
+  const references: References = state.env;
+  const number = Number(linked ?? bare);
+  const source = references.source(number);
+  if (!mark || !source) return false;
+
+  const target = targetOf(url, references);
+  state.push('citation_open', 'a', 1).attrs = [
+    ['class', 'citation'],
+    ['href', target ?? `#${source.id}`],
+    ['target', target ? '_blank' : '_self'],
+    ['data-source', source.id],
+    ['aria-label', `Source ${number}: ${source.name}`],
+  ];
+  state.push('text', '', 0).content = String(number);
+  state.push('citation_close', 'a', -1);
+  state.pos += mark.length;
+  return true;
+}
+
+/** A link that leads anywhere else keeps its text only. */
+function resolveLinks(tokens: Token[], references: References): void {
+  let isDropped = false;
+  for (const token of tokens) {
+    if (token.type === 'link_close') token.hidden = isDropped;
+    if (token.type !== 'link_open') continue;
+    const target = targetOf(token.attrGet('href') ?? '', references);
+    isDropped = target === undefined;
+    token.hidden = isDropped;
+    token.attrSet('href', target ?? '');
+    token.attrSet('target', '_blank');
+  }
+}
+
+function targetOf(url: string, references: References): string | undefined {
+  if (SAVED_FILE.test(url)) return references.fileUrl(url);
+  return isWebUrl(url) || url.startsWith('mailto:') ? url : undefined;
+}

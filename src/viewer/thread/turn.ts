@@ -1,0 +1,74 @@
+/** One question and all that came of it. */
+import { html } from 'hono/html';
+import { count, oneLine } from '../../base/text.ts';
+import { renderReport } from '../../render/report.ts';
+import { ANSWER_LEVEL, renderAnswer } from '../../render/turn.ts';
+import { renderReplies } from '../../render/work.ts';
+import type { Report, Superseded, Turn } from '../../thread/model.ts';
+import { type Content, facts, fold, type Html, list, moment } from '../html.ts';
+import { turnId } from '../links.ts';
+import type { ThreadView } from './view.ts';
+import { council, subAgent, work } from './work.ts';
+
+/** A longer question is set as text and not as a heading. */
+const LONGEST_HEADLINE = 180;
+
+export function turnTitle({ question, replies, isNotice }: Turn): string {
+  if (question.trim()) return question.trim();
+  if (isNotice) return 'A sub-agent has ended';
+  return replies.length > 0 ? 'Your reply' : 'No question was recorded';
+}
+
+export function turnSection(view: ThreadView, turn: Turn, earlier: Superseded[], threadTitle: string): Html {
+  const repeatsTitle = turn.number === 1 && oneLine(turn.question, Infinity) === threadTitle;
+  return html`<section class="turn" id="${turnId(turn.number)}" tabindex="-1">
+    <div class="turn-facts">${facts([
+      html`<a href="#${turnId(turn.number)}">Turn ${turn.number}</a>`,
+      moment(turn.createdAt),
+      turn.model,
+    ])}</div>
+    ${!repeatsTitle && question(turn)}${turnBody(view, turn)}
+    ${earlier.map((each) => supersededTurn(view, each))}
+  </section>`;
+}
+
+export function supersededTurn(view: ThreadView, { turn, replacedBy }: Superseded): Html {
+  const title = replacedBy === undefined ? `Removed turn (was turn ${turn.number})` : 'Earlier answer';
+  const summary = facts([html`<b>${title}</b>`, moment(turn.createdAt), 'no longer on Perplexity']);
+  return fold('superseded', summary, [question(turn), turnBody(view, turn)]);
+}
+
+function question(turn: Turn): Html {
+  const text = turnTitle(turn);
+  const isLong = text.length > LONGEST_HEADLINE || text.includes('\n');
+  return html`<h2 class="question verbatim ${isLong && 'long'}" dir="auto">${text}</h2>`;
+}
+
+function turnBody(view: ThreadView, turn: Turn): Content {
+  const { page } = view;
+  const answer = renderAnswer(turn, page, ANSWER_LEVEL);
+  const madeMedia = turn.images.flatMap(({ file }) => file ?? []);
+  const webMedia = turn.images.filter(({ file }) => !file).map((image) => view.line(page.image(image)));
+  return [
+    view.prose(renderReplies(turn.replies, page)),
+    view.fileList(turn.uploads),
+    view.media(turn.uploads),
+    work(view, turn.steps, turn.sources, [...turn.council, ...turn.runs]),
+    council(view, turn.council),
+    view.prose(answer, turn.sources),
+    view.media([...madeMedia, ...turn.files], answer),
+    turn.reports.map((each) => report(view, each, turn)),
+    view.fileList(turn.files),
+    turn.runs.map((run) => subAgent(view, run, { open: !turn.answer })),
+    view.sourceList(turn.sources),
+    webMedia.length > 0 &&
+      fold('aside', `${count(webMedia.length, 'link')} to pictures and videos`, list('found', webMedia)),
+    turn.relatedQueries.length > 0 &&
+      fold('aside', 'Suggested follow-ups', list('found', turn.relatedQueries)),
+  ];
+}
+
+function report(view: ThreadView, written: Report, turn: Turn): Html {
+  const markdown = renderReport(written, turn, { page: view.page, files: view.files, level: 2 });
+  return fold('report', html`<b>Report</b>`, view.prose(markdown, turn.sources), { open: true });
+}

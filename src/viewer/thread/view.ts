@@ -1,0 +1,90 @@
+/** The things that every part of a thread's page shows alike: prose, sources and files. */
+import { html } from 'hono/html';
+import { count, oneLine } from '../../base/text.ts';
+import { pathTarget } from '../../render/escape.ts';
+import type { RenderInput, SavedFiles } from '../../render/input.ts';
+import { Page, Shared } from '../../render/page.ts';
+import type { Source, ThreadFile } from '../../thread/model.ts';
+import { isWebUrl } from '../../thread/signatures.ts';
+import { type Content, fold, type Html, list } from '../html.ts';
+import type { Links } from '../links.ts';
+import { mediaKind } from '../send-file.ts';
+import { renderBlocks, renderLine } from './markdown.ts';
+import type { References } from './references.ts';
+
+const SNIPPET_LENGTH = 280;
+
+export class ThreadView {
+  /** Writes the same Markdown as the archive's files hold, so that both say the same. */
+  readonly page: Page;
+  readonly files: SavedFiles;
+  readonly #fileUrl: (path: string) => string;
+  readonly #sourceLists = new Map<Source[], number>();
+  readonly #embedded = new Set<string>();
+
+  constructor(input: RenderInput, links: Links) {
+    this.page = new Page(new Shared(input), '');
+    this.files = input.files;
+    this.#fileUrl = (path) => links.thread(input.thread.uuid, path);
+  }
+
+  /** `sources` are what the marks `[n]` mean. The page must also show their `sourceList`. */
+  prose(markdown: string, sources: Source[] = []): Content {
+    return markdown && html`<div class="prose">${renderBlocks(markdown, this.#references(sources))}</div>`;
+  }
+
+  line(markdown: string): Html {
+    return renderLine(markdown, this.#references([]));
+  }
+
+  sourceList(sources: Source[]): Content {
+    if (sources.length === 0) return undefined;
+    const entries = sources.map(
+      (source, index) => html`<li id="${this.#sourceId(sources, index + 1)}">
+        <div class="source-name">${this.line(this.page.source(source))}</div>
+        ${isWebUrl(source.url) && source.snippet && html`<p>${oneLine(source.snippet, SNIPPET_LENGTH)}</p>`}
+      </li>`,
+    );
+    return fold('sources', count(sources.length, 'source'), html`<ol>${entries}</ol>`);
+  }
+
+  fileList(files: ThreadFile[]): Content {
+    return list(
+      'files',
+      files.map((file) => this.line(this.page.file(file))),
+    );
+  }
+
+  /** The pictures, videos and recordings among the files, but for those that `markdown` embeds itself. */
+  media(files: ThreadFile[], markdown = ''): Content {
+    return files.map((file) => {
+      const place = this.files.locate(file);
+      const path = 'path' in place ? pathTarget(place.path) : '';
+      const kind = mediaKind(path);
+      if (!kind || this.#embedded.has(path) || embeds(markdown, path)) return undefined;
+      this.#embedded.add(path);
+      const url = this.#fileUrl(path);
+      const player = html`<${kind} src="${url}" controls preload="metadata"></${kind}>`;
+      return html`<figure>${kind === 'image' ? html`<img src="${url}" alt="${file.name}">` : player}</figure>`;
+    });
+  }
+
+  #references(sources: Source[]): References {
+    return {
+      fileUrl: this.#fileUrl,
+      source: (number) => {
+        const source = sources[number - 1];
+        return source && { id: this.#sourceId(sources, number), name: oneLine(source.name || source.url) };
+      },
+    };
+  }
+
+  #sourceId(sources: Source[], number: number): string {
+    if (!this.#sourceLists.has(sources)) this.#sourceLists.set(sources, this.#sourceLists.size + 1);
+    return `source-${this.#sourceLists.get(sources)}-${number}`;
+  }
+}
+
+function embeds(markdown: string, path: string): boolean {
+  return markdown.split('\n').some((line) => line.includes('![') && line.includes(`](${path})`));
+}

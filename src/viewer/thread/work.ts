@@ -1,0 +1,93 @@
+/** The steps of a turn, and the runs of sub-agents and council members. */
+import { html } from 'hono/html';
+import { count } from '../../base/text.ts';
+import { paragraphs, webLink } from '../../render/escape.ts';
+import { runLabel, statusLabel } from '../../render/labels.ts';
+import { LAST_MESSAGE_NOTE, renderSteps } from '../../render/work.ts';
+import type { Item, Run, Source, Step } from '../../thread/model.ts';
+import { type Content, facts, fold, type Html, list, notice } from '../html.ts';
+import { codeBlock } from './markdown.ts';
+import type { ThreadView } from './view.ts';
+
+const HEADING_LEVEL = 4;
+
+/** `shownElsewhere` are the runs that have a place of their own beside the answer. */
+export function work(
+  view: ThreadView,
+  steps: Step[],
+  sources: Source[],
+  shownElsewhere: Run[] = [],
+): Content {
+  const entries = steps.flatMap((step) => {
+    const items = step.items.filter((item) => item.kind !== 'run' || !shownElsewhere.includes(item.run));
+    if (items.length === 0 && !step.title.trim()) return [];
+    return html`${stepHeader(step)}${items.map((item) => stepItem(view, item, sources))}`;
+  });
+  return entries.length > 0 && fold('work', count(entries.length, 'step'), list('steps', entries));
+}
+
+function stepHeader({ title, tool, status, items }: Step): Content {
+  // A run states its own status, which is the more dependable one.
+  const mark = items.some(({ kind }) => kind === 'run') ? '' : statusLabel(status);
+  const parts = [title.trim() && html`<b>${title}</b>`, tool?.trim() && html`<code>${tool}</code>`, mark];
+  return parts.some(Boolean) && html`<div class="step-title">${facts(parts)}</div>`;
+}
+
+function stepItem(view: ThreadView, item: Item, sources: Source[]): Content {
+  const { page } = view;
+  const linkList = (lines: string[]) =>
+    list(
+      'found',
+      lines.map((line) => view.line(line)),
+    );
+  switch (item.kind) {
+    case 'code':
+      return codeBlock(item.text, item.language, item.label || item.language);
+    case 'queries':
+      return list('queries', item.queries);
+    case 'sources':
+      return linkList(item.sources.map((source) => page.source(source)));
+    case 'pages':
+      return linkList(item.urls.map((url) => webLink('', url)));
+    case 'files':
+      return view.fileList(item.files);
+    case 'run':
+      return subAgent(view, item.run);
+    default: {
+      const status = { kind: 'completed', raw: '' } as const;
+      const alone: Step = { id: '', title: '', tool: undefined, status, items: [item] };
+      const markdown = renderSteps([alone], { page, sources, level: HEADING_LEVEL });
+      // Prose from a tool is someone else's text, whose marks are not this turn's citations.
+      return view.prose(markdown, item.kind === 'text' && item.role !== 'prose' ? sources : []);
+    }
+  }
+}
+
+export function subAgent(view: ThreadView, run: Run, { open = false } = {}): Html {
+  const summary = facts([
+    html`<b>${runLabel(run)}</b>`,
+    run.model,
+    statusLabel(run.status),
+    run.matchedByTime && 'matched to this turn by time',
+  ]);
+  const prompt = run.prompt.trim() && fold('prompt', 'Prompt', html`<p class="verbatim">${run.prompt}</p>`);
+  return fold('run', summary, [prompt, runBody(view, run)], { open });
+}
+
+export function council(view: ThreadView, members: Run[]): Content {
+  const columns = members.map(
+    (member) => html`<section class="member">
+      <h3>${runLabel(member)}</h3>
+      ${notice(statusLabel(member.status))}${runBody(view, member)}
+    </section>`,
+  );
+  return members.length > 0 && html`<div class="council">${columns}</div><h3 class="label">Comparison</h3>`;
+}
+
+function runBody(view: ThreadView, { steps, answer, sources }: Run): Content {
+  const result = paragraphs([
+    answer?.isLastMessage && LAST_MESSAGE_NOTE,
+    answer ? view.page.answer(answer, sources, HEADING_LEVEL) : '*No answer was recorded.*',
+  ]);
+  return [work(view, steps, sources), view.prose(result, sources), view.sourceList(sources)];
+}
