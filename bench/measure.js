@@ -8,13 +8,20 @@ const MAX_REPEATS = 15;
 const REPEAT_BUDGET_MS = 2500;
 
 /** Wall time of one process from start to exit. Node programs also give their peak memory if asked. */
-export async function timeOnce([command, ...args], { env, cwd, memory = command === process.execPath, codes = [0] }) {
+export async function timeOnce(
+  [command, ...args],
+  { env, cwd, memory = command === process.execPath, codes = [0] },
+) {
   const start = performance.now();
   const stdio = ['ignore', 'pipe', 'pipe', 'pipe'];
   const child = spawn(command, memory ? [...REPORT_MEMORY, ...args] : args, { env, cwd, stdio });
-  const [[code], stdout, stderr, kilobytes] = await Promise.all([once(child, 'close'), ...child.stdio.slice(1).map(text)]);
+  const [[code], stdout, stderr, kilobytes] = await Promise.all([
+    once(child, 'close'),
+    ...child.stdio.slice(1).map(text),
+  ]);
   const ms = performance.now() - start;
-  if (!codes.includes(code)) throw new Error(`${args.join(' ')} exited ${code}:\n${stderr.slice(-2000)}${stdout.slice(-2000)}`);
+  if (!codes.includes(code))
+    throw new Error(`${args.join(' ')} exited ${code}:\n${stderr.slice(-2000)}${stdout.slice(-2000)}`);
   return { ms, megabytes: kilobytes ? Number(kilobytes) / 1024 : undefined, stdout };
 }
 

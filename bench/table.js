@@ -5,7 +5,9 @@ export class Table {
 
   begin(title) {
     this.#title = title;
-    console.log(`\n### ${title}\n\n| Work | Time | Memory | Baseline | Ratio | Target |\n|---|--:|--:|---|--:|---|`);
+    console.log(
+      `\n### ${title}\n\n| Work | Time | Memory | Baseline | Ratio | Target |\n|---|--:|--:|---|--:|---|`,
+    );
   }
 
   /** `against` is `{ name, ms }`; `limit` is the highest ratio allowed, `memory` the most megabytes. */

@@ -37,7 +37,8 @@ export async function soak(world, { kills, seed, onKill = () => {} }) {
     if (signal) onKill(++killed);
     if (code === 4) world.writeCookies(world.sim.logins.signIn('alice'));
     if (/^\s+at |TypeError|is not a function/m.test(stderr)) problems.push(`run ${runs} crashed: ${stderr}`);
-    for (const answer of answersIn(Object.values(world.snapshot({ only: RAW_FILE })))) everArchived.add(answer);
+    for (const answer of answersIn(Object.values(world.snapshot({ only: RAW_FILE }))))
+      everArchived.add(answer);
   }
 
   service.calmDown();
@@ -47,17 +48,27 @@ export async function soak(world, { kills, seed, onKill = () => {} }) {
   if (verified.code !== 0) problems.push(`verify exited ${verified.code}: ${verified.stdout}`);
 
   const readable = answersIn(Object.values(world.snapshot({ only: /\/conversation\.md$/ })));
-  for (const answer of everArchived) if (!readable.has(answer)) problems.push(`${answer} was archived and is lost`);
+  for (const answer of everArchived)
+    if (!readable.has(answer)) problems.push(`${answer} was archived and is lost`);
   problems.push(...differencesFromService(world), ...world.pacingViolations());
 
   const { log, library } = world.sim;
   const faults = log.filter(({ fault }) => fault).length;
-  return { problems, runs, requests: log.length, faults, threads: library.threads.length, answers: everArchived.size };
+  return {
+    problems,
+    runs,
+    requests: log.length,
+    faults,
+    threads: library.threads.length,
+    answers: everArchived.size,
+  };
 }
 
 /** Most kills follow a reply closely, since that is when the program writes. */
 async function runUntilKilled(world, service, random) {
-  const run = world.start(world.signedIn([random.pick(['sync', 'batch']), ...(random.chance(0.1) ? ['--full'] : [])]));
+  const run = world.start(
+    world.signedIn([random.pick(['sync', 'batch']), ...(random.chance(0.1) ? ['--full'] : [])]),
+  );
   const kill = (delay) => sleep(delay).then(() => run.child.kill('SIGKILL'));
   let requestsLeft = 2 + random.below(12);
   const delay = random.below(random.chance(0.8) ? 25 : 400);
@@ -138,7 +149,8 @@ function* differencesFromService(world) {
     };
     const served = JSON.stringify([thread.reply('plain'), thread.reply('schematized')]);
     const archived = [read('raw_entries.json'), read('raw_blocks.json')];
-    if (String([...answersIn([served])]) !== String([...answersIn(archived)])) yield `${thread.uuid} has other answers`;
+    if (String([...answersIn([served])]) !== String([...answersIn(archived)]))
+      yield `${thread.uuid} has other answers`;
     if (!read('conversation.md').includes(`# ${thread.title}\n`)) yield `${thread.uuid} has another title`;
     for (const name of new Set(served.match(/file-\d+\.txt/g))) {
       if (read(`assets/files/${name}`) !== `Content of ${name}`) yield `${thread.uuid} lacks ${name}`;

@@ -1,0 +1,44 @@
+// npm run bench -- [--sizes 100,1000,10000] [--samples DIR] [--seed N] [--only archives,turns,pace] [--keep]
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { openWorld } from '../test/support/open-world.js';
+import { Table } from './table.js';
+
+// These import the simulator's TypeScript, which the import of open-world.js has only now made possible.
+const { benchArchive } = await import('./archive.js');
+const { benchLongThreads, benchRealPace } = await import('./single-runs.js');
+
+const { values: options } = parseArgs({
+  options: {
+    sizes: { type: 'string', default: '100,1000,10000' },
+    samples: { type: 'string' },
+    seed: { type: 'string', default: '1' },
+    only: { type: 'string', default: 'archives,turns,pace' },
+    keep: { type: 'boolean' },
+  },
+});
+const NO_PAUSES = 1e9;
+const table = new Table();
+
+async function inWorld(scale, work) {
+  const world = await openWorld({ scale });
+  try {
+    return await work(world);
+  } finally {
+    if (options.keep) await world.sim.close().then(() => console.log(`\nKept: ${world.dir}`));
+    else await world.close();
+  }
+}
+
+console.log(`Node ${process.version}, ${process.platform} ${process.arch}, ${cpus().length} cores`);
+if (options.only.includes('archives')) {
+  let smaller;
+  for (const size of options.sizes.split(',').map(Number)) {
+    const corpus = { samples: options.samples, seed: Number(options.seed) };
+    smaller = await inWorld(NO_PAUSES, (world) => benchArchive(world, table, { size, corpus, smaller }));
+  }
+}
+if (options.only.includes('turns')) await inWorld(NO_PAUSES, (world) => benchLongThreads(world, table));
+if (options.only.includes('pace')) await inWorld(1, (world) => benchRealPace(world, table));
+
+console.log(table.missed.length > 0 ? `\nMissed:\n${table.missed.join('\n')}` : '\nEvery target is met.');

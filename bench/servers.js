@@ -1,0 +1,45 @@
+// The reader over HTTP and the MCP server through the SDK's client, while they run.
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { WORDS } from './corpus.js';
+import { timeCall } from './measure.js';
+
+const QUERY_LIMIT = 1 / 20;
+
+export async function benchServers(world, run, { row, rg, uuid }) {
+  const reader = world.start(world.signedIn(['serve', '--no-open']));
+  await reader.printed(/http:\S+\n/);
+  const address = new URL(/http:\S+/.exec(reader.output.stdout)[0]);
+  const get = async (path, query = {}) => {
+    const reply = await fetch(new URL(`${path}${address.search}&${new URLSearchParams(query)}`, address));
+    if (!reply.ok) throw new Error(`${path} answered ${reply.status}`);
+    await reply.arrayBuffer();
+  };
+  for (const [kind, q] of Object.entries(WORDS)) {
+    row(`reader: search, ${kind} word`, await timeCall(() => get('/results', { q })), {
+      against: rg[kind],
+      limit: QUERY_LIMIT,
+    });
+  }
+  row('reader: library page', await timeCall(() => get('/')));
+  row('reader: thread page', await timeCall(() => get(`/thread/${uuid}`)));
+  reader.child.kill();
+  await reader.done;
+
+  const [command, ...args] = run.line('mcp');
+  const client = new Client({ name: 'bench', version: '1' });
+  await client.connect(new StdioClientTransport({ command, args, env: world.env, stderr: 'ignore' }));
+  const timeTool = (name, given) =>
+    timeCall(async () => {
+      if ((await client.callTool({ name, arguments: given })).isError) throw new Error(`${name} failed`);
+    });
+  for (const [kind, query] of Object.entries(WORDS)) {
+    row(`MCP: search, ${kind} word`, await timeTool('search_archive', { query }), {
+      against: rg[kind],
+      limit: QUERY_LIMIT,
+    });
+  }
+  row('MCP: `list_threads`', await timeTool('list_threads', {}));
+  row('MCP: `read_thread`', await timeTool('read_thread', { uuid }));
+  await client.close();
+}
