@@ -1,10 +1,10 @@
-import { fetch } from 'undici';
-import { createDispatcher, toReply } from './http.ts';
+import { BUILT_IN_PATIENCE, createFetch } from './http.ts';
 import type { CookieStore, HttpReply, HttpRequest, Route } from './route.ts';
 
 /** Requests from this process, with the user's cookies and their browser's user agent. */
 export class DirectRoute implements Route {
-  readonly #dispatcher = createDispatcher();
+  readonly #fetch = createFetch();
+  readonly #patientFetch = createFetch({ patient: true });
   readonly #cookies: CookieStore;
   readonly #userAgent: string;
 
@@ -13,16 +13,18 @@ export class DirectRoute implements Route {
     this.#userAgent = userAgent;
   }
 
-  async send({ method, url, headers, body }: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
-    const response = await fetch(url, {
+  async send(
+    { method, url, headers, body, timeout = 0 }: HttpRequest,
+    signal: AbortSignal,
+  ): Promise<HttpReply> {
+    const fetch = timeout < BUILT_IN_PATIENCE ? this.#fetch : this.#patientFetch;
+    const reply = await fetch(url, {
       method,
       headers: { ...headers, 'user-agent': this.#userAgent, cookie: this.#cookies.headerFor(url) },
       body,
-      redirect: 'manual',
-      dispatcher: this.#dispatcher,
       signal,
     });
-    await this.#cookies.receive(response.headers.getSetCookie(), url);
-    return toReply(response);
+    await this.#cookies.receive(reply.setCookies, url);
+    return reply;
   }
 }

@@ -1,9 +1,7 @@
-import { lookup } from 'node:dns';
 import type { LookupFunction } from 'node:net';
-import { type Dispatcher, fetch } from 'undici';
 import { isLoopback, isPrivate } from './addresses.ts';
 import { DownloadError, RequestError } from './errors.ts';
-import { createDispatcher, toReply } from './http.ts';
+import { createFetch, type Fetch } from './http.ts';
 import type { HttpReply } from './route.ts';
 import { DOWNLOAD_GAP } from './rules.ts';
 import { withinLimit } from './size-limit.ts';
@@ -26,11 +24,11 @@ export interface DownloaderOptions extends Surroundings {
 /** Fetches files from the service's file hosts: no cookies, https only, never a private address. */
 export class Downloader {
   readonly #options: DownloaderOptions;
-  readonly #dispatcher: Dispatcher;
+  readonly #fetch: Fetch;
 
   constructor(options: DownloaderOptions) {
     this.#options = options;
-    this.#dispatcher = createDispatcher(options.simulated ? undefined : lookUpPublicAddress);
+    this.#fetch = createFetch({ lookup: options.simulated ? undefined : lookUpPublicAddress });
   }
 
   /** With a simulator, a link to the real world is neither fetched nor counted as failed. */
@@ -72,15 +70,13 @@ export class Downloader {
       if (!url || !this.#allows(url))
         throw new DownloadError('refused', 'the link is not to a public https address');
       const headers = { 'user-agent': this.#options.userAgent };
-      const response = await watchdog.await(
-        fetch(url, { headers, redirect: 'manual', dispatcher: this.#dispatcher, signal: watchdog.signal }),
-      );
+      const response = await watchdog.await(this.#fetch(url, { headers, signal: watchdog.signal }));
       this.#options.report({
         type: 'trace',
         text: `GET ${url.origin}${url.pathname}: HTTP ${response.status}`,
       });
       const location = response.headers.get('location');
-      if (!REDIRECTS.has(response.status) || !location) return toReply(response);
+      if (!REDIRECTS.has(response.status) || !location) return response;
       url = URL.parse(location, url.href);
     }
     throw new DownloadError('failed', 'too many redirects');
@@ -95,7 +91,7 @@ export class Downloader {
 
 /** Judges the very addresses that the socket will use, so a name cannot change its answer in between. */
 const lookUpPublicAddress: LookupFunction = (hostname, options, done) => {
-  lookup(hostname, options, (error, found, family) => {
+  process.getBuiltinModule('node:dns').lookup(hostname, options, (error, found, family) => {
     const addresses = typeof found === 'string' ? [{ address: found }] : (found ?? []);
     const refusal = addresses.some(({ address }) => isPrivate(address))
       ? new Error(`${hostname} has a private address`)

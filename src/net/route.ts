@@ -3,6 +3,8 @@ export interface HttpRequest {
   url: URL;
   headers: Record<string, string>;
   body: string | undefined;
+  /** How long the caller waits for the next byte; the route must not give up sooner. */
+  timeout?: number | undefined;
 }
 
 export interface HttpReply {
