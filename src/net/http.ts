@@ -1,6 +1,5 @@
 /** Plain HTTP from this process, through the proxy that the usual variables name. */
 import type { LookupFunction } from 'node:net';
-import { AppError } from '../base/errors.ts';
 import { SECOND } from '../base/time.ts';
 import type { HttpReply } from './route.ts';
 
@@ -23,10 +22,14 @@ interface FetchedReply extends HttpReply {
 /** Follows no redirect. */
 export type Fetch = (url: URL, options: FetchOptions) => Promise<FetchedReply>;
 
-type Send = (
+export type Send = (
   url: URL,
   init: FetchOptions & { redirect: 'manual' },
-) => Promise<Pick<Response, 'status' | 'body'> & { headers: Pick<Headers, 'get' | 'getSetCookie'> }>;
+) => Promise<{
+  status: number;
+  headers: Pick<Headers, 'get' | 'getSetCookie'>;
+  body: HttpReply['body'] | null;
+}>;
 
 interface Needs {
   /** No time limit but the caller's. */
@@ -34,42 +37,28 @@ interface Needs {
   lookup?: LookupFunction | undefined;
 }
 
-/** Node's own `fetch` cannot be configured. The undici package, which it is made of, can, but is slow to load. */
-export function createFetch({ patient, lookup }: Needs = {}): Fetch {
-  const proxies = PROXY_VARIABLES.filter((name) => process.env[name]);
+export function createFetch(needs: Needs = {}): Fetch {
   let loading: Promise<Send> | undefined;
   return async (url, options) => {
-    loading ??= patient || lookup || proxies.length > 0 ? configuredFetch(proxies, lookup) : builtInFetch();
-    const { status, headers, body } = await (await loading)(url, { ...options, redirect: 'manual' });
+    loading ??= loadSender(needs);
+    const send = await loading;
+    const { status, headers, body } = await send(url, { ...options, redirect: 'manual' });
     return { status, headers, setCookies: headers.getSetCookie(), body: body ?? new Blob([]).stream() };
   };
 }
 
-async function builtInFetch(): Promise<Send> {
-  // Loaded first, since a changed flag makes V8 discard the compiled code that Node ships for it.
-  new Headers();
+/** Node's own `fetch` where it will do, since the other takes longer to load than a small sync takes to run. */
+async function loadSender({ patient, lookup }: Needs): Promise<Send> {
+  const proxies = PROXY_VARIABLES.filter((name) => process.env[name]);
+  const isSpecial = patient || lookup || proxies.length > 0;
+  const send = isSpecial ? (await import('./configured-fetch.ts')).configuredFetch(proxies, lookup) : fetch;
   skipWasmOptimizer();
-  return fetch;
-}
-
-async function configuredFetch(proxies: string[], lookup: LookupFunction | undefined): Promise<Send> {
-  const undici = await import('undici');
-  skipWasmOptimizer();
-  const options = { headersTimeout: 0, bodyTimeout: 0, ...(lookup && { connect: { lookup } }) };
-  try {
-    // Without a tunnel for plain http, as other clients do: many proxies allow tunnels to port 443 only.
-    const dispatcher =
-      proxies.length > 0
-        ? new undici.EnvHttpProxyAgent({ ...options, proxyTunnel: false })
-        : new undici.Agent(options);
-    return (url, init) => undici.fetch(url, { ...init, dispatcher });
-  } catch (cause) {
-    // The value may hold a password, so it is not shown.
-    throw new AppError(`${proxies.join(' or ')} is not a proxy URL like http://host:port.`, { cause });
-  }
+  return send;
 }
 
 /** The HTTP parser is WebAssembly. Optimizing it takes 90 ms and 40 MB, and the process cannot exit meanwhile. */
 function skipWasmOptimizer(): void {
+  // This loads Node's `fetch` first: a changed flag makes V8 discard the compiled code that Node ships for it.
+  new Headers();
   process.getBuiltinModule('node:v8').setFlagsFromString('--liftoff-only');
 }

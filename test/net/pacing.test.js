@@ -80,7 +80,7 @@ describe('pauses', () => {
     const running = repeat(4, quick.openThread);
     await vi.advanceTimersByTimeAsync(1000);
     await settle(Promise.all([running, slow.openThread()]));
-    expect(world.sent.findIndex(({ path }) => path === '/slow')).toBe(1);
+    expect(world.sent.map(({ path }) => path).join('')).toBe('/quick/quick/slow/quick/quick');
     expect(Math.min(...world.pauses())).toBeGreaterThanOrEqual(10);
   });
 
