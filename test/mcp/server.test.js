@@ -131,3 +131,11 @@ test('stdout carries only the protocol, and the server ends with its input', asy
     json: { id: 1, result: { serverInfo: { name: 'pplx-export' } } },
   });
 });
+
+test('the server ends cleanly when its client stops reading', async () => {
+  const { world } = await archiveOf('apples');
+  const { child, done } = world.start(world.signedIn(['mcp']), { input: null });
+  child.stdout.destroy();
+  child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'ping' })}\n`);
+  expect((await done).code).toBe(0);
+});

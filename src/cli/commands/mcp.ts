@@ -1,18 +1,30 @@
 import { once } from 'node:events';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { describeError } from '../../base/errors.ts';
 import { createServer } from '../../mcp/server.ts';
 import { SearchIndex } from '../../search/search-index.ts';
 import type { Context } from '../context.ts';
 
+/** Tells when the client has gone, whichever of the two pipes shows it. */
+class Connection extends StdioServerTransport {
+  readonly hangUp = new AbortController();
+
+  override close(): Promise<void> {
+    this.hangUp.abort();
+    return super.close();
+  }
+}
+
 export async function run(context: Context, _flags: { allowAsk?: boolean }): Promise<void> {
-  const hangUp = new AbortController();
-  for (const event of ['end', 'close']) process.stdin.once(event, () => hangUp.abort());
-  const signal = AbortSignal.any([context.signal, hangUp.signal]);
+  const transport = new Connection();
+  const signal = AbortSignal.any([context.signal, transport.hangUp.signal]);
   const warn = (error: unknown) => signal.aborted || context.progress.say(describeError(error), 'WARNING');
 
   const index = new SearchIndex({ ...context.offlineJob, signal }, context.folders.cache);
-  const server = serveStdio(() => createServer({ index, account: context.flags.account }), { onerror: warn });
+  const server = serveStdio(() => createServer({ index, account: context.flags.account }), {
+    transport,
+    onerror: warn,
+  });
   // Not awaited: a client gives up on a server that is slow to greet it.
   const firstRefresh = index.refresh().catch(warn);
 
