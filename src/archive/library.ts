@@ -22,7 +22,7 @@ export interface LibraryRow extends JsonObject {
   status?: string | null;
   space: Space | null;
   /** Only after `search-mode-backfill`. */
-  search_mode?: string | null;
+  search_mode?: string | null | undefined;
   /** The keys below are not in the Python tool's rows. */
   query_count?: number | undefined;
   context_uuid?: string | undefined;
@@ -103,7 +103,7 @@ export function rowTime(row: Pick<LibraryRow, 'lastUpdated'>): number {
   return parseInstant(row.lastUpdated) ?? 0;
 }
 
-export function newestFirst(rows: LibraryRow[]): LibraryRow[] {
+export function newestFirst<Row extends LibraryRow>(rows: Row[]): Row[] {
   return rows
     .map((row) => ({ row, time: rowTime(row) }))
     .sort((left, right) => right.time - left.time)

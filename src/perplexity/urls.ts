@@ -8,6 +8,8 @@ const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
 /** 16 bytes in base64, with `.` and `_` for `+` and `/`. The last character has only two bits to carry. */
 const PACKED_UUID = /(?:^|-)([\w.]{21}[AQgw])$/;
 const THREAD_PATH = /(?:^|\/)(?:search|thread|computer\/tasks)\/([^/]+)/;
+const THREAD_LINK = /perplexity\.ai\/(?:search|thread|computer\/tasks)\/([\w.%-]{1,300})/gi;
+const EVERY_UUID = new RegExp(UUID, 'gi');
 
 export function isUuid(text: string): boolean {
   return text.length === 36 && UUID.test(text);
@@ -29,6 +31,18 @@ export function threadIdFromSlug(slug: string): string | undefined {
   if (!packed) return undefined;
   const hex = Buffer.from(packed.replaceAll('.', '+').replaceAll('_', '/'), 'base64').toString('hex');
   return hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+}
+
+/** The ids of the threads that a text links to. */
+export function linkedThreadIds(text: string): string[] {
+  return [...text.matchAll(THREAD_LINK)].flatMap(
+    ([, slug = '']) => threadIdFromSlug(slug.replace(/\.+$/, '')) ?? [],
+  );
+}
+
+/** Every UUID in a text, in lower case, apart from those in links to threads. */
+export function mentionedUuids(text: string): string[] {
+  return (text.replace(THREAD_LINK, ' ').match(EVERY_UUID) ?? []).map((uuid) => uuid.toLowerCase());
 }
 
 /** The thread that a user means by an id, a slug or any form of thread URL. */

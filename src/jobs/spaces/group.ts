@@ -1,0 +1,107 @@
+/** Every thread that the archive knows, by space. */
+import type { Catalog } from '../../archive/catalog.ts';
+import { type Library, rowTime } from '../../archive/library.ts';
+import type { SpaceRecord } from '../../archive/space-records.ts';
+import { readThreadRecord } from '../../archive/thread-record.ts';
+import type { ThreadState } from '../../archive/thread-state.ts';
+import { asObject, asString } from '../../base/json.ts';
+import { compareText } from '../../base/text.ts';
+import type { Mode, Space } from '../../thread/model.ts';
+import { modeOfRow } from '../plan.ts';
+
+export const NO_SPACE = '_no_space';
+
+export interface SpaceThread {
+  uuid: string;
+  title: string;
+  mode: Mode;
+  time: number;
+  /** The account that lists it; for a thread in no library, the one that fetched it or its author. */
+  account: string;
+  listed: boolean;
+  state: ThreadState | undefined;
+  space: Space;
+}
+
+export interface SpaceGroup extends Space {
+  record: SpaceRecord | undefined;
+  /** Newest first. */
+  threads: SpaceThread[];
+}
+
+/** Sorted by slug. A renamed space has a new slug, so it is the UUID that holds its threads together. */
+export function groupBySpace(
+  libraries: Library[],
+  catalog: Catalog,
+  records: Map<string, SpaceRecord>,
+): SpaceGroup[] {
+  const groups = new Map<string, SpaceGroup>();
+  const uuidOfSlug = new Map<string, string>();
+  const threads = allThreads(libraries, catalog);
+  for (const { space } of threads) if (space.uuid) uuidOfSlug.set(space.slug, space.uuid);
+  const groupOf = (space: Space) => {
+    const key = space.uuid || uuidOfSlug.get(space.slug) || space.slug;
+    const group = groups.get(key) ?? { ...space, record: undefined, threads: [] };
+    groups.set(key, group);
+    return group;
+  };
+
+  for (const thread of threads) groupOf(thread.space).threads.push(thread);
+  const oldestFirst = [...records].sort(([, left], [, right]) =>
+    compareText(asString(left.fetched_at), asString(right.fetched_at)),
+  );
+  for (const [slug, record] of oldestFirst) {
+    if (!record.fetched_at) continue;
+    const group = groupOf(spaceOf({ ...record, slug }));
+    Object.assign(group, { record, slug, title: asString(record.title) || group.title });
+  }
+  return [...groups.values()].sort((left, right) => compareText(left.slug, right.slug));
+}
+
+/** Opens only the folders of threads that are in no library: imported ones, and those gone from the service. */
+function allThreads(libraries: Library[], { states, archive }: Catalog): SpaceThread[] {
+  const threads = new Map<string, SpaceThread>();
+  for (const { account, threads: rows } of libraries) {
+    for (const row of rows) {
+      const uuid = row.entryUUID;
+      const state = states.get(uuid);
+      const mode = state?.copy?.mode ?? modeOfRow(row);
+      const title = asString(row.title) || asString(state?.title);
+      threads.set(uuid, {
+        uuid,
+        title,
+        mode,
+        time: rowTime(row),
+        account,
+        listed: true,
+        state,
+        space: spaceOf(row.space),
+      });
+    }
+  }
+  for (const [uuid, state] of states) {
+    const record = !threads.has(uuid) && state.copy && readThreadRecord(archive.path(state.copy.folder));
+    if (!record) continue;
+    const { title, mode, space } = record;
+    const account = asString(record.export_via) || asString(record.author);
+    threads.set(uuid, {
+      uuid,
+      title,
+      mode,
+      time: rowTime(record),
+      account,
+      listed: false,
+      state,
+      space: spaceOf(space),
+    });
+  }
+  return [...threads.values()].sort(
+    (left, right) => right.time - left.time || compareText(left.uuid, right.uuid),
+  );
+}
+
+function spaceOf(value: unknown): Space {
+  const { uuid, title, slug } = asObject(value);
+  const name = asString(slug) || asString(uuid) || NO_SPACE;
+  return { uuid: asString(uuid), slug: name, title: asString(title).trim() || name };
+}

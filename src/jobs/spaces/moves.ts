@@ -1,0 +1,64 @@
+/** `sync-space`: a move to another space changes no thread's time, so it is copied from the libraries. Offline. */
+import type { Catalog } from '../../archive/catalog.ts';
+import { readSyncRecord } from '../../archive/sync-record.ts';
+import { readThreadRecord, type ThreadRecord } from '../../archive/thread-record.ts';
+import { parseInstant, SECOND } from '../../base/time.ts';
+import type { Space } from '../../thread/model.ts';
+import { breathe, type JobResult, type OfflineJob } from '../job.ts';
+import { readLibraries } from '../libraries.ts';
+import { reviser } from '../reviser.ts';
+import { Tally } from '../tally.ts';
+
+export interface Moves extends JobResult {
+  moved: { uuid: string; title: string; from: string | null; to: string | null }[];
+  keptEdits: string[];
+}
+
+export async function applyMoves(job: OfflineJob, catalog: Catalog): Promise<Moves> {
+  const writer = reviser(job, catalog);
+  const tally = new Tally();
+  const result: Moves = { moved: [], keptEdits: tally.keptEdits, failures: [] };
+  const listed = listedSpaces(job, catalog);
+  let done = 0;
+  try {
+    for (const [uuid, { space, listedAt }] of listed) {
+      await breathe(job.signal);
+      job.report({ type: 'progress', label: 'Comparing spaces', done: done++, total: listed.size });
+      const folder = catalog.folderOf(uuid);
+      const record = folder && readThreadRecord(folder);
+      if (!record || isSameSpace(record.space, space) || exportedAfter(record, listedAt)) continue;
+      tally.addKeptEdits(job, folder, await writer.exclusively(uuid, (thread) => thread.amend({ space })));
+      result.moved.push({
+        uuid,
+        title: record.title,
+        from: record.space?.slug ?? null,
+        to: space?.slug ?? null,
+      });
+    }
+  } catch (error) {
+    result.stoppedBy = error;
+  }
+  await catalog.save();
+  return result;
+}
+
+/** Where two accounts list a thread, the one that fetched it counts. */
+function listedSpaces(job: OfflineJob, { states }: Catalog) {
+  const listed = new Map<string, { space: Space | null; listedAt: number | undefined }>();
+  for (const { account, threads } of readLibraries(job)) {
+    const listedAt = parseInstant(readSyncRecord(job.archive, account).extracted_at);
+    for (const { entryUUID: uuid, space } of threads) {
+      if (!listed.has(uuid) || states.get(uuid)?.copy?.via === account) listed.set(uuid, { space, listedAt });
+    }
+  }
+  return listed;
+}
+
+function isSameSpace(left: Space | null, right: Space | null): boolean {
+  return left?.slug === right?.slug && left?.title === right?.title && left?.uuid === right?.uuid;
+}
+
+/** A single `export` takes the space from the reply, which then knows better than the older listing. */
+function exportedAfter({ row, as_of }: ThreadRecord, listedAt = Number.POSITIVE_INFINITY): boolean {
+  return !row && (parseInstant(as_of) ?? 0) >= listedAt + SECOND;
+}

@@ -1,0 +1,133 @@
+/** Builds `spaces/` from the libraries, the state and the saved spaces. Offline. */
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Archive } from '../../archive/archive.ts';
+import type { Catalog } from '../../archive/catalog.ts';
+import { originOf, writeGenerated } from '../../archive/generated-files.ts';
+import { stampedIfChanged } from '../../archive/index-table.ts';
+import { CONVERSATION, toJson } from '../../archive/layout.ts';
+import { libraryPath, listedAccounts } from '../../archive/library.ts';
+import { firstFreeName, nameKey } from '../../archive/names.ts';
+import { permissionLabel, spaceFileName, spaceRecords } from '../../archive/space-records.ts';
+import { fileVersion, listNames, readJson, readText, writeIfChanged } from '../../base/files.ts';
+import { sha256 } from '../../base/hash.ts';
+import { asArray, asObject, asString } from '../../base/json.ts';
+import { spaceUrl } from '../../perplexity/urls.ts';
+import { CONTENTS_PAGE, renderContentsPage, renderSpacePage, type SpacePage } from '../../render/space.ts';
+import type { JobResult, OfflineJob } from '../job.ts';
+import { readLibraries } from '../libraries.ts';
+import { Tally } from '../tally.ts';
+import { groupBySpace, NO_SPACE, type SpaceGroup } from './group.ts';
+
+const SPACES = 'spaces';
+const SUMMARY = 'spaces.json';
+
+export interface SpacePages extends JobResult {
+  /** The absolute path of the page that lists the spaces. */
+  contents: string;
+  /** Files in `spaces/` that were written or removed. */
+  changed: string[];
+  keptEdits: string[];
+}
+
+/** With `ifStale`, it does nothing when neither the pages nor what they are made from have been touched. */
+export async function writeSpacePages(
+  job: OfflineJob,
+  catalog: Catalog,
+  { ifStale = false } = {},
+): Promise<SpacePages> {
+  const { archive } = job;
+  const folder = archive.path(SPACES);
+  const stampPath = join(archive.stateFolder, 'space-pages', archive.id);
+  const result = { contents: join(folder, CONTENTS_PAGE), failures: [] };
+  if (ifStale && readText(stampPath) === fingerprint(archive))
+    return { ...result, changed: [], keptEdits: [] };
+
+  return archive.withIndexLock(() => {
+    const files = renderPages(
+      folder,
+      groupBySpace(readLibraries(job), catalog, spaceRecords(archive).read()),
+    );
+    // Before the writes: on a disk that ignores case, a page whose name changed only in case is the same file.
+    const removed = removeVanished(folder, files);
+    const { changed, keptEdits } = writeGenerated(folder, files);
+    writeIfChanged(stampPath, fingerprint(archive));
+    const tally = new Tally();
+    tally.addKeptEdits(job, folder, keptEdits);
+    return { ...result, changed: [...changed, ...removed], keptEdits: tally.keptEdits };
+  });
+}
+
+function fingerprint(archive: Archive): string {
+  const paths = [
+    archive.path('index', 'batch_state.json'),
+    spaceRecords(archive).path,
+    ...listedAccounts(archive).map((account) => libraryPath(archive, account)),
+    ...listNames(archive.path(SPACES)).map((name) => archive.path(SPACES, name)),
+  ];
+  return sha256(paths.map((path) => `${path} ${fileVersion(path)}`).join('\n'));
+}
+
+function renderPages(folder: string, groups: SpaceGroup[]): Map<string, string> {
+  const taken = new Set([nameKey(CONTENTS_PAGE)]);
+  const spaces = groups.map((group) => {
+    const file = firstFreeName(`${spaceFileName(group.slug)}.md`, (name) => !taken.has(nameKey(name)));
+    taken.add(nameKey(file));
+    return { page: toPage(group, file), summary: toSummary(group, file) };
+  });
+  const pages = spaces.map(({ page }) => page);
+  const summary = { generated_at: '', count: spaces.length, spaces: spaces.map((space) => space.summary) };
+  const oldSummary = asObject(readJson(join(folder, SUMMARY)));
+  return new Map([
+    ...pages.map((page): [string, string] => [page.file, renderSpacePage(page)]),
+    [CONTENTS_PAGE, renderContentsPage(pages)],
+    [SUMMARY, toJson(stampedIfChanged(oldSummary, summary, 'generated_at'))],
+  ]);
+}
+
+function toPage({ slug, title, record, threads }: SpaceGroup, file: string): SpacePage {
+  return {
+    file,
+    title: slug === NO_SPACE ? 'Outside any space' : title,
+    url: slug === NO_SPACE ? '' : spaceUrl(slug),
+    description: asString(record?.description),
+    instructions: asString(record?.instructions),
+    earlierInstructions: asArray(record?.earlier_instructions).map(asString),
+    members: (record?.members ?? []).map((member) => ({
+      name: asString(member.username) || asString(member.name) || 'Someone',
+      role: permissionLabel(member),
+    })),
+    threads: threads.map(({ title, mode, time, account, state }) => ({
+      ...{ title: title.trim() || 'Untitled', mode, time, account },
+      path: state?.copy && `../${state.copy.folder}/${CONVERSATION}`,
+      gone: state?.status === 'deleted' || state?.status === 'expired' ? state.status : undefined,
+    })),
+  };
+}
+
+function toSummary({ slug, title, record, threads }: SpaceGroup, file: string) {
+  const byAccount = new Map<string, number>();
+  for (const { account } of threads) byAccount.set(account, (byAccount.get(account) ?? 0) + 1);
+  return {
+    slug,
+    title,
+    n_threads: threads.length,
+    file,
+    participants: [...byAccount].map(([account, amount]) => ({ account, n_threads: amount })),
+    visible_to: [...new Set(threads.filter(({ listed }) => listed).map(({ account }) => account))].sort(),
+    owner: record?.owner ?? null,
+    contributors: record?.contributors ?? null,
+    access: record?.access ?? null,
+    max_contributors: record?.max_contributors ?? null,
+  };
+}
+
+/** Only pages that we wrote and that nobody has edited. */
+function removeVanished(folder: string, files: Map<string, string>): string[] {
+  const vanished = listNames(folder).filter(
+    (name) =>
+      name.endsWith('.md') && !files.has(name) && originOf(readText(join(folder, name)) ?? '') === 'ours',
+  );
+  for (const name of vanished) rmSync(join(folder, name));
+  return vanished;
+}

@@ -1,0 +1,64 @@
+/** `space-index`: saves the list of a space's threads, those of other members included. */
+import { stampedIfChanged } from '../../archive/index-table.ts';
+import { toJson } from '../../archive/layout.ts';
+import { newestFirst, toLibraryRow } from '../../archive/library.ts';
+import { spaceIndexPath } from '../../archive/space-records.ts';
+import { AppError, SignInError } from '../../base/errors.ts';
+import { readJson, writeIfChanged } from '../../base/files.ts';
+import { asObject } from '../../base/json.ts';
+import { firstCharacters, oneLine } from '../../base/text.ts';
+import { RefusedError } from '../../net/errors.ts';
+import { EmptyPageError } from '../../perplexity/paging.ts';
+import type { ListedThread } from '../../perplexity/rows.ts';
+import { isSpaceRefusal, listSpaceThreads } from '../../perplexity/space-details.ts';
+import { spaceUrl } from '../../perplexity/urls.ts';
+import { MODE_LABELS } from '../../render/labels.ts';
+import type { OnlineJob } from '../job.ts';
+import { modeOfRow } from '../plan.ts';
+
+const PREVIEW_LENGTH = 200;
+
+/** A listing that fails leaves the file as it was. */
+export async function saveSpaceIndex(job: OnlineJob, slug: string): Promise<{ path: string; count: number }> {
+  const { archive } = job;
+  const threads = newestFirst((await fetchThreads(job, slug)).map(toRow));
+  const path = spaceIndexPath(archive, slug);
+  await archive.withIndexLock(() => {
+    const old = asObject(readJson(path));
+    const index = {
+      ...old,
+      ...{ space_url: spaceUrl(slug), space_slug: slug, view: 'all members', extracted_at: '' },
+      ...{ count: threads.length, threads },
+    };
+    writeIfChanged(path, toJson(stampedIfChanged(old, index, 'extracted_at')));
+  });
+  return { path, count: threads.length };
+}
+
+async function fetchThreads({ session, report }: OnlineJob, slug: string): Promise<ListedThread[]> {
+  report({ type: 'activity', text: 'Listing the space' });
+  try {
+    const threads = await listSpaceThreads(session.service, slug);
+    if (threads.length === 0 && !session.probed) await session.checkLogin();
+    return threads;
+  } catch (error) {
+    if (isSpaceRefusal(error))
+      throw new AppError(`There is no space "${oneLine(slug)}" that ${session.account.key} may open.`);
+    if (error instanceof EmptyPageError) await session.checkLogin();
+    if (error instanceof RefusedError)
+      throw new SignInError(`Perplexity refuses to list the space (${error.message}).`);
+    throw error;
+  }
+}
+
+function toRow(thread: ListedThread) {
+  const row = toLibraryRow(thread);
+  return {
+    ...row,
+    mode_label: MODE_LABELS[modeOfRow(row)],
+    authorName: thread.author || null,
+    authorUsername: thread.author || null,
+    threadAccess: null,
+    answer_preview: firstCharacters(thread.preview, PREVIEW_LENGTH),
+  };
+}

@@ -1,0 +1,80 @@
+/** Finds archived threads that have left the library, and marks those that the service says are gone. */
+import type { Catalog } from '../archive/catalog.ts';
+import { isGone } from '../archive/thread-state.ts';
+import { ThreadWriter } from '../archive/thread-writer.ts';
+import { compareText } from '../base/text.ts';
+import { GoneError } from '../net/errors.ts';
+import { fetchThreadPages } from '../perplexity/threads.ts';
+import type { OfflineJob, OnlineJob } from './job.ts';
+import { accountFinder, listedThreads, readLibraries } from './libraries.ts';
+import type { LoopResult } from './paced-loop.ts';
+import { meanThreadPause, runInRotation } from './rotation.ts';
+
+export interface Candidate {
+  uuid: string;
+  title: string;
+  account: string;
+  folder: string;
+}
+
+export interface CheckedCandidate extends Candidate {
+  verdict: 'deleted' | 'expired' | 'present';
+}
+
+export interface DeletionCheck extends LoopResult {
+  checked: CheckedCandidate[];
+}
+
+/** Archived threads that are in no library. Nothing is known about those of an account without one. */
+export function findCandidates(job: OfflineJob, { states }: Catalog): Candidate[] {
+  const libraries = readLibraries(job);
+  const accountOf = accountFinder(libraries, states);
+  const listed = listedThreads(libraries);
+  const candidates: Candidate[] = [];
+  for (const [uuid, state] of states) {
+    if (!state.copy || listed.has(uuid) || isGone(state)) continue;
+    const account = libraries.find((library) => library.account === accountOf(uuid))?.account;
+    if (account) candidates.push({ uuid, title: state.title ?? '', account, folder: state.copy.folder });
+  }
+  return candidates.sort((left, right) => compareText(left.folder, right.folder));
+}
+
+/** Asks about each candidate of the signed-in account, whose library must be complete and fresh. */
+export async function checkCandidates(
+  job: OnlineJob,
+  catalog: Catalog,
+  limit?: number,
+): Promise<DeletionCheck> {
+  const writer = new ThreadWriter(catalog, job);
+  const checked: CheckedCandidate[] = [];
+  const loop = await runInRotation<Candidate>(job, {
+    name: 'sync-deleted',
+    items: findCandidates(job, catalog).filter(({ account }) => account === job.session.account.key),
+    limit,
+    noun: 'unlisted thread',
+    describe: ({ uuid, title }) => ({ id: uuid, title: title || uuid }),
+    pauses: () => meanThreadPause(job),
+    run: async (candidate) => {
+      const verdict = await askAbout(job, candidate.uuid);
+      if (verdict !== 'present') await writer.markGone(candidate.uuid, verdict);
+      checked.push({ ...candidate, verdict });
+      return verdict === 'present' ? 'unsettled' : undefined;
+    },
+    checkpoint: (final) => (final ? catalog.save() : catalog.checkpoint()),
+  });
+  return { ...loop, checked };
+}
+
+/** E4, E5: only the service's own word confirms. A 404 or a refusal is a failure and changes nothing. */
+async function askAbout(
+  { session: { service } }: OnlineJob,
+  uuid: string,
+): Promise<CheckedCandidate['verdict']> {
+  try {
+    await fetchThreadPages(service, uuid, 'plain', service.client.pacer.newVisit());
+    return 'present';
+  } catch (error) {
+    if (error instanceof GoneError) return error.reason;
+    throw error;
+  }
+}

@@ -1,0 +1,112 @@
+/** One space: its instructions, its members and its threads. */
+import { UsageError } from '../base/errors.ts';
+import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json.ts';
+import { oneLine } from '../base/text.ts';
+import { BadReplyError, RequestError } from '../net/errors.ts';
+import { pagesOf } from './paging.ts';
+import { type ListedThread, readRows } from './rows.ts';
+import type { Service } from './service.ts';
+
+export const SPACE_REFUSAL = 'VIEW_COLLECTION_NOT_ALLOWED';
+const SPACES_A_PAGE = 30;
+const PAGE_SIZE = 50;
+const SPACE_PATH = /(?:^|\/)(?:spaces|collections)\/([^/]+)/;
+
+export interface Member {
+  username: string;
+  email: string;
+  name: string;
+  permission: number | null;
+}
+
+export interface SpaceTexts {
+  uuid: string;
+  slug: string;
+  title: string;
+  emoji: string;
+  description: string;
+  instructions: string;
+}
+
+export interface SpaceDetails extends SpaceTexts {
+  owner: Member | undefined;
+  contributors: Member[];
+  access: number | undefined;
+  maxContributors: number | undefined;
+}
+
+export function fetchSpace(service: Service, slug: string): Promise<SpaceDetails> {
+  const call = { path: '/rest/collections/get_collection', query: { collection_slug: slug } };
+  return service.json(call, (json) => readSpace(asObject(json)));
+}
+
+/** The list gives no members. An empty result may also mean that the login is dead. */
+export async function listSpaces(service: Service): Promise<SpaceTexts[]> {
+  const path = '/rest/collections/list_user_collections';
+  const readPage = (json: unknown) => {
+    if (!Array.isArray(json)) throw new BadReplyError('the reply is not a list of spaces');
+    return json.map((space) => readTexts(asObject(space)));
+  };
+  const fetchPage = (offset: number) =>
+    service.json({ path, query: { limit: SPACES_A_PAGE, offset } }, readPage);
+  const spaces: SpaceTexts[] = [];
+  for await (const page of pagesOf(fetchPage)) spaces.push(...page);
+  return spaces;
+}
+
+/** The threads of all members, newest first. An empty result may also mean that the login is dead. */
+export async function listSpaceThreads(service: Service, slug: string): Promise<ListedThread[]> {
+  const path = '/rest/collections/list_collection_threads';
+  const query = { collection_slug: slug, limit: PAGE_SIZE, filter_by_user: false };
+  const threads: ListedThread[] = [];
+  for await (const page of pagesOf((offset) =>
+    service.json({ path, query: { ...query, offset } }, readRows),
+  )) {
+    threads.push(...page);
+  }
+  return threads;
+}
+
+/** The account has left the space, or the space was deleted. It says nothing about the login. */
+export function isSpaceRefusal(error: unknown): boolean {
+  return error instanceof RequestError && error.code === SPACE_REFUSAL;
+}
+
+/** The slug that a user means by a space's URL or by the slug itself. */
+export function parseSpaceReference(reference: string): string {
+  const path = reference.trim().replace(/[?#].*/s, '');
+  const slug = path.includes('/') ? SPACE_PATH.exec(path)?.[1] : path;
+  if (slug) return process.getBuiltinModule('node:querystring').unescape(slug);
+  throw new UsageError(`"${oneLine(reference)}" names no space. Give its slug, or the URL of its page.`);
+}
+
+function readTexts(space: JsonObject): SpaceTexts {
+  if (!asString(space.uuid) && !asString(space.slug)) throw new BadReplyError('the reply is not a space');
+  return {
+    uuid: asString(space.uuid),
+    slug: asString(space.slug) || asString(space.uuid),
+    title: asString(space.title),
+    emoji: asString(space.emoji),
+    description: asString(space.description),
+    instructions: asString(space.instructions),
+  };
+}
+
+function readSpace(space: JsonObject): SpaceDetails {
+  return {
+    ...readTexts(space),
+    owner: isObject(space.owner_user) ? readMember(space.owner_user) : undefined,
+    contributors: asObjects(space.contributor_users).map(readMember),
+    access: asNumber(space.access),
+    maxContributors: asNumber(space.max_contributors),
+  };
+}
+
+function readMember(user: JsonObject): Member {
+  return {
+    username: asString(user.username),
+    email: asString(user.email),
+    name: asString(user.name),
+    permission: asNumber(user.permission) ?? null,
+  };
+}
