@@ -27,14 +27,16 @@ export class Tally {
   /** Downloads that failed. */
   readonly failures: Failure[] = [];
 
-  add(
-    job: Pick<OfflineJob, 'report'>,
-    { stored, change, savedFiles, fileProblems, keptEdits }: Written,
-  ): void {
+  add(job: Pick<OfflineJob, 'report'>, written: Written): void {
+    const { stored, change } = written;
     this[change]++;
-    this.files += savedFiles;
     if (!stored.thread.finished) this.answering++;
     this.addSurprises(stored.folder, stored.thread.surprises);
+    this.addFiles(job, written);
+  }
+
+  addFiles(job: Pick<OfflineJob, 'report'>, { stored, savedFiles, fileProblems, keptEdits }: Written): void {
+    this.files += savedFiles;
     this.addKeptEdits(job, stored.folder, keptEdits);
     for (const { name, kind, reason } of fileProblems) {
       const problem = `file ${oneLine(name)}: ${reason}`;

@@ -1,0 +1,64 @@
+/** What each archived thread lacks of its files. It runs on every core. */
+import { join } from 'node:path';
+import { FileSaver, type LinkedFile } from '../../archive/file-saver.ts';
+import { RAW_FILES } from '../../archive/layout.ts';
+import { markdownFaults } from '../../archive/markdown-faults.ts';
+import { DamagedThreadError } from '../../archive/raw-files.ts';
+import { readStoredThread, type StoredThread } from '../../archive/stored-thread.ts';
+import { listNames } from '../../base/files.ts';
+import { needsBlocks } from '../../thread/parse.ts';
+import type { FolderTask } from '../folder-sweep.ts';
+
+export interface AssetGaps {
+  folder: string;
+  uuid: string;
+  title: string;
+  /** Inline files to write out, files to list, or links in the Markdown that a killed run did not add. */
+  offlineWork: boolean;
+  lacksBlocks: boolean;
+  links: LinkedFile[];
+  /** How often the downloads of those links have failed. */
+  failures: number;
+}
+
+export type GapOutcome = AssetGaps | { folder: string; damage: string };
+
+export function findGaps({ root, folders }: FolderTask): GapOutcome[] {
+  return folders.map((folder) => {
+    try {
+      const stored = readStoredThread(join(root, folder));
+      const links = missingLinks(stored);
+      return {
+        ...{ folder, uuid: stored.record.web_uuid, title: stored.title },
+        offlineWork: hasOfflineWork(stored),
+        lacksBlocks: lacksBlocks(stored),
+        links,
+        failures: links.reduce((sum, file) => sum + (stored.files.manifest.find(file)?.failures ?? 0), 0),
+      };
+    } catch (error) {
+      if (error instanceof DamagedThreadError) return { folder, damage: error.message };
+      throw error;
+    }
+  });
+}
+
+/** Also those that keep failing and are not due yet: the user has asked for them. */
+export function missingLinks({ thread, files }: StoredThread): LinkedFile[] {
+  return new FileSaver(files).due(thread.files, Number.POSITIVE_INFINITY);
+}
+
+function hasOfflineWork(stored: StoredThread): boolean {
+  const { thread, files } = stored;
+  if (thread.files.length === 0) return false;
+  const isUnsaved = thread.files.some((file) => {
+    const entry = files.manifest.find(file);
+    return !entry || (file.content.kind === 'inline' && !files.pathOf(entry));
+  });
+  return isUnsaved || markdownFaults(stored).some(({ kind }) => kind === 'stale');
+}
+
+function lacksBlocks({ folder, record, thread }: StoredThread): boolean {
+  return (
+    record.pending === 'blocks' || (needsBlocks(thread) && !listNames(folder).includes(RAW_FILES.blocks))
+  );
+}

@@ -1,0 +1,72 @@
+/** The first phase of `assets-backfill`: writes out the files that the raw replies hold. Offline. */
+import type { Catalog } from '../../archive/catalog.ts';
+import { isGone } from '../../archive/thread-state.ts';
+import { compareText } from '../../base/text.ts';
+import { sweepFolders } from '../folder-sweep.ts';
+import { breathe, type JobResult, type OfflineJob, warn } from '../job.ts';
+import { reviser } from '../reviser.ts';
+import type { Tally } from '../tally.ts';
+import { type AssetGaps, findGaps, type GapOutcome } from './asset-gaps.ts';
+
+export interface Extraction extends JobResult {
+  /** Threads that lack something which only the service has, in path order. */
+  gaps: AssetGaps[];
+  /** Threads with offline work beyond the limit. */
+  remaining: number;
+}
+
+export async function extractAssets(
+  job: OfflineJob,
+  catalog: Catalog,
+  tally: Tally,
+  limit?: number,
+): Promise<Extraction> {
+  const result: Extraction = { gaps: [], remaining: 0, failures: [] };
+  const writer = reviser(job, catalog);
+  try {
+    await surveyGaps(job, catalog, result);
+    const due = result.gaps.filter(({ offlineWork }) => offlineWork);
+    result.remaining = due.length;
+    for (const [done, { uuid }] of due.slice(0, limit || undefined).entries()) {
+      await breathe(job.signal);
+      job.report({ type: 'progress', label: 'Extracting', done, total: due.length });
+      const written = await writer.exclusively(uuid, (thread) =>
+        thread.revise((stored, saver) => saver.saveInline(stored.thread.files)),
+      );
+      tally.addFiles(job, written);
+      result.remaining--;
+      await catalog.checkpoint();
+    }
+  } catch (error) {
+    result.stoppedBy = error;
+  }
+  await catalog.save();
+  return result;
+}
+
+async function surveyGaps(
+  job: OfflineJob,
+  { states }: Catalog,
+  { gaps, failures }: Extraction,
+): Promise<void> {
+  const onOutcome = (outcome: GapOutcome) => {
+    if ('damage' in outcome) {
+      const path = job.archive.path(outcome.folder);
+      failures.push({ id: path, title: '', reason: outcome.damage });
+      warn(job, `Cannot read ${path}: ${outcome.damage}`);
+      return;
+    }
+    outcome.lacksBlocks &&= !isGone(states.get(outcome.uuid));
+    if (outcome.offlineWork || outcome.lacksBlocks || outcome.links.length > 0) gaps.push(outcome);
+  };
+  const folders = [...states.values()].flatMap(({ copy }) => copy?.folder ?? []);
+  await sweepFolders(job, {
+    label: 'Looking for missing files',
+    folders,
+    options: {},
+    work: findGaps,
+    worker: 'gaps-worker',
+    onOutcome,
+  });
+  gaps.sort((left, right) => compareText(left.folder, right.folder));
+}

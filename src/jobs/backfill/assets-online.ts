@@ -1,0 +1,162 @@
+/** The phases of `assets-backfill` that ask the service: missing second replies, and fresh links. */
+import type { Catalog } from '../../archive/catalog.ts';
+import type { LinkedFile } from '../../archive/file-saver.ts';
+import type { Written } from '../../archive/locked-thread.ts';
+import { isGone } from '../../archive/thread-state.ts';
+import { ThreadWriter } from '../../archive/thread-writer.ts';
+import { GoneError } from '../../net/errors.ts';
+import { BLOCKS_GAP, REQUEST_GAP } from '../../net/rules.ts';
+import { isRenewable, renewLink } from '../../perplexity/assets.ts';
+import { fetchThreadPages } from '../../perplexity/threads.ts';
+import { needsBlocks, parseThread } from '../../thread/parse.ts';
+import { joinPages, type RawThread } from '../../thread/raw.ts';
+import type { OnlineJob } from '../job.ts';
+import { accountFinder, readLibraries } from '../libraries.ts';
+import type { LoopResult } from '../paced-loop.ts';
+import { checkOwner } from '../refresh-library.ts';
+import { meanThreadPause, type RotatingWork, runInRotation } from '../rotation.ts';
+import type { Tally } from '../tally.ts';
+import { type AssetGaps, missingLinks } from './asset-gaps.ts';
+import { DownloadBatch } from './download-batch.ts';
+
+/** One request for fresh links: for an asset, or without one for a thread's other files. */
+interface Renewal {
+  thread: AssetGaps;
+  asset?: { uuid: string; file: LinkedFile };
+}
+
+/** Works on the gaps of the signed-in account, and keeps them true as it fills them. */
+export class AssetBackfill {
+  readonly #job: OnlineJob;
+  readonly #writer: ThreadWriter;
+  readonly #tally: Tally;
+  readonly #downloads: DownloadBatch;
+  readonly #gaps: AssetGaps[];
+  readonly #byUuid: Map<string, AssetGaps>;
+
+  constructor(job: OnlineJob, catalog: Catalog, tally: Tally, gaps: AssetGaps[]) {
+    checkOwner(job);
+    const { key } = job.session.account;
+    const accountOf = accountFinder(readLibraries(job), catalog.states);
+    this.#gaps = gaps.filter(({ uuid }) => (accountOf(uuid) ?? key) === key);
+    this.#byUuid = new Map(gaps.map((thread) => [thread.uuid, thread]));
+    this.#job = job;
+    this.#tally = tally;
+    this.#writer = new ThreadWriter(catalog, job);
+    this.#downloads = new DownloadBatch(job, this.#writer, (written) => this.#note(written));
+  }
+
+  fetchBlocks(limit?: number): Promise<LoopResult> {
+    return this.#run<AssetGaps>({
+      name: 'fetch-blocks',
+      items: this.#gaps.filter((thread) => thread.lacksBlocks),
+      limit,
+      noun: 'thread',
+      describe: ({ uuid, title }) => ({ id: uuid, title }),
+      pauses: () => BLOCKS_GAP,
+      run: (thread) => this.#unlessGone(thread, () => this.#addBlocks(thread)),
+    });
+  }
+
+  renewLinks(limit?: number): Promise<LoopResult> {
+    return this.#run<Renewal>({
+      name: 'renew-links',
+      items: this.#gaps.toSorted((left, right) => left.failures - right.failures).flatMap(renewalsFor),
+      limit,
+      noun: 'link renewal',
+      describe: ({ thread, asset }) => ({
+        id: asset?.uuid ?? thread.uuid,
+        title: asset ? `${thread.title}: ${asset.file.name}` : thread.title,
+      }),
+      pauses: ({ asset }) => (asset ? REQUEST_GAP : meanThreadPause(this.#job)),
+      run: (renewal) => this.#renew(renewal),
+    });
+  }
+
+  #run<Item>(work: RotatingWork<Item>): Promise<LoopResult> {
+    const { catalog } = this.#writer;
+    const checkpoint = async (final: boolean) => {
+      try {
+        await this.#downloads.flush(final);
+      } finally {
+        await (final ? catalog.save() : catalog.checkpoint());
+      }
+    };
+    return runInRotation(this.#job, { ...work, checkpoint });
+  }
+
+  async #addBlocks(thread: AssetGaps): Promise<void> {
+    const { uuid } = thread;
+    const blocks = joinPages(await fetchThreadPages(this.#job.session.service, uuid, 'blocks'));
+    const written = await this.#writer.exclusively(uuid, (locked) => {
+      const stored = locked.read();
+      return stored && locked.addBlocks(stored, blocks);
+    });
+    if (!written) return;
+    this.#tally.updated++;
+    this.#note(written);
+    thread.lacksBlocks = false;
+    this.#queueFresh(uuid, thread.links, { blocks });
+  }
+
+  #note(written: Written): void {
+    this.#tally.addFiles(this.#job, written);
+    const thread = this.#byUuid.get(written.stored.record.web_uuid);
+    if (thread) thread.links = missingLinks(written.stored);
+  }
+
+  async #renew({ thread, asset }: Renewal): Promise<undefined> {
+    const { uuid } = thread;
+    if (asset) {
+      const link = await renewLink(this.#job.session.service, asset.uuid, asset.file.content.url);
+      if (link) this.#downloads.add(uuid, asset.file, link);
+      else await this.#downloads.giveUp(uuid, asset.file);
+      return;
+    }
+    let files = thread.links.filter(({ assetUuid }) => !isRenewable(assetUuid));
+    await this.#unlessGone(thread, async () => {
+      files = this.#queueFresh(uuid, files, await this.#reread(uuid));
+    });
+    // The stored link is all that is left to try.
+    for (const file of files) this.#downloads.add(uuid, file);
+  }
+
+  /** Uploads, generated media and further formats of an asset get new links only from a new reply. */
+  async #reread(uuid: string): Promise<RawThread> {
+    const { service } = this.#job.session;
+    const visit = service.client.pacer.newVisit();
+    const plain = joinPages(await fetchThreadPages(service, uuid, 'plain', visit));
+    if (!needsBlocks(parseThread({ plain }))) return { plain };
+    return { plain, blocks: joinPages(await fetchThreadPages(service, uuid, 'blocks', visit)) };
+  }
+
+  /** Returns the files to which the replies have no link. */
+  #queueFresh(uuid: string, files: LinkedFile[], fresh: RawThread): LinkedFile[] {
+    const contents = new Map(parseThread(fresh).files.map(({ id, content }) => [id, content]));
+    return files.filter((file) => {
+      const content = contents.get(file.id);
+      if (content?.kind === 'link') this.#downloads.add(uuid, file, content.url);
+      return content?.kind !== 'link';
+    });
+  }
+
+  /** E4 */
+  async #unlessGone(thread: AssetGaps, read: () => Promise<void>): Promise<undefined> {
+    if (isGone(this.#writer.catalog.states.get(thread.uuid))) return;
+    try {
+      await read();
+    } catch (error) {
+      if (!(error instanceof GoneError)) throw error;
+      await this.#writer.markGone(thread.uuid, error.reason);
+      this.#tally[error.reason]++;
+      thread.lacksBlocks = false;
+    }
+  }
+}
+
+function renewalsFor(thread: AssetGaps): Renewal[] {
+  const assets = thread.links.flatMap((file) =>
+    isRenewable(file.assetUuid) ? [{ thread, asset: { uuid: file.assetUuid, file } }] : [],
+  );
+  return assets.length < thread.links.length ? [...assets, { thread }] : assets;
+}
