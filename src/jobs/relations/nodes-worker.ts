@@ -1,0 +1,4 @@
+import { serveTasks } from '../../base/worker-pool.ts';
+import { readNodes } from './nodes.ts';
+
+serveTasks(readNodes);

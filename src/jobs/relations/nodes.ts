@@ -1,0 +1,40 @@
+/** Reduces each thread to a small node of the graph. It runs on every core. */
+import { join } from 'node:path';
+import { DamagedThreadError, readRaw } from '../../archive/raw-files.ts';
+import { readThreadRecord } from '../../archive/thread-record.ts';
+import { sha256 } from '../../base/hash.ts';
+import { parseInstant } from '../../base/time.ts';
+import type { Space } from '../../thread/model.ts';
+import { parseThread } from '../../thread/parse.ts';
+import { type Signals, signalsOf } from '../../thread/signals.ts';
+import type { FolderTask } from '../folder-sweep.ts';
+
+export interface ThreadNode {
+  uuid: string;
+  title: string;
+  folder: string;
+  space: Space | null;
+  time: number;
+  /** None when the raw files cannot be read; `damage` then says why. */
+  signals?: Signals;
+  damage?: string;
+}
+
+export function readNodes({ root, folders }: FolderTask): ThreadNode[] {
+  return folders.flatMap((folder) => {
+    const record = readThreadRecord(join(root, folder));
+    if (!record) return [];
+    const { web_uuid: uuid, title, space, url } = record;
+    const node = { uuid, title, folder, space, time: parseInstant(record.lastUpdated) ?? 0 };
+    try {
+      const thread = parseThread(readRaw(join(root, folder)), { url });
+      const signals = signalsOf(thread);
+      // A question can be a whole pasted document.
+      signals.promptKey &&= sha256(signals.promptKey);
+      return { ...node, time: thread.createdAt ?? node.time, signals };
+    } catch (error) {
+      if (error instanceof DamagedThreadError) return { ...node, damage: error.message };
+      throw error;
+    }
+  });
+}

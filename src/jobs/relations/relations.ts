@@ -1,0 +1,70 @@
+/** `relations`: writes how the archived threads hang together. Offline. */
+import { writeGenerated } from '../../archive/generated-files.ts';
+import { CONVERSATION } from '../../archive/layout.ts';
+import { type Edge, renderGraph } from '../../render/graph.ts';
+import { withoutSignatures } from '../../thread/signatures.ts';
+import { sweepFolders } from '../folder-sweep.ts';
+import { type Failure, type JobResult, type OfflineJob, openCatalog } from '../job.ts';
+import { Tally } from '../tally.ts';
+import { findEdges } from './edges.ts';
+import { readNodes, type ThreadNode } from './nodes.ts';
+
+const GRAPH = 'graph.md';
+
+export interface Relations extends JobResult {
+  /** The absolute path of the page. */
+  page: string;
+  threads: number;
+  edges: Edge[];
+  keptEdits: string[];
+}
+
+/** An interrupted run writes nothing: half a graph would pass for a whole one. */
+export async function writeRelations(job: OfflineJob): Promise<Relations> {
+  const { archive } = job;
+  archive.checkExists();
+  archive.prepareForWriting();
+  const nodes: ThreadNode[] = [];
+  await sweepFolders<object, ThreadNode>(job, {
+    label: 'Reading',
+    folders: [...openCatalog(job).states.values()].flatMap(({ copy }) => copy?.folder ?? []),
+    options: {},
+    work: readNodes,
+    worker: 'nodes-worker',
+    onOutcome: (node) => nodes.push(node),
+  });
+
+  const edges = findEdges(nodes);
+  const threads = new Map(
+    nodes.map(({ uuid, title, folder }) => [uuid, { title, path: `../${folder}/${CONVERSATION}` }]),
+  );
+  const files = new Map([
+    ['edges.jsonl', `${edges.map(toLine).join('\n')}\n`],
+    [GRAPH, renderGraph(edges, threads)],
+  ]);
+  const folder = archive.path('relations');
+  const tally = new Tally();
+  tally.addKeptEdits(
+    job,
+    folder,
+    (await archive.withIndexLock(() => writeGenerated(folder, files))).keptEdits,
+  );
+  const failures = nodes.flatMap(({ uuid, title, damage }): Failure[] =>
+    damage ? [{ id: uuid, title, reason: damage }] : [],
+  );
+  return {
+    page: archive.path('relations', GRAPH),
+    threads: nodes.length,
+    edges,
+    keptEdits: tally.keptEdits,
+    failures,
+  };
+}
+
+/** With the Python tool's separators, so that taking over its archive makes small diffs. */
+function toLine(edge: Edge): string {
+  const pairs = Object.entries(edge).map(
+    ([key, value]) => `"${key}": ${JSON.stringify(withoutSignatures(value))}`,
+  );
+  return `{${pairs.join(', ')}}`;
+}

@@ -1,0 +1,86 @@
+/** What is wrong in `index/`. */
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Archive } from '../../archive/archive.ts';
+import type { Catalog } from '../../archive/catalog.ts';
+import { DamagedLibraryError, type Library, listedAccounts, readLibrary } from '../../archive/library.ts';
+import { firstFreeName } from '../../archive/names.ts';
+import type { ThreadState } from '../../archive/thread-state.ts';
+import { WriteJournal } from '../../archive/write-journal.ts';
+import { PRIVATE_FILE, readText, writeAtomically } from '../../base/files.ts';
+import { asObject, isObject, tryParseJson } from '../../base/json.ts';
+import { oneLine } from '../../base/text.ts';
+import type { Finding } from './finding.ts';
+
+const STATE = 'index/batch_state.json';
+const LOGINS = ['index/.cookies.json', 'index/.cookies.json.tmp'];
+
+export interface StateFinding extends Finding {
+  /** The thread whose folder is gone. */
+  lost?: string;
+}
+
+/** `catalog` has read every folder, so wherever the file differs from it, the file is wrong. */
+export function checkState({ archive, states }: Catalog): StateFinding[] {
+  const finding = (problem: string): Finding => ({ kind: 'state', path: STATE, problem });
+  // A running sync saves the state only every few seconds.
+  const beingWritten = new Set(new WriteJournal(archive).read().active);
+  const text = readText(archive.path(STATE));
+  const stored = tryParseJson(text?.trim() ?? '{}');
+  if (!isObject(stored)) return [finding('is damaged')];
+  if (text === undefined && beingWritten.size === 0) return states.size > 0 ? [finding('is missing')] : [];
+
+  return [...states].flatMap(([uuid, state]): StateFinding[] => {
+    const thread = `"${oneLine(state.title ?? '')}" (${uuid})`;
+    if (!state.copy)
+      return state.status === 'ok' ? [{ ...finding(`has ${thread}, whose folder is gone`), lost: uuid }] : [];
+    if (beingWritten.has(state.copy.folder) || agrees(stored[uuid], state)) return [];
+    return [finding(uuid in stored ? `disagrees with the folder of ${thread}` : `lacks ${thread}`)];
+  });
+}
+
+/** The Python tool's records have no summary of the folder to be wrong about. */
+function agrees(stored: unknown, actual: ThreadState): boolean {
+  if (!isObject(stored)) return false;
+  const essence = (state: unknown) => {
+    const { status, lastUpdated, copy } = asObject(state);
+    return JSON.stringify([status, lastUpdated, copy]);
+  };
+  return !stored.copy || essence(stored) === essence(actual);
+}
+
+export function checkLibraries(archive: Archive): { libraries: Library[]; findings: Finding[] } {
+  const libraries: Library[] = [];
+  const findings: Finding[] = [];
+  for (const account of listedAccounts(archive)) {
+    try {
+      const library = readLibrary(archive, account);
+      if (library) libraries.push(library);
+    } catch (error) {
+      if (!(error instanceof DamagedLibraryError)) throw error;
+      findings.push({ kind: 'library', path: `index/library_${account}.json`, problem: 'is damaged' });
+    }
+  }
+  return { libraries, findings };
+}
+
+export function checkLogins(archive: Archive): Finding[] {
+  const problem = 'holds a login, which anyone with a copy of the archive could use';
+  return LOGINS.filter((path) => existsSync(archive.path(path))).map((path) => ({
+    kind: 'login',
+    path,
+    problem,
+  }));
+}
+
+/** Returns where the file is now. */
+export function moveLoginOut(archive: Archive, path: string): string {
+  const name = firstFreeName(
+    'python-tool-cookies.json',
+    (free) => !existsSync(join(archive.stateFolder, free)),
+  );
+  const target = join(archive.stateFolder, name);
+  writeAtomically(target, readText(archive.path(path)) ?? '', { mode: PRIVATE_FILE, durable: true });
+  rmSync(archive.path(path));
+  return target;
+}
