@@ -2,10 +2,12 @@
 import { defineArchiving } from './definitions/archiving.ts';
 import { defineReading } from './definitions/reading.ts';
 import { defineServing } from './definitions/serving.ts';
+import { defineUpkeep } from './definitions/upkeep.ts';
 import { createProgram, runProgram } from './program.ts';
 
 const program = createProgram('pplx-export', 'Archive your own Perplexity account as raw JSON and Markdown.');
 defineArchiving(program);
 defineReading(program);
 defineServing(program);
+defineUpkeep(program);
 await runProgram(program);

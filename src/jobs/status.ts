@@ -4,11 +4,30 @@ import { type Library, libraryPath, listedAccounts, readLibrary } from '../archi
 import { readSyncRecord, type SyncRecord } from '../archive/sync-record.ts';
 import type { ThreadState } from '../archive/thread-state.ts';
 import { AppError } from '../base/errors.ts';
-import { parseInstant } from '../base/time.ts';
+import { isRunning } from '../base/lock.ts';
+import { DAY, parseInstant } from '../base/time.ts';
 import { type OfflineJob, openCatalog } from './job.ts';
 import { assessRows, type PlannedThread } from './plan.ts';
 
 const { statSync } = process.getBuiltinModule('node:fs');
+
+/** C4: only a full listing shows what was deleted, moved or renamed far down the library. */
+const SWEEP_INTERVAL = 30 * DAY;
+const RUNS_BETWEEN_SWEEPS = 10;
+
+export interface LastSync {
+  at: number;
+  result: 'running' | 'ok' | 'failed';
+  error: string | undefined;
+}
+
+export interface SweepStatus {
+  lastAt: number | undefined;
+  runsSince: number;
+  /** At the latest: enough incremental runs bring it forward. */
+  dueAt: number | undefined;
+  isDue: boolean;
+}
 
 export type StateCounts = Record<'ok' | 'expired' | 'deleted' | 'error', number>;
 
@@ -23,6 +42,8 @@ export interface AccountStatus {
   account: string;
   listedAt: number;
   sync: SyncRecord;
+  lastSync: LastSync | undefined;
+  sweep: SweepStatus;
   threads: PlannedThread[];
   actions: Record<Action, number>;
   /** Threads and files that failed. */
@@ -76,10 +97,30 @@ function accountStatus(
     account,
     listedAt,
     sync,
+    lastSync: lastSyncOf(sync),
+    sweep: sweepOf(sync),
     threads,
     actions,
     troubles: threads.flatMap((thread) => troubleOf(thread) ?? []),
   };
+}
+
+function lastSyncOf({ last_run: run }: SyncRecord): LastSync | undefined {
+  const at = parseInstant(run?.at);
+  if (!run || at === undefined) return undefined;
+  const wasKilled = run.result === 'running' && !(run.pid && isRunning(run.pid));
+  return wasKilled
+    ? { at, result: 'failed', error: 'it did not finish' }
+    : { at, result: run.result, error: run.error };
+}
+
+function sweepOf({
+  last_full_index_at,
+  incremental_runs_since_full: runsSince = 0,
+}: SyncRecord): SweepStatus {
+  const lastAt = parseInstant(last_full_index_at);
+  const dueAt = lastAt === undefined ? undefined : lastAt + SWEEP_INTERVAL;
+  return { lastAt, runsSince, dueAt, isDue: (dueAt ?? 0) <= Date.now() || runsSince >= RUNS_BETWEEN_SWEEPS };
 }
 
 function troubleOf({ row, state }: PlannedThread): Trouble | undefined {

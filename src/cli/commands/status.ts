@@ -1,8 +1,15 @@
 import { needsFetch } from '../../archive/freshness.ts';
 import { count, oneLine } from '../../base/text.ts';
-import { formatLocal } from '../../base/time.ts';
+import { formatInstant, formatLocal } from '../../base/time.ts';
 import type { PlannedThread } from '../../jobs/plan.ts';
-import { type AccountStatus, type ArchiveStatus, readStatus, type Trouble } from '../../jobs/status.ts';
+import {
+  type AccountStatus,
+  type ArchiveStatus,
+  type LastSync,
+  readStatus,
+  type SweepStatus,
+  type Trouble,
+} from '../../jobs/status.ts';
 import type { Context } from '../context.ts';
 import { figures } from '../summary.ts';
 
@@ -20,7 +27,7 @@ function statusJson({ accounts, unlisted, totals }: ArchiveStatus) {
   return { accounts: accounts.map(accountJson), state_only: unlisted, totals };
 }
 
-function accountJson({ account, listedAt, threads, actions, troubles }: AccountStatus) {
+function accountJson({ account, listedAt, lastSync, sweep, threads, actions, troubles }: AccountStatus) {
   const error = threads.filter(({ state }) => state?.status === 'error').length;
   const skippedAtEnd = threads.length - 1 - threads.findLastIndex(({ action }) => needsFetch(action));
   return {
@@ -29,6 +36,15 @@ function accountJson({ account, listedAt, threads, actions, troubles }: AccountS
     index_count: threads.length,
     state: { ok: actions.done, expired: actions.expired, deleted: actions.deleted, error },
     changes: { new: actions.new, updated: actions.updated, n_stopped: skippedAtEnd },
+    last_sync: lastSync
+      ? { at: formatInstant(lastSync.at), result: lastSync.result, error: lastSync.error ?? null }
+      : null,
+    full_sweep: {
+      due: sweep.isDue,
+      due_at: sweep.dueAt === undefined ? null : formatInstant(sweep.dueAt),
+      last_at: sweep.lastAt === undefined ? null : formatInstant(sweep.lastAt),
+      runs_since: sweep.runsSince,
+    },
     failing: troubles.map(({ retryAt, ...trouble }) => ({
       ...trouble,
       retry_at: new Date(retryAt).toISOString(),
@@ -43,7 +59,7 @@ function accountJson({ account, listedAt, threads, actions, troubles }: AccountS
 }
 
 function accountLines(
-  { account, listedAt, threads, actions, troubles }: AccountStatus,
+  { account, listedAt, lastSync, sweep, threads, actions, troubles }: AccountStatus,
   verbosity: number,
 ): string[] {
   const shown = verbosity === 0 ? [] : threads.filter(({ action }) => verbosity > 1 || needsFetch(action));
@@ -53,9 +69,26 @@ function accountLines(
     `${account}: ${count(threads.length, 'thread')}, listed ${formatLocal(listedAt)}`,
     `  Settled:  ${figures({ archived: done, expired, deleted, failing: resting })}`,
     `  To fetch: ${figures({ new: actions.new, updated: actions.updated })}`,
+    `  Last sync: ${lastSyncText(lastSync)}`,
+    `  Full sweep: ${sweepText(sweep)}`,
     ...troubles.map(troubleLine),
     ...shown.map((thread) => threadLine(thread, verbosity)),
   ];
+}
+
+function lastSyncText(sync: LastSync | undefined): string {
+  if (!sync) return 'none yet';
+  const time = formatLocal(sync.at);
+  if (sync.result === 'running') return `running since ${time}`;
+  return sync.result === 'ok' ? `${time}, ok` : `${time}, failed: ${oneLine(sync.error ?? '', 200)}`;
+}
+
+function sweepText({ lastAt, runsSince, dueAt, isDue }: SweepStatus): string {
+  const last =
+    lastAt === undefined ? 'none yet' : `${formatLocal(lastAt)}, ${count(runsSince, 'quick listing')} ago`;
+  return isDue
+    ? `${last}; due now: run \`pplx-export sync --full\``
+    : `${last}; next by ${formatLocal(dueAt ?? 0).slice(0, 10)}`;
 }
 
 function troubleLine({ uuid, title, error, retryAt }: Trouble): string {

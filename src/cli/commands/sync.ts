@@ -1,1 +1,22 @@
-export { run } from './batch.ts';
+import { runSync, type SyncOptions } from '../../jobs/sync.ts';
+import type { Context } from '../context.ts';
+import { deletionCounts, deletionLines, shown, spacesJson, spacesLines } from '../upkeep.ts';
+import { batchJson, batchLines, withAccountRun } from './batch.ts';
+
+export async function run(context: Context, flags: SyncOptions): Promise<void> {
+  const result = await withAccountRun(context, (job) => runSync(job, flags));
+  const { deletions } = result;
+  const json = {
+    ...batchJson(context, result),
+    deletions: deletions ? { ...deletionCounts(deletions.checked), remaining: deletions.remaining } : null,
+    spaces: spacesJson(result),
+  };
+  context.print(json, () =>
+    shown([
+      ...batchLines(context, result),
+      ...(deletions ? deletionLines(deletions.checked, deletions.remaining) : []),
+      ...spacesLines(result),
+    ]),
+  );
+  context.conclude(result);
+}

@@ -14,6 +14,11 @@ export function defineArchiving(program: Command): void {
 
   withBatchFlags(program.command('sync'))
     .description("bring the archive up to date: the threads, then the spaces' pages")
+    .option('--check-deleted', 'also mark the threads that are gone from Perplexity (--full does too)')
+    .option(
+      '--refresh-spaces',
+      "also renew each space's instructions and members, and apply moves (--full does too)",
+    )
     .action(lazily(() => import('../commands/sync.ts')));
 
   withBatchFlags(program.command('batch'))

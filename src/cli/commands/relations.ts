@@ -1,0 +1,21 @@
+import { count } from '../../base/text.ts';
+import { writeRelations } from '../../jobs/relations/relations.ts';
+import { EDGE_KINDS } from '../../render/graph.ts';
+import type { Context } from '../context.ts';
+import { failureLines, figures } from '../summary.ts';
+import { keptEditLines } from '../upkeep.ts';
+
+export async function run(context: Context): Promise<void> {
+  const result = await writeRelations(context.offlineJob);
+  const { page, threads, keptEdits, failures } = result;
+  const edges = Object.fromEntries(
+    EDGE_KINDS.map((kind) => [kind, result.edges.filter((edge) => edge.kind === kind).length]),
+  );
+  context.print({ threads, edges, page, kept_edits: keptEdits, failures }, () => [
+    `Edges from ${count(threads, 'thread')}: ${figures(edges)}.`,
+    ...keptEditLines(keptEdits),
+    ...failureLines(failures, '`pplx-export verify --repair` queues them for the next sync.'),
+    `Graph: ${page}`,
+  ]);
+  context.conclude(result);
+}

@@ -1,0 +1,49 @@
+import { describeError } from '../../base/errors.ts';
+import { count } from '../../base/text.ts';
+import type { Finding } from '../../jobs/verify/finding.ts';
+import { type Verification, verify } from '../../jobs/verify/verify.ts';
+import type { Context } from '../context.ts';
+import { figures } from '../summary.ts';
+import { keptEditLines, shown } from '../upkeep.ts';
+
+const OUTCOMES = {
+  repaired: 'repaired',
+  queued: 'queued for the next sync',
+  'beyond-repair': 'beyond repair',
+};
+
+export async function run(context: Context, { repair = false }: { repair?: boolean }): Promise<void> {
+  const result = await verify(context.offlineJob, { repair });
+  const { threads, findings, pythonMarkdown, olderFolders, keptEdits, stoppedBy } = result;
+  const json = {
+    ...{ threads, findings, python_markdown: pythonMarkdown, older_folders: olderFolders },
+    ...{ kept_edits: keptEdits, stopped: stoppedBy ? describeError(stoppedBy) : null },
+  };
+  context.print(json, () =>
+    shown([
+      ...findings.map(findingLine),
+      ...keptEditLines(keptEdits),
+      ...olderFolders.map((folder) => `Note: ${folder} is an older folder of a thread that has a newer one.`),
+      pythonMarkdown > 0 &&
+        `Note: the Markdown of ${count(pythonMarkdown, 'thread')} is the Python tool's. \`pplx-export re-render\` renews it.`,
+      conclusion(result, repair),
+    ]),
+  );
+  context.conclude(result);
+}
+
+function findingLine({ path, problem, outcome }: Finding): string {
+  return `${path}: ${problem}${outcome ? ` (${OUTCOMES[outcome]})` : ''}`;
+}
+
+function conclusion({ threads, findings, stoppedBy }: Verification, repair: boolean): string {
+  const checked = `Checked ${stoppedBy ? 'only ' : ''}${count(threads, 'thread')}`;
+  if (findings.length === 0) return `${checked}: nothing wrong.`;
+  if (!repair)
+    return `${checked}: ${count(findings.length, 'finding')}. \`pplx-export verify --repair\` mends what it can.`;
+  const amounts = Object.entries(OUTCOMES).map(([outcome, label]) => [
+    label,
+    findings.filter((finding) => finding.outcome === outcome).length,
+  ]);
+  return `${checked}: ${figures(Object.fromEntries(amounts))}.`;
+}
