@@ -1,0 +1,58 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+
+/** Runs a signed-in command that must end with this code. The log then holds its requests alone. */
+export async function online(world, args, code = 0) {
+  world.sim.log.length = 0;
+  const result = await world.export(...args.split(' '));
+  expect(result.code, result.stderr + result.stdout).toBe(code);
+  return result;
+}
+
+/** Runs a command with no login, and checks that it makes no request. */
+export async function offline(world, args, code = 0) {
+  world.sim.log.length = 0;
+  const result = await world.run([...args.split(' '), '--out', world.out]);
+  expect(result.code, result.stderr + result.stdout).toBe(code);
+  expect(world.sim.log).toEqual([]);
+  return result;
+}
+
+/** Sends the signal when the nth request of a kind arrives. */
+export async function interruptAt(world, args, { kind, nth, signal = 'SIGKILL' }) {
+  const run = world.start(world.signedIn(args.split(' ')));
+  let seen = 0;
+  world.sim.onRequest = async (request) => {
+    if (request.kind !== kind || ++seen !== nth) return;
+    run.child.kill(signal);
+    await run.done;
+  };
+  const result = await run.done;
+  world.sim.onRequest = () => {};
+  expect(result.signal ?? result.code, result.stderr).toBe(signal === 'SIGKILL' ? signal : 130);
+  return result;
+}
+
+/** No file may be rewritten but the account's record of when it was listed. */
+export async function expectNoChange(world, run) {
+  const options = { mtimes: true, only: /^(?!index\/sync_)/ };
+  const before = world.snapshot(options);
+  await run();
+  expect(world.snapshot(options)).toEqual(before);
+}
+
+export function archived(world, path) {
+  const text = readFileSync(join(world.out, path), 'utf8');
+  return path.endsWith('.json') ? JSON.parse(text) : text;
+}
+
+export function requested(world, ...kinds) {
+  return world.sim.requests(...kinds).map(({ thread }) => thread);
+}
+
+export function kinds(world) {
+  return world.sim.requests().map(({ kind }) => kind);
+}
+
+export const uuids = (threads) => threads.map(({ uuid }) => uuid);
