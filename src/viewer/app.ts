@@ -3,7 +3,7 @@ import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import { ASSET_FILES, CONVERSATION } from '../archive/layout.ts';
 import { AppError, describeError } from '../base/errors.ts';
-import { type OfflineJob, warn } from '../jobs/job.ts';
+import { type OfflineJob, openCatalog, warn } from '../jobs/job.ts';
 import { type ArchiveStatus, readStatus } from '../jobs/status.ts';
 import type { SearchIndex } from '../search/search-index.ts';
 import { isSecret, loopbackOnly } from './access.ts';
@@ -18,9 +18,6 @@ import { unfetchedPage } from './pages/unfetched.ts';
 import { parseSelection, select } from './selection.ts';
 import { sendFile } from './send-file.ts';
 import { ThreadFolder } from './thread-folder.ts';
-
-/** One name in a folder. */
-const FILE_NAME = /^[^/\\\0]{1,255}$/;
 
 interface Parts {
   job: OfflineJob;
@@ -95,9 +92,12 @@ function threadRoutes({ job, index, links }: Parts): Hono {
   const find = (context: Context) => index.read(() => index.find(context.req.param('uuid') ?? ''));
   const open = (folder: string) => new ThreadFolder(job.archive.root, folder);
 
-  async function file(context: Context, name: string): Promise<Response> {
+  async function file(
+    context: Context,
+    pick: (folder: ThreadFolder) => string | undefined,
+  ): Promise<Response> {
     const folder = (await find(context))?.folder;
-    const path = folder && open(folder).file(name);
+    const path = folder && pick(open(folder));
     return path ? sendFile(context, path) : context.notFound();
   }
 
@@ -105,16 +105,16 @@ function threadRoutes({ job, index, links }: Parts): Hono {
     .get('/', async (context) => {
       const thread = await find(context);
       if (!thread) return context.notFound();
-      if (!thread.folder) return context.html(unfetchedPage(links, thread));
+      if (!thread.folder)
+        return context.html(unfetchedPage(links, thread, openCatalog(job).states.get(thread.uuid)));
       try {
         return context.html(threadPage(links, open(thread.folder).read()));
       } catch (error) {
         throw new AppError(`${thread.folder}: ${describeError(error)}`);
       }
     })
-    .get(`/${CONVERSATION}`, (context) => file(context, CONVERSATION))
-    .get(`/${ASSET_FILES}/:name`, (context) => {
-      const name = context.req.param('name');
-      return FILE_NAME.test(name) ? file(context, `${ASSET_FILES}/${name}`) : context.notFound();
-    });
+    .get(`/${CONVERSATION}`, (context) => file(context, (folder) => folder.file(CONVERSATION)))
+    .get(`/${ASSET_FILES}/:name`, (context) =>
+      file(context, (folder) => folder.asset(context.req.param('name'))),
+    );
 }

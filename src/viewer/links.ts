@@ -19,9 +19,13 @@ export class Links {
     return `${path}?${parameters}`;
   }
 
-  /** `file` is relative to the thread's folder, and already percent-encoded. */
-  thread(uuid: string, file?: string): string {
-    return this.to(`/thread/${encodeURIComponent(uuid)}${file ? `/${file}` : ''}`);
+  thread(uuid: string, query: Query = {}): string {
+    return this.to(`/thread/${encodeURIComponent(uuid)}`, query);
+  }
+
+  /** `path` is relative to the thread's folder, and already percent-encoded. */
+  file(uuid: string, path: string): string {
+    return this.to(`/thread/${encodeURIComponent(uuid)}/${path}`);
   }
 }
 

@@ -1,11 +1,13 @@
 /** Reads a thread's folder without ever following a link out of it. */
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { MANIFEST, RAW_FILES, THREAD_JSON, VERSIONS } from '../archive/layout.ts';
+import { ASSET_FILES, MANIFEST, RAW_FILES, THREAD_JSON, VERSIONS } from '../archive/layout.ts';
 import { DamagedThreadError } from '../archive/raw-files.ts';
-import { readStoredThread } from '../archive/stored-thread.ts';
-import { ifPresent } from '../base/files.ts';
+import { readStoredThread, type StoredThread } from '../archive/stored-thread.ts';
+import { ifPresent, listNames } from '../base/files.ts';
 import type { RenderInput, SavedFiles } from '../render/input.ts';
+
+export type ShownThread = RenderInput & Pick<StoredThread, 'record'>;
 
 export class ThreadFolder {
   readonly #path: string;
@@ -23,7 +25,13 @@ export class ThreadFolder {
     return path && isWithin(this.#path, path) && statSync(path).isFile() ? path : undefined;
   }
 
-  read(): RenderInput {
+  /** The same for a name from a request, which counts only if the folder lists it. */
+  asset(name: string): string | undefined {
+    const isListed = listNames(join(this.#path, ASSET_FILES)).includes(name);
+    return isListed ? this.file(join(ASSET_FILES, name)) : undefined;
+  }
+
+  read(): ShownThread {
     const stray = this.#recordFiles().find((name) => {
       const path = this.#resolve(name);
       return path && !isWithin(this.#path, path);

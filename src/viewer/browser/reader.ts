@@ -3,6 +3,7 @@ import { restoreTheme, watchActions } from './actions.ts';
 import { watchCitations } from './citations.ts';
 import { watchKeys } from './keys.ts';
 import { enhanceLibrary } from './library.ts';
+import { markMatches } from './matches.ts';
 import { enhanceThread } from './thread.ts';
 
 // Before the first paint, so that a dark page never flashes.
@@ -14,4 +15,5 @@ document.addEventListener('DOMContentLoaded', () => {
   watchCitations();
   enhanceLibrary();
   enhanceThread();
+  markMatches();
 });

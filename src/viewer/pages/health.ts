@@ -5,6 +5,7 @@ import type { AccountStatus, ArchiveStatus, Trouble } from '../../jobs/status.ts
 import { type Content, facts, type Html, list, moment, notice } from '../html.ts';
 import type { Links } from '../links.ts';
 import { layout } from './layout.ts';
+import { emptyArchive } from './results.ts';
 import { threadTitle } from './thread.ts';
 
 export function healthSummary({ accounts, totals }: ArchiveStatus): Html {
@@ -35,6 +36,7 @@ export function healthPage(links: Links, root: string, { accounts, unlisted }: A
   const main = html`<main id="main" class="health">
     <h1>Archive health</h1>
     <p class="path"><code>${root}</code></p>
+    ${accounts.length + unlisted.length === 0 && emptyArchive()}
     ${accounts.map((account) => accountSection(links, account))}${unlisted.length > 0 && others}
   </main>`;
   return layout(links, { title: 'Archive health' }, main);

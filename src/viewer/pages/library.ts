@@ -19,7 +19,7 @@ export function libraryPage(links: Links, selection: Selection, results: Results
       <a id="health" href="${links.to('/health')}" data-summary="${links.to('/health/summary')}">Archive health</a>
     </header>
     <form id="selection" role="search" action="/">
-      <div class="search">${searchField(links, selection.q, 'Search questions, answers and sources')}</div>
+      <div class="search">${searchField(links, selection.q, 'Search everything you have asked')}</div>
       <div class="filters">${filters(selection, facets)}<noscript><button>Apply</button></noscript></div>
     </form>
     <p id="announcer" role="status"></p>

@@ -15,6 +15,10 @@ const PLACES: Partial<Record<Hit['foundIn'], string>> = {
   source: 'in a source',
 };
 
+/** Tables, code and formulas cannot be read once they are run into one line. */
+const BLOCK_START = /\| |```|\\\[|\$\$/;
+const INLINE_MARKUP = /`|\\[()]/g;
+
 export function resultList(links: Links, selection: Selection, { threads, hasMore, total }: Results): Html {
   if (threads.length === 0) return nothingFound(links, selection);
   const { q, page } = selection;
@@ -38,22 +42,31 @@ function row(links: Links, thread: ThreadSummary | Hit): Html {
   const isInTitle = hit?.foundIn === 'title';
   const title = threadTitle(thread.title);
   const isWholeTitle = isInTitle && hit.snippet.map(({ text }) => text).join('') === title;
-  return html`<a href="${links.thread(uuid)}${turn ? `#${turnId(turn)}` : ''}">
+  const words = isInTitle ? [] : (hit?.snippet.filter(({ match }) => match) ?? []);
+  const address = links.thread(uuid, { mark: [...new Set(words.map(({ text }) => text))].join('\n') });
+  return html`<a href="${address}${turn ? `#${turnId(turn)}` : ''}">
     <h2 dir="auto">${isWholeTitle ? marked(hit) : title}</h2>
     ${day(thread.updatedAt)}
-    <p dir="auto">${hit && !isWholeTitle ? marked(hit) : thread.preview}</p>
+    <p dir="auto">${hit && !isWholeTitle ? marked(hit) : lead(thread.preview)}</p>
     ${facts([
       html`<span class="mode">${MODE_LABELS[mode]}</span>`,
       space && (space.title || space.slug),
       turns > 1 && (turn ? `turn ${turn} of ${turns}` : count(turns, 'turn')),
       hit && PLACES[hit.foundIn],
-      !folder && html`<span class="caution">not fetched yet</span>`,
+      !folder && html`<span class="caution">not fetched</span>`,
     ])}
   </a>`;
 }
 
+export function lead(preview: string): string {
+  const [opening = ''] = preview.split(BLOCK_START, 1);
+  return (opening.trim() || preview).replace(INLINE_MARKUP, '');
+}
+
 function marked({ snippet }: Hit): Content {
-  return snippet.map(({ text, match }) => (match ? html`<mark>${text}</mark>` : text));
+  return snippet.map(({ text, match }) =>
+    match ? html`<mark>${text}</mark>` : text.replace(INLINE_MARKUP, ''),
+  );
 }
 
 function nothingFound(links: Links, selection: Selection): Html {
@@ -65,14 +78,17 @@ function nothingFound(links: Links, selection: Selection): Html {
   const title = q.trim() ? `Nothing matches “${q.trim()}”` : 'No thread passes these filters';
   if (mode || space || account || time)
     return emptyState(title, html`<a href="${links.to('/', { q })}">Look in the whole library</a>.`);
-  if (!q.trim())
-    return emptyState(
-      'Nothing is archived yet',
-      html`Run <code>pplx-export sync</code>, then reload this page.`,
-    );
+  if (!q.trim()) return emptyArchive();
   return emptyState(
     title,
     html`Every word has to match. Try fewer words, or use <code>"a phrase"</code>, <code>prefix*</code> and
       <code>-excluded</code>.`,
+  );
+}
+
+export function emptyArchive(): Html {
+  return emptyState(
+    'Nothing is archived yet',
+    html`Run <code>pplx-export sync</code>, then reload this page.`,
   );
 }

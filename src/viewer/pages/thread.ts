@@ -1,7 +1,6 @@
 import { html, raw } from 'hono/html';
 import { CONVERSATION } from '../../archive/layout.ts';
 import { count, oneLine } from '../../base/text.ts';
-import type { RenderInput } from '../../render/input.ts';
 import { MODE_LABELS } from '../../render/labels.ts';
 import type { Turn } from '../../thread/model.ts';
 import { isWebUrl, withoutSignatures } from '../../thread/signatures.ts';
@@ -10,6 +9,7 @@ import { type Links, turnId } from '../links.ts';
 import { supersededTurn, turnSection, turnTitle } from '../thread/turn.ts';
 import { ThreadView } from '../thread/view.ts';
 import { subAgent } from '../thread/work.ts';
+import type { ShownThread } from '../thread-folder.ts';
 import { layout } from './layout.ts';
 
 const LONGEST_TITLE = 140;
@@ -21,7 +21,7 @@ export function threadTitle(title: string): string {
   return oneLine(title, LONGEST_TITLE) || 'Untitled';
 }
 
-export function threadPage(links: Links, input: RenderInput): Html {
+export function threadPage(links: Links, input: ShownThread): Html {
   const { turns } = input.thread;
   const view = new ThreadView(input, links);
   const title = threadTitle(input.title);
@@ -36,7 +36,8 @@ export function threadPage(links: Links, input: RenderInput): Html {
   return layout(links, { title, hasMaths: true }, raw(withoutSignatures(String(page))));
 }
 
-function header(links: Links, { thread, space, url }: RenderInput, title: string): Html {
+function header(links: Links, { thread, space, url, record }: ShownThread, title: string): Html {
+  const isGone = Boolean(record.remote_deleted || record.remote_expired);
   return html`<header class="thread-head">
     ${facts([
       html`<a class="mode" href="${links.to('/', { mode: thread.mode })}">${MODE_LABELS[thread.mode]}</a>`,
@@ -47,8 +48,8 @@ function header(links: Links, { thread, space, url }: RenderInput, title: string
     ])}
     <h1 dir="auto">${title}</h1>
     <div class="actions">
-      ${originalLink(url)}
-      <a href="${links.thread(thread.uuid, CONVERSATION)}" target="_blank">Markdown</a>
+      ${isGone ? html`<span>No longer on Perplexity</span>` : originalLink(url)}
+      <a href="${links.file(thread.uuid, CONVERSATION)}" target="_blank">Markdown</a>
       <button type="button" data-action="expand">Expand all</button>
       <button type="button" data-action="print">Print</button>
     </div>
@@ -69,7 +70,7 @@ function outline(turns: Turn[]): Html {
   </nav>`;
 }
 
-function appendices(view: ThreadView, { thread, superseded }: RenderInput): Content {
+function appendices(view: ThreadView, { thread, superseded }: ShownThread): Content {
   const placed = new Set(thread.turns.flatMap(({ files, uploads }) => [...files, ...uploads]));
   const otherFiles = thread.files.filter((file) => !placed.has(file));
   const removed = superseded.filter(({ replacedBy }) => replacedBy === undefined);

@@ -59,8 +59,8 @@ function turnBody(view: ThreadView, turn: Turn): Content {
     view.media([...madeMedia, ...turn.files], answer),
     turn.reports.map((each) => report(view, each, turn)),
     view.fileList(turn.files),
-    turn.runs.map((run) => subAgent(view, run, { open: !turn.answer })),
     view.sourceList(turn.sources),
+    turn.runs.map((run) => subAgent(view, run, { open: !turn.answer, turnSteps: turn.steps })),
     webMedia.length > 0 &&
       fold('aside', `${count(webMedia.length, 'link')} to pictures and videos`, list('found', webMedia)),
     turn.relatedQueries.length > 0 &&

@@ -25,7 +25,7 @@ export class ThreadView {
   constructor(input: RenderInput, links: Links) {
     this.page = new Page(new Shared(input), '');
     this.files = input.files;
-    this.#fileUrl = (path) => links.thread(input.thread.uuid, path);
+    this.#fileUrl = (path) => links.file(input.thread.uuid, path);
   }
 
   /** `sources` are what the marks `[n]` mean. The page must also show their `sourceList`. */

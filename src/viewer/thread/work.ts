@@ -4,12 +4,18 @@ import { count } from '../../base/text.ts';
 import { paragraphs, webLink } from '../../render/escape.ts';
 import { runLabel, statusLabel } from '../../render/labels.ts';
 import { LAST_MESSAGE_NOTE, renderSteps } from '../../render/work.ts';
-import type { Item, Run, Source, Step } from '../../thread/model.ts';
+import type { Item, Run, Source, Step, Todo } from '../../thread/model.ts';
+import { itemsIn } from '../../thread/walk.ts';
 import { type Content, facts, fold, type Html, list, notice } from '../html.ts';
 import { codeBlock } from './markdown.ts';
 import type { ThreadView } from './view.ts';
 
 const HEADING_LEVEL = 4;
+
+interface Placement {
+  open?: boolean;
+  turnSteps?: Step[];
+}
 
 /** `shownElsewhere` are the runs that have a place of their own beside the answer. */
 export function work(
@@ -51,6 +57,8 @@ function stepItem(view: ThreadView, item: Item, sources: Source[]): Content {
       return linkList(item.urls.map((url) => webLink('', url)));
     case 'files':
       return view.fileList(item.files);
+    case 'todos':
+      return html`${item.title}${list('todos', item.todos.map(todo))}`;
     case 'run':
       return subAgent(view, item.run);
     default: {
@@ -63,7 +71,18 @@ function stepItem(view: ThreadView, item: Item, sources: Source[]): Content {
   }
 }
 
-export function subAgent(view: ThreadView, run: Run, { open = false } = {}): Html {
+function todo({ text, status }: Todo): Html {
+  const note = !['PENDING', 'COMPLETED'].includes(status) && status.toLowerCase().replaceAll('_', ' ');
+  const box = html`<input type="checkbox" disabled ${status === 'COMPLETED' && 'checked'}>`;
+  return html`<label>${box}${text}</label> ${facts([note])}`;
+}
+
+/** A run in the foreground leaves its result on the step that started it, one of `turnSteps`. */
+export function subAgent(view: ThreadView, run: Run, { open = false, turnSteps = [] }: Placement = {}): Html {
+  const start = turnSteps.filter(({ id }) => id && id === run.id);
+  const remarks = itemsIn(start, 'text').map(({ text }) =>
+    view.page.markdown(text, run.sources, HEADING_LEVEL),
+  );
   const summary = facts([
     html`<b>${runLabel(run)}</b>`,
     run.model,
@@ -71,7 +90,7 @@ export function subAgent(view: ThreadView, run: Run, { open = false } = {}): Htm
     run.matchedByTime && 'matched to this turn by time',
   ]);
   const prompt = run.prompt.trim() && fold('prompt', 'Prompt', html`<p class="verbatim">${run.prompt}</p>`);
-  return fold('run', summary, [prompt, runBody(view, run)], { open });
+  return fold('run', summary, [prompt, runBody(view, run, paragraphs(remarks))], { open });
 }
 
 export function council(view: ThreadView, members: Run[]): Content {
@@ -84,10 +103,12 @@ export function council(view: ThreadView, members: Run[]): Content {
   return members.length > 0 && html`<div class="council">${columns}</div><h3 class="label">Comparison</h3>`;
 }
 
-function runBody(view: ThreadView, { steps, answer, sources }: Run): Content {
+function runBody(view: ThreadView, { steps, answer, sources }: Run, inPlaceOfAnswer = ''): Content {
   const result = paragraphs([
     answer?.isLastMessage && LAST_MESSAGE_NOTE,
-    answer ? view.page.answer(answer, sources, HEADING_LEVEL) : '*No answer was recorded.*',
+    answer
+      ? view.page.answer(answer, sources, HEADING_LEVEL)
+      : inPlaceOfAnswer || '*No answer was recorded.*',
   ]);
   return [work(view, steps, sources), view.prose(result, sources), view.sourceList(sources)];
 }

@@ -1,0 +1,252 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { demoThreads } from '../../src/simulator/demo-threads.ts';
+import { browserPath } from '../support/browser.js';
+import { openWorld } from '../support/open-world.js';
+import { createWorld } from '../support/world.js';
+import { serve, sync } from './reader.js';
+
+describe.skipIf(!browserPath)('the reader in Chromium', () => {
+  let browser;
+  let demoWorld;
+  let demo;
+
+  beforeAll(async () => {
+    browser = await chromium.launch({ executablePath: browserPath });
+    demoWorld = await openWorld();
+    for (const thread of demoThreads()) demoWorld.sim.library.add(thread);
+    await sync(demoWorld);
+    demo = await serve(demoWorld);
+  });
+
+  afterAll(async () => {
+    await browser?.close();
+    await demoWorld?.close();
+  });
+
+  /** A tab that fails the test if a script throws, the page breaks its own policy, or it asks another server. */
+  async function visit(address, options) {
+    const page = await browser.newPage({ viewport: { width: 1400, height: 800 }, ...options });
+    const problems = [];
+    page.on('pageerror', (error) => problems.push(error.message));
+    page.on(
+      'console',
+      (message) => /Content Security Policy|40\d/.test(message.text()) && problems.push(message.text()),
+    );
+    page.on(
+      'request',
+      (request) => request.url().startsWith(new URL(address).origin) || problems.push(request.url()),
+    );
+    onTestFinished(async () => {
+      await page.close();
+      expect(problems).toEqual([]);
+    });
+    await page.goto(address);
+    return page;
+  }
+
+  async function demoThread(title, options) {
+    const page = await visit(demo.url.href, options);
+    await page.getByRole('heading', { name: title }).click();
+    await page.waitForURL(/thread/);
+    return page;
+  }
+
+  const eventually = (read) => expect.poll(read, { timeout: 30_000 });
+  const titles = (page) => eventually(() => page.locator('.threads h2').allTextContents());
+  const styleOf = (locator, name) => locator.evaluate((element, key) => getComputedStyle(element)[key], name);
+
+  test('searches as the user types, and opens a hit at its turn, all by keyboard', async () => {
+    const page = await visit(demo.url.href);
+    await page.keyboard.type('/fund');
+    await titles(page).toEqual(['Why are there two tides a day?']);
+    expect(await page.locator('mark').allTextContents()).toEqual(['Fundy']);
+
+    await page.keyboard.press('ArrowDown');
+    await page.keyboard.press('Enter');
+    await page.waitForURL(/#turn-2$/);
+    expect(await page.evaluate(() => [...CSS.highlights.get('found')].map(String))).toContain('Fundy');
+
+    await page.goBack();
+    expect(await page.inputValue('#query')).toBe('fund');
+    await titles(page).toEqual(['Why are there two tides a day?']);
+  });
+
+  test("filters by space and mode, and shows the archive's health", async () => {
+    const page = await visit(demo.url.href);
+    await eventually(() => page.textContent('#health')).toMatch(/8 archived\s+1 expired/);
+    await page.selectOption('[name=space]', { label: 'Home and garden' });
+    await titles(page).toHaveLength(3);
+    await page.selectOption('[name=mode]', 'computer');
+    await titles(page).toEqual(['A sowing calendar for the balcony']);
+    await page.fill('#query', 'zeppelin');
+    await page.getByText('Nothing matches “zeppelin”').first().waitFor();
+  });
+
+  test('searches without its script', async () => {
+    const page = await visit(demo.url.href, { javaScriptEnabled: false });
+    await page.fill('#query', 'sourdough');
+    await page.keyboard.press('Enter');
+    await page.waitForURL(/q=sourdough/);
+    await titles(page).toEqual(['Reviving a neglected sourdough starter']);
+  });
+
+  test('typesets maths, highlights code, and shows the source of a citation', async () => {
+    const page = await demoThread('two tides');
+    expect(await page.locator('.katex-display annotation').textContent()).toContain('2GMR');
+    expect(await page.evaluate(async () => (await document.fonts.load('1em KaTeX_Main')).length)).toBe(1);
+    expect(await page.locator('.hljs-keyword').allTextContents()).toEqual(['def', 'return']);
+    expect(await page.locator('td').first().textContent()).toBe('Moon');
+
+    await page.locator('.citation').first().focus();
+    expect(await page.getByRole('tooltip').innerText()).toMatch(
+      /Tidal forces.*example\.org.*Gravity weakens/s,
+    );
+    await page.keyboard.press('Escape');
+    expect(await page.getByRole('tooltip').isVisible()).toBe(false);
+  });
+
+  test('folds work and sub-agents away until they are asked for', async () => {
+    const page = await demoThread('sowing calendar');
+    const parts = ['frost tolerance of vegetables', 'Tomatoes: indoors'].map((text) => page.getByText(text));
+    const visible = () => Promise.all(parts.map((part) => part.isVisible()));
+    expect(await visible()).toEqual([false, false]);
+    await page.getByText('Sub-agent: Sowing times').click();
+    expect(await visible()).toEqual([false, true]);
+    await page.keyboard.press('e');
+    expect(await visible()).toEqual([true, true]);
+  });
+
+  test('shows a report and its chart', async () => {
+    const page = await demoThread('heat pumps');
+    expect(await page.locator('.report h2').innerText()).toBe('Heat pumps in the cold');
+    expect(await page.locator('main img').evaluate((image) => image.naturalWidth)).toBeGreaterThan(100);
+  });
+
+  test('sets a council side by side, and in one column on a narrow screen', async () => {
+    const page = await demoThread('SQLite or PostgreSQL');
+    const rows = () =>
+      page.$$eval('.member', (members) => new Set(members.map((each) => each.offsetTop)).size);
+    expect(await page.locator('.member').count()).toBe(3);
+    expect(await rows()).toBe(1);
+    await page.setViewportSize({ width: 360, height: 700 });
+    expect(await rows()).toBe(3);
+  });
+
+  test('fits every page into a narrow screen', async () => {
+    const page = await visit(demo.url.href, { viewport: { width: 320, height: 700 } });
+    for (const address of [
+      demo.url.href,
+      ...(await page.$$eval('main a', (links) => links.map(({ href }) => href))),
+    ]) {
+      await page.goto(address);
+      await page.keyboard.press('e');
+      expect(await page.evaluate(() => document.documentElement.scrollWidth), address).toBeLessThanOrEqual(
+        320,
+      );
+    }
+  });
+
+  test("follows the system's theme until the user chooses, and remembers the choice", async () => {
+    const page = await visit(demo.url.href, { colorScheme: 'dark' });
+    const paper = () => styleOf(page.locator('html'), 'backgroundColor');
+    expect(await paper()).toBe('rgb(22, 25, 24)');
+    await page.keyboard.press('t');
+    await page.reload();
+    expect(await paper()).toBe('rgb(251, 250, 246)');
+  });
+
+  test('prints dark on white, with the sources and without the controls', async () => {
+    const page = await demoThread('two tides', { colorScheme: 'dark' });
+    await page.emulateMedia({ media: 'print' });
+    await page.evaluate(() => dispatchEvent(new Event('beforeprint')));
+    expect(await styleOf(page.locator('body'), 'color')).toBe('rgb(31, 36, 35)');
+    expect(await page.innerText('body')).toContain('Tidal forces, step by step');
+    expect(await page.innerText('body')).not.toMatch(/Library|Expand all|Copy/);
+    expect((await page.pdf()).toString('latin1').match(/\/Type \/Page\b/g).length).toBeLessThanOrEqual(2);
+  });
+
+  test('unfolds a replaced answer that a search found', async () => {
+    const world = await createWorld();
+    const thread = world.sim.library.add({ turns: [{ question: 'Which tea?', answer: 'Try lapsang.' }] });
+    await sync(world);
+    thread.rewriteAnswer(0, 'Try sencha.');
+    await sync(world);
+    const page = await visit((await serve(world)).address('/?q=lapsang'));
+    await page.getByText('in a replaced answer').click();
+    await page.waitForURL(/thread/);
+    expect(await page.innerText('main')).toMatch(/Try sencha.*Earlier answer.*Try lapsang/s);
+  });
+
+  test('opens a thread of 600 turns, and moves through it by outline and keys', async () => {
+    const world = await createWorld();
+    const { uuid } = world.sim.library.add({ turns: 600 });
+    await sync(world);
+    const page = await visit((await serve(world)).address(`/thread/${uuid}`));
+    const current = () => eventually(() => page.getAttribute('.outline [aria-current]', 'href'));
+
+    expect(await page.locator('.turn').count()).toBe(600);
+    await page.click('.outline [href="#turn-500"]');
+    await current().toBe('#turn-500');
+    await page.keyboard.press('j');
+    await current().toBe('#turn-501');
+    await page.keyboard.press('k');
+    await current().toBe('#turn-500');
+  });
+
+  test('says so when the reader has stopped', async () => {
+    const reader = await serve(demoWorld);
+    const page = await visit(reader.url.href);
+    await page.waitForSelector('#health .light');
+    reader.run.child.kill('SIGINT');
+    await reader.run.done;
+    await page.fill('#query', 'tides');
+    await page.getByRole('heading', { name: 'The reader has stopped' }).waitFor();
+  });
+
+  test('runs no script and loads nothing from archived text, HTML or SVG', async () => {
+    const calls = [];
+    const listener = createServer((request, response) => response.end(String(calls.push(request.url))));
+    await once(listener.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => listener.close());
+    const elsewhere = `http://127.0.0.1:${listener.address().port}`;
+    const script = `<script>window.ran = true; fetch("${elsewhere}/script")</script>`;
+    const markup = `">${script}<img src="${elsewhere}/tag" onerror="window.ran = true"/>`;
+    const svg = `<svg xmlns="http://www.w3.org/2000/svg">${script}<image href="${elsewhere}/svg"/></svg>`;
+    const world = await createWorld();
+    const turn = {
+      question: markup,
+      answer: `${markup}[1] ![a](${elsewhere}/markdown) [b](javascript:window.ran=true)`,
+      queries: [markup],
+      sources: [{ name: markup, url: 'javascript:window.ran=true', snippet: markup }],
+      files: [
+        { name: 'page.html', content: `<!doctype html>${markup}` },
+        { name: 'drawing.svg', content: svg },
+      ],
+    };
+    const { uuid } = world.sim.library.add({ title: markup, space: markup, mode: 'computer', turns: [turn] });
+    await sync(world);
+    const reader = await serve(world);
+    const page = await visit(reader.url.href);
+
+    for (const path of [
+      '/',
+      `/?q=${encodeURIComponent(markup)}`,
+      `/thread/${uuid}/assets/files/page.html`,
+      `/thread/${uuid}`,
+    ]) {
+      await page.goto(reader.address(path));
+      expect(await page.innerText('body'), path).toContain('<script>');
+      expect(await page.evaluate(() => window.ran)).toBeUndefined();
+    }
+    expect(await page.locator('[href^="javascript"]').count()).toBe(0);
+    expect(await page.locator('main img').count()).toBe(1);
+    expect((await reader.read(`/thread/${uuid}/assets/files/drawing.svg`)).headers).toMatchObject({
+      'content-disposition': 'attachment',
+      'content-security-policy': expect.stringMatching(/^sandbox;/),
+    });
+    expect(calls).toEqual([]);
+  });
+});
