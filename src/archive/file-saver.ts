@@ -133,6 +133,20 @@ export class FileSaver {
     this.saved++;
   }
 
+  /** After the loss of a manifest: lists again each file that is on disk under a name only it can have had. */
+  async reclaim(files: ThreadFile[]): Promise<void> {
+    const { manifest } = this.#files;
+    const claimed = new Set(manifest.entries.map(savedName));
+    for (const name of listNames(this.#directory).filter((found) => !claimed.has(found))) {
+      const path = join(this.#directory, name);
+      if (!statSync(path).isFile()) continue;
+      const staged = { path, size: statSync(path).size, sha256: await sha256OfFile(path) };
+      const names = await Promise.all(files.map((file) => preferredName(file, staged)));
+      const [file, rival] = files.filter((_, index) => nameKey(names[index] ?? '') === nameKey(name));
+      if (file?.content.kind === 'link' && !rival && !manifest.find(file)) await this.adopt(file, staged);
+    }
+  }
+
   recordProblem(file: ThreadFile, { kind, message }: DownloadError): void {
     const entry = this.#files.manifest.findOrAdd(file);
     const failure = { failures: (entry.failures ?? 0) + 1, failed_at: formatInstant(Date.now()) };

@@ -39,6 +39,12 @@ export class FolderFiles implements SavedFiles {
     return name && existsSync(join(this.folder, ASSET_FILES, name)) ? `${ASSET_FILES}/${name}` : undefined;
   }
 
+  /** It was saved once and is no longer there. */
+  isLost(file: ThreadFile): boolean {
+    const entry = this.manifest.find(file);
+    return entry !== undefined && savedName(entry) !== '' && !this.pathOf(entry);
+  }
+
   readText(file: ThreadFile): string | undefined {
     const place = this.locate(file);
     const path = 'path' in place && join(this.folder, place.path);

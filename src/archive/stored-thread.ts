@@ -20,6 +20,8 @@ import { DamagedThreadError, readEarlierRaw, readRaw } from './raw-files.ts';
 import { FolderFiles } from './saved-files.ts';
 import { readThreadRecord, type ThreadRecord } from './thread-record.ts';
 
+const REPORT = 'report.md';
+
 export interface StoredThread extends RenderInput {
   /** Absolute. */
   folder: string;
@@ -52,11 +54,19 @@ export function storedThread(folder: string, record: ThreadRecord, thread: Threa
 export function writeMarkdown(stored: StoredThread, options?: GenerateOptions): Changes {
   const { folder } = stored;
   const files = renderThread(stored);
-  // The Python tool's report.md can be the only copy of a report whose link has expired.
-  const report = stored.files.lacksText ? readText(join(folder, 'report.md')) : undefined;
-  if (report && originOf(report) === 'foreign') files.delete('report.md');
+  const keepsReport = mayHoldOnlyCopy(stored);
+  if (keepsReport) files.delete(REPORT);
 
   const changes = writeGenerated(folder, files, options);
+  if (keepsReport) files.set(REPORT, '');
   changes.changed.push(...removeOutdated(folder, files, options));
   return changes;
+}
+
+/** Once a report's file is lost, or was never listed by the Python tool, `report.md` is all there is of it. */
+function mayHoldOnlyCopy({ folder, files, thread }: StoredThread): boolean {
+  const report = files.lacksText ? readText(join(folder, REPORT)) : undefined;
+  if (!report) return false;
+  const sources = thread.turns.flatMap(({ reports }) => reports.flatMap((each) => each.files));
+  return originOf(report) === 'foreign' || sources.some((file) => files.isLost(file));
 }

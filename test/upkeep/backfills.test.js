@@ -162,7 +162,7 @@ describe('assets-backfill', () => {
 
   test('--fetch-blocks adds the second reply, and hides no later change from the next sync (P3, C1)', async () => {
     const world = await createWorld({ scale: 200 });
-    const threads = world.sim.library.addMany(2, { mode: 'computer', files: ['plan.pdf'] });
+    const threads = world.sim.library.addMany(3, { mode: 'computer', files: ['plan.pdf'] });
     world.sim.library.add();
     await online(world, 'batch');
     for (const thread of threads) {
@@ -172,11 +172,12 @@ describe('assets-backfill', () => {
     const plain = readFileSync(join(world.folderOf(threads[0]), 'raw_entries.json'), 'utf8');
     threads[0].appendTurn();
 
-    await online(world, 'assets-backfill --fetch-blocks');
+    await interruptAt(world, 'assets-backfill --fetch-blocks', { kind: 'blocks', nth: 2 });
+    await online(world, 'assets-backfill --fetch-blocks --online');
 
-    expect(kinds(world)).toEqual(['probe', 'blocks', 'blocks']);
+    expect(requested(world, 'thread', 'blocks')).toEqual([threads[1].uuid, threads[2].uuid]);
     expect(world.pacingViolations({ ignore: ['P5'] })).toEqual([]);
-    expect(threads.map((thread) => filesOf(world, thread))).toEqual([['plan.pdf'], ['plan.pdf']]);
+    expect(threads.map((thread) => filesOf(world, thread))).toEqual(threads.map(() => ['plan.pdf']));
     expect(world.read(threads[0], 'raw_entries.json')).toBe(plain);
     await expectNoChange(world, () => offline(world, 'assets-backfill --fetch-blocks'));
     await online(world, 'batch');

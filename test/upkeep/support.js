@@ -30,6 +30,8 @@ export async function interruptAt(world, args, { kind, nth, signal = 'SIGKILL' }
   };
   const result = await run.done;
   world.sim.onRequest = () => {};
+  // The held request is answered now, and must not meet a fault that is meant for the next run.
+  await new Promise(setImmediate);
   expect(result.signal ?? result.code, result.stderr).toBe(signal === 'SIGKILL' ? signal : 130);
   return result;
 }

@@ -53,6 +53,7 @@ test.each([
   ['a missing turn file', 'markdown', remove('turns/turn_0002.md')],
   ['Markdown that was cut short', 'markdown', overwrite('conversation.md', '# Cut')],
   ['a damaged thread.json', 'record', overwrite('thread.json', '{"web')],
+  ['a damaged manifest', 'manifest', overwrite('assets/assets_manifest.json', '[')],
   ['a damaged state', 'state', overwrite(STATE, '{')],
   ['a missing state', 'state', remove(STATE)],
   [
@@ -84,7 +85,7 @@ test.each([
   ['a missing second reply', 'raw', remove('raw_blocks.json')],
   ['a missing file', 'file', remove('assets/files/plan.txt')],
   ['a file that differs', 'file', overwrite('assets/files/plan.txt', 'Plan B')],
-  ['a damaged manifest', 'manifest', overwrite('assets/assets_manifest.json', '[')],
+  ['a lost manifest with its files', 'manifest', remove('assets')],
   ['a lost folder', 'state', remove('')],
   [
     'a folder with nothing readable',
@@ -129,6 +130,17 @@ test('a thread that cannot be fetched again keeps all that is left of it', async
     'raw_entries.json is damaged (beyond repair)',
   );
   expect(world.snapshot({ only: /^alice/ })).toEqual(before);
+});
+
+test('report.md stays when it is all that is left of a report', async () => {
+  const world = await createWorld();
+  const report = { title: 'Tides', body: 'The Moon pulls.' };
+  const thread = world.sim.library.add({ mode: 'deep-research', turns: [{ report }] });
+  await online(world, 'sync');
+  remove('assets/files')(world.folderOf(thread));
+  await offline(world, 'verify --repair', 3);
+  await offline(world, 're-render');
+  expect(world.read(thread, 'report.md')).toContain(report.body);
 });
 
 test("the Python tool's login is found, and moved out of the archive", async () => {

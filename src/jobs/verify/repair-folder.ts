@@ -5,7 +5,7 @@ import { recordFor } from '../../archive/arrival.ts';
 import { logChange } from '../../archive/change-log.ts';
 import type { FileSaver } from '../../archive/file-saver.ts';
 import { setAsideDamaged } from '../../archive/index-table.ts';
-import { THREAD_JSON } from '../../archive/layout.ts';
+import { ASSET_FILES, THREAD_JSON } from '../../archive/layout.ts';
 import type { LockedThread } from '../../archive/locked-thread.ts';
 import { firstFreeName, withSuffix } from '../../archive/names.ts';
 import { DamagedThreadError, readRaw } from '../../archive/raw-files.ts';
@@ -13,6 +13,7 @@ import type { StoredThread } from '../../archive/stored-thread.ts';
 import { readThreadRecord, type ThreadRecord, writeThreadRecord } from '../../archive/thread-record.ts';
 import { isGone, type ThreadState } from '../../archive/thread-state.ts';
 import type { ThreadWriter } from '../../archive/thread-writer.ts';
+import { oneLine } from '../../base/text.ts';
 import { DownloadError } from '../../net/errors.ts';
 import { parseThread } from '../../thread/parse.ts';
 import type { OfflineJob } from '../job.ts';
@@ -67,12 +68,19 @@ async function mend(
     return findings;
   }
   if (kind === 'unfinished' && canFetch(uuid)) return findings;
-  const written = await thread.revise((stored, saver) => {
+  const written = await thread.revise(async (stored, saver) => {
+    if (kind === 'manifest') await saver.reclaim(stored.thread.files);
     if (kind === 'unfinished') stored.record.pending = undefined;
     return mendFiles(stored, saver, canFetch(uuid));
   });
   tally.addKeptEdits(job, written.stored.folder, written.keptEdits);
-  return check();
+  // A new manifest names no lost file, so the files that it had to queue are told here.
+  const queued = kind === 'manifest' ? written.fileProblems : [];
+  const path = `${folder}/${ASSET_FILES}`;
+  return [
+    ...(await check()),
+    ...queued.map(({ name }): Finding => ({ kind: 'file', path, problem: `lacks ${oneLine(name)}` })),
+  ];
 }
 
 /** A file that differs may be the user's edit or the only copy, so it stays, under another name if need be. */
