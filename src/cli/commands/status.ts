@@ -67,9 +67,9 @@ function accountLines(
   return [
     '',
     `${account}: ${count(threads.length, 'thread')}, listed ${formatLocal(listedAt)}`,
-    `  Settled:  ${figures({ archived: done, expired, deleted, failing: resting })}`,
-    `  To fetch: ${figures({ new: actions.new, updated: actions.updated })}`,
-    `  Last sync: ${lastSyncText(lastSync)}`,
+    `  Settled:    ${figures({ archived: done, expired, deleted, failing: resting })}`,
+    `  To fetch:   ${figures({ new: actions.new, updated: actions.updated })}`,
+    `  Last sync:  ${lastSyncText(lastSync)}`,
     `  Full sweep: ${sweepText(sweep)}`,
     ...troubles.map(troubleLine),
     ...shown.map((thread) => threadLine(thread, verbosity)),
@@ -94,7 +94,7 @@ function sweepText({ lastAt, runsSince, dueAt, isDue }: SweepStatus): string {
 function troubleLine({ uuid, title, error, retryAt }: Trouble): string {
   const when =
     retryAt <= Date.now() ? 'by the next sync' : `after ${formatLocal(retryAt)}, or by sync --full`;
-  return `  Failed:   ${oneLine(title, 50)} (${uuid}): ${oneLine(error, 120)}; tried again ${when}`;
+  return `  Failed:     ${oneLine(title, 50)} (${uuid}): ${oneLine(error, 120)}; tried again ${when}`;
 }
 
 function threadLine({ row, action, state }: PlannedThread, verbosity: number): string {
