@@ -92,7 +92,7 @@ export function spacesLines(steps: SpaceSteps): Line[] {
   return [
     saved.length + refused.length > 0 &&
       `Spaces: ${figures({ saved: saved.length, refused: refused.length })}.`,
-    steps.moves && `${count(steps.moves.moved.length, 'thread')} changed space.`,
+    steps.moves && `Threads that changed space: ${steps.moves.moved.length || 'none'}.`,
     ...keptEditLines(kept_edits),
     contents !== null && `Contents: ${contents}`,
   ];

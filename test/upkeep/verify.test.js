@@ -1,4 +1,12 @@
-import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hasRealSamples, madeSample, realSample } from '../support/samples.js';
@@ -130,6 +138,14 @@ test('a thread that cannot be fetched again keeps all that is left of it', async
     'raw_entries.json is damaged (beyond repair)',
   );
   expect(world.snapshot({ only: /^alice/ })).toEqual(before);
+});
+
+test('a folder that cannot be read is one finding among the others', async () => {
+  const { world, folder } = await synced();
+  remove('raw_blocks.json')(folder);
+  mkdirSync(join(folder, 'raw_blocks.json'));
+  const { json } = await offline(world, 'verify --repair --json', 3);
+  expect(json).toMatchObject({ threads: 2, findings: [{ kind: 'unreadable', outcome: 'beyond-repair' }] });
 });
 
 test('report.md stays when it is all that is left of a report', async () => {

@@ -85,7 +85,7 @@ function lastSyncText(sync: LastSync | undefined): string {
 
 function sweepText({ lastAt, runsSince, dueAt, isDue }: SweepStatus): string {
   const last =
-    lastAt === undefined ? 'none yet' : `${formatLocal(lastAt)}, ${count(runsSince, 'quick listing')} ago`;
+    lastAt === undefined ? 'none yet' : `${formatLocal(lastAt)}, ${count(runsSince, 'quick listing')} since`;
   return isDue
     ? `${last}; due now: run \`pplx-export sync --full\``
     : `${last}; next by ${formatLocal(dueAt ?? 0).slice(0, 10)}`;

@@ -61,7 +61,7 @@ export class DownloadBatch {
   /** Downloads once six links are waiting or one has waited long, and with `final` in any case. */
   async flush(final: boolean): Promise<void> {
     const { clock } = this.#job;
-    const isOverdue = clock.monotonic() - this.#waitingSince >= clock.scaled(LONGEST_WAIT);
+    const isOverdue = clock.monotonic() - this.#waitingSince >= clock.scaledTimeout(LONGEST_WAIT);
     if (this.#waiting.length === 0 || !(final || isOverdue || this.#waiting.length >= AT_ONCE)) return;
 
     const outcomes = new Map<string, Map<LinkedFile, Outcome>>();

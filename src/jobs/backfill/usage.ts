@@ -77,7 +77,8 @@ async function saveFigure(
       thread_as_of: copy.as_of,
     });
   } catch (error) {
-    if (error instanceof ItemRefusedError) await save({ error: error.message });
+    if (error instanceof ItemRefusedError)
+      await save({ error: error.message, fetched_at: formatInstant(Date.now()) });
     throw error;
   }
 }

@@ -9,6 +9,7 @@ import { DamagedThreadError, readRaw } from '../../archive/raw-files.ts';
 import type { FolderFiles } from '../../archive/saved-files.ts';
 import { type StoredThread, storedThread } from '../../archive/stored-thread.ts';
 import { readThreadRecord, type ThreadRecord } from '../../archive/thread-record.ts';
+import { describeError, errorCode } from '../../base/errors.ts';
 import { sha256OfFile } from '../../base/hash.ts';
 import { count } from '../../base/text.ts';
 import type { Thread } from '../../thread/model.ts';
@@ -33,7 +34,16 @@ export interface FolderReport {
 
 export async function checkFolders({ root, folders }: FolderTask): Promise<FolderReport[]> {
   const reports: FolderReport[] = [];
-  for (const folder of folders) reports.push(await checkFolder(root, folder));
+  for (const folder of folders) {
+    try {
+      reports.push(await checkFolder(root, folder));
+    } catch (error) {
+      // A bad sector or a wrong permission in one folder must not hide the state of the others.
+      if (!errorCode(error)) throw error;
+      const finding: Finding = { kind: 'unreadable', path: folder, problem: describeError(error) };
+      reports.push({ folder, uuid: undefined, findings: [finding] });
+    }
+  }
   return reports;
 }
 

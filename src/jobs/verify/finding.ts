@@ -1,5 +1,15 @@
 export interface Finding {
-  kind: 'record' | 'raw' | 'unfinished' | 'manifest' | 'file' | 'markdown' | 'state' | 'library' | 'login';
+  kind:
+    | 'unreadable'
+    | 'record'
+    | 'raw'
+    | 'unfinished'
+    | 'manifest'
+    | 'file'
+    | 'markdown'
+    | 'state'
+    | 'library'
+    | 'login';
   /** Relative to the archive's root. */
   path: string;
   problem: string;

@@ -33,6 +33,7 @@ export interface Repairer {
 export async function repairFolder(repairer: Repairer, report: FolderReport): Promise<Finding[]> {
   const { writer, canFetch } = repairer;
   const { folder, findings } = report;
+  if (findings[0]?.kind === 'unreadable') return [{ ...findings[0], outcome: 'beyond-repair' }];
   const uuid = report.uuid ?? (await rebuildRecord(repairer, folder));
   const left = uuid
     ? await writer.exclusively(uuid, (thread) => mend(repairer, thread, uuid, folder))
