@@ -1,0 +1,77 @@
+import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json.ts';
+import { BadReplyError } from '../net/errors.ts';
+import { pagesOf } from './paging.ts';
+import type { Service } from './service.ts';
+
+const PAGE_SIZE = 30;
+const FOLDER_EMOJI = '1f4c1';
+const PRIVATE_ACCESS = 1;
+
+interface SpaceMember {
+  username: string;
+  email: string;
+  /** 4 for the owner, 2 for an editor. */
+  permission: number | undefined;
+}
+
+export interface SpaceDetails {
+  uuid: string;
+  slug: string;
+  title: string;
+  /** Code points in hexadecimal, such as `1f4c1`. */
+  emoji: string;
+  description: string;
+  instructions: string;
+  access: number | undefined;
+  /** A listing may leave the members out. */
+  owner: SpaceMember | undefined;
+  contributors: SpaceMember[];
+}
+
+/** The account's spaces. An empty result may also mean that the login is dead. */
+export async function listSpaces(service: Service): Promise<SpaceDetails[]> {
+  const path = '/rest/collections/list_user_collections';
+  const fetchPage = (offset: number) =>
+    service.json({ path, query: { limit: PAGE_SIZE, offset } }, readSpaces);
+  const spaces: SpaceDetails[] = [];
+  for await (const page of pagesOf(fetchPage)) spaces.push(...page);
+  return spaces;
+}
+
+/** E8: never sent twice. */
+export function createSpace(service: Service, title: string, description = ''): Promise<SpaceDetails> {
+  const body = {
+    title,
+    description,
+    emoji: FOLDER_EMOJI,
+    appearance: null,
+    instructions: '',
+    access: PRIVATE_ACCESS,
+  };
+  return service.json({ path: '/rest/collections/create_collection', body, creates: true }, readSpace);
+}
+
+function readSpaces(json: unknown): SpaceDetails[] {
+  if (!Array.isArray(json)) throw new BadReplyError('the reply is not a list of spaces');
+  return json.map(readSpace);
+}
+
+function readSpace(json: unknown): SpaceDetails {
+  const space = asObject(json);
+  if (!asString(space.uuid)) throw new BadReplyError('the reply is not a space');
+  return {
+    uuid: asString(space.uuid),
+    slug: asString(space.slug),
+    title: asString(space.title),
+    emoji: asString(space.emoji),
+    description: asString(space.description),
+    instructions: asString(space.instructions),
+    access: asNumber(space.access),
+    owner: isObject(space.owner_user) ? readMember(space.owner_user) : undefined,
+    contributors: asObjects(space.contributor_users).map(readMember),
+  };
+}
+
+function readMember({ username, email, permission }: JsonObject): SpaceMember {
+  return { username: asString(username), email: asString(email), permission: asNumber(permission) };
+}
