@@ -4,7 +4,9 @@ import { html } from 'hono/html';
 import { ASSET_FILES, CONVERSATION } from '../archive/layout.ts';
 import { AppError, describeError } from '../base/errors.ts';
 import { type OfflineJob, openCatalog, warn } from '../jobs/job.ts';
-import { type ArchiveStatus, readStatus } from '../jobs/status.ts';
+import { MINUTE } from '../base/time.ts';
+import type { Facets } from '../search/model.ts';
+import { type Health, NOTHING_ARCHIVED, readHealth } from './health.ts';
 import type { SearchIndex } from '../search/search-index.ts';
 import { isSecret, loopbackOnly } from './access.ts';
 import { assets } from './assets.ts';
@@ -15,7 +17,7 @@ import { libraryPage } from './pages/library.ts';
 import { resultList } from './pages/results.ts';
 import { threadPage } from './pages/thread.ts';
 import { unfetchedPage } from './pages/unfetched.ts';
-import { parseSelection, select } from './selection.ts';
+import { parseSelection, type Selection, select } from './selection.ts';
 import { sendFile } from './send-file.ts';
 import { ThreadFolder } from './thread-folder.ts';
 
@@ -66,26 +68,29 @@ function gate({ links, ticket }: Parts): Hono {
 }
 
 function libraryRoutes({ job, index, links }: Parts): Hono {
+  let menus: { facets: Facets; readAt: number } | undefined;
+
+  /** Counting the facets takes as long as a search, so a search makes do with recent ones. */
+  function facetsFor({ q }: Selection): Facets {
+    if (!q || !menus || Date.now() - menus.readAt > MINUTE) menus = { facets: index.facets(), readAt: Date.now() };
+    return menus.facets;
+  }
+
+  async function health(): Promise<Health> {
+    return (await index.read(() => index.count())) === 0 ? NOTHING_ARCHIVED : readHealth(job.archive);
+  }
+
   return new Hono()
     .get('/', (context) => {
       const selection = parseSelection(context.req.query());
-      return index.read(() =>
-        context.html(libraryPage(links, selection, select(index, selection), index.facets())),
-      );
+      return index.read(() => context.html(libraryPage(links, selection, select(index, selection), facetsFor(selection))));
     })
     .get('/results', (context) => {
       const selection = parseSelection(context.req.query());
       return index.read(() => context.html(resultList(links, selection, select(index, selection))));
     })
-    .get('/health', async (context) => context.html(healthPage(links, job.archive.root, await status())))
-    .get('/health/summary', async (context) => context.html(healthSummary(await status())));
-
-  async function status(): Promise<ArchiveStatus> {
-    const isEmpty = (await index.read(() => index.count())) === 0;
-    return isEmpty
-      ? { accounts: [], unlisted: [], totals: { ok: 0, expired: 0, deleted: 0, error: 0 } }
-      : readStatus(job);
-  }
+    .get('/health', async (context) => context.html(healthPage(links, job.archive.root, await health())))
+    .get('/health/summary', async (context) => context.html(healthSummary(await health())));
 }
 
 function threadRoutes({ job, index, links }: Parts): Hono {

@@ -49,11 +49,19 @@ export function select(index: SearchIndex, selection: Selection): Results {
   const { q, page } = selection;
   const filters = filtersOf(selection);
   const offset = (page - 1) * PAGE_SIZE;
-  const window = { ...filters, offset, limit: PAGE_SIZE + 1 };
-  const found = q.trim() ? index.search(UNFINISHED_WORD.test(q) ? `${q}*` : q, window) : index.list(window);
+  const slice = { ...filters, offset, limit: PAGE_SIZE + 1 };
+ const found = q.trim() ? searchAsTyped(index, q, slice) : index.list(slice);
   const hasMore = found.length > PAGE_SIZE;
   const hitCount = hasMore ? undefined : offset + found.length;
   return { threads: found.slice(0, PAGE_SIZE), hasMore, total: q.trim() ? hitCount : index.count(filters) };
+}
+
+/** The last word may be half typed, unless it finds more than a page of threads as it stands. */
+function searchAsTyped(index: SearchIndex, query: string, filters: Filters): Hit[] {
+  const hits = index.search(query, filters);
+  if (!UNFINISHED_WORD.test(query)) return hits;
+  const firstHits = filters.offset ? index.search(query, { ...filters, offset: 0 }) : hits;
+  return firstHits.length > PAGE_SIZE ? hits : index.search(`${query}*`, filters);
 }
 
 function filtersOf({ mode, space, account, time }: Selection): Filters {

@@ -1,15 +1,16 @@
 /** What `pplx-export status` says, as a page and as one line for the library. */
 import { html } from 'hono/html';
 import { count } from '../../base/text.ts';
-import type { AccountStatus, ArchiveStatus, Trouble } from '../../jobs/status.ts';
+import type { Trouble } from '../../jobs/status.ts';
+import type { AccountHealth, Health } from '../health.ts';
 import { type Content, facts, type Html, list, moment, notice } from '../html.ts';
 import type { Links } from '../links.ts';
 import { layout } from './layout.ts';
 import { emptyArchive } from './results.ts';
 import { threadTitle } from './thread.ts';
 
-export function healthSummary({ accounts, totals }: ArchiveStatus): Html {
-  const sum = (amount: (account: AccountStatus) => number) =>
+export function healthSummary({ accounts, totals }: Health): Html {
+  const sum = (amount: (account: AccountHealth) => number) =>
     accounts.reduce((total, account) => total + amount(account), 0);
   const waiting = sum(({ actions }) => actions.new + actions.updated);
   const failing = Math.max(
@@ -28,22 +29,23 @@ export function healthSummary({ accounts, totals }: ArchiveStatus): Html {
   ])}`;
 }
 
-export function healthPage(links: Links, root: string, { accounts, unlisted }: ArchiveStatus): Html {
+export function healthPage(links: Links, root: string, { accounts, unlisted, warnings }: Health): Html {
   const others = html`<section>
     <h2>In no listing</h2>
-    <p>${count(unlisted.length, 'thread')}: imported, exported singly, or gone from the library.</p>
+    <p>${count(unlisted, 'thread')}: imported, exported singly, or gone from the library.</p>
   </section>`;
   const main = html`<main id="main" class="health">
     <h1>Archive health</h1>
     <p class="path"><code>${root}</code></p>
-    ${accounts.length + unlisted.length === 0 && emptyArchive()}
-    ${accounts.map((account) => accountSection(links, account))}${unlisted.length > 0 && others}
+    ${warnings.map(notice)}
+    ${accounts.length + unlisted === 0 && emptyArchive()}
+    ${accounts.map((account) => accountSection(links, account))}${unlisted > 0 && others}
   </main>`;
   return layout(links, { title: 'Archive health' }, main);
 }
 
-function accountSection(links: Links, status: AccountStatus): Html {
-  const { account, listedAt, threads, actions, troubles, sync } = status;
+function accountSection(links: Links, status: AccountHealth): Html {
+  const { account, listedAt, listed, actions, troubles, sync } = status;
   const waiting = actions.new + actions.updated;
   const figures = {
     Archived: actions.done,
@@ -59,8 +61,8 @@ function accountSection(links: Links, status: AccountStatus): Html {
   const failures = troubles.map((each) => trouble(links, each));
   return html`<section>
     <h2>${account}</h2>
-    ${facts([count(threads.length, 'thread'), html`listed ${moment(listedAt)}`])}
-    <progress value="${threads.length - waiting - actions.resting}" max="${threads.length}" aria-label="Settled"></progress>
+    ${facts([count(listed, 'thread'), html`listed ${moment(listedAt)}`])}
+    <progress value="${listed - waiting - actions.resting}" max="${listed}" aria-label="Settled"></progress>
     <dl class="figures">${tiles}</dl>
     ${sync.last_run?.result === 'failed' && notice(`The last sync failed. ${sync.last_run.error ?? ''}`)}
     ${waiting > 0 && html`<p>Run <code>pplx-export sync</code> to fetch what is new or changed.</p>`}

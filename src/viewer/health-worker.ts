@@ -1,0 +1,18 @@
+import { Archive } from '../archive/archive.ts';
+import { serveTasks } from '../base/worker-pool.ts';
+import { readStatus } from '../jobs/status.ts';
+import type { Health, HealthTask } from './health.ts';
+
+serveTasks(({ root, stateFolder }: HealthTask): Health => {
+  const warnings: string[] = [];
+  const { accounts, unlisted, totals } = readStatus({
+    archive: new Archive(root, stateFolder),
+    report: (event) => event.type === 'notice' && warnings.push(event.text),
+  });
+  return {
+    accounts: accounts.map(({ threads, ...account }) => ({ ...account, listed: threads.length })),
+    unlisted: unlisted.length,
+    totals,
+    warnings,
+  };
+});

@@ -1,0 +1,35 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import type { Archive } from '../archive/archive.ts';
+import type { AccountStatus, StateCounts } from '../jobs/status.ts';
+
+export type AccountHealth = Omit<AccountStatus, 'threads'> & { listed: number };
+
+/** The archive's status, with counts in place of its lists of threads. */
+export interface Health {
+  accounts: AccountHealth[];
+  unlisted: number;
+  totals: StateCounts;
+  warnings: string[];
+}
+
+export type HealthTask = Pick<Archive, 'root' | 'stateFolder'>;
+
+export const NOTHING_ARCHIVED: Health = {
+  accounts: [],
+  unlisted: 0,
+  totals: { ok: 0, expired: 0, deleted: 0, error: 0 },
+  warnings: [],
+};
+
+/** In a worker: on a large archive it takes as long as dozens of searches, and must hold up none. */
+export async function readHealth({ root, stateFolder }: HealthTask): Promise<Health> {
+  const worker = new Worker(new URL('./health-worker.js', import.meta.url));
+  try {
+    worker.postMessage({ root, stateFolder });
+    const [health] = await once(worker, 'message');
+    return health;
+  } finally {
+    void worker.terminate();
+  }
+}
