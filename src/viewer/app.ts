@@ -3,13 +3,13 @@ import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import { ASSET_FILES, CONVERSATION } from '../archive/layout.ts';
 import { AppError, describeError } from '../base/errors.ts';
-import { type OfflineJob, openCatalog, warn } from '../jobs/job.ts';
 import { MINUTE } from '../base/time.ts';
+import { type OfflineJob, openCatalog, warn } from '../jobs/job.ts';
 import type { Facets } from '../search/model.ts';
-import { type Health, NOTHING_ARCHIVED, readHealth } from './health.ts';
 import type { SearchIndex } from '../search/search-index.ts';
 import { isSecret, loopbackOnly } from './access.ts';
 import { assets } from './assets.ts';
+import { type Health, NOTHING_ARCHIVED, readHealth } from './health.ts';
 import type { Links } from './links.ts';
 import { healthPage, healthSummary } from './pages/health.ts';
 import { messagePage } from './pages/layout.ts';
@@ -72,7 +72,8 @@ function libraryRoutes({ job, index, links }: Parts): Hono {
 
   /** Counting the facets takes as long as a search, so a search makes do with recent ones. */
   function facetsFor({ q }: Selection): Facets {
-    if (!q || !menus || Date.now() - menus.readAt > MINUTE) menus = { facets: index.facets(), readAt: Date.now() };
+    if (!q || !menus || Date.now() - menus.readAt > MINUTE)
+      menus = { facets: index.facets(), readAt: Date.now() };
     return menus.facets;
   }
 
@@ -83,7 +84,9 @@ function libraryRoutes({ job, index, links }: Parts): Hono {
   return new Hono()
     .get('/', (context) => {
       const selection = parseSelection(context.req.query());
-      return index.read(() => context.html(libraryPage(links, selection, select(index, selection), facetsFor(selection))));
+      return index.read(() =>
+        context.html(libraryPage(links, selection, select(index, selection), facetsFor(selection))),
+      );
     })
     .get('/results', (context) => {
       const selection = parseSelection(context.req.query());

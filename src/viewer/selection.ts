@@ -50,7 +50,7 @@ export function select(index: SearchIndex, selection: Selection): Results {
   const filters = filtersOf(selection);
   const offset = (page - 1) * PAGE_SIZE;
   const slice = { ...filters, offset, limit: PAGE_SIZE + 1 };
- const found = q.trim() ? searchAsTyped(index, q, slice) : index.list(slice);
+  const found = q.trim() ? searchAsTyped(index, q, slice) : index.list(slice);
   const hasMore = found.length > PAGE_SIZE;
   const hitCount = hasMore ? undefined : offset + found.length;
   return { threads: found.slice(0, PAGE_SIZE), hasMore, total: q.trim() ? hitCount : index.count(filters) };

@@ -185,10 +185,10 @@ describe('the library', () => {
     for (const query of ['q=oolo', 'mode=study', 'space=Tea', 'time=week'])
       expect(await titles(query)).toEqual(['Oolong']);
     for (const word of ['note', 'not']) {
- const pages = [...(await titles(`q=${word}`)), ...(await titles(`q=${word}&page=2`))];
- expect(new Set(pages.filter((title) => title.startsWith('Note'))).size).toBe(30);
- }
- expect(await titles('q=oolong&time=older')).toEqual([]);
+      const pages = [...(await titles(`q=${word}`)), ...(await titles(`q=${word}&page=2`))];
+      expect(new Set(pages.filter((title) => title.startsWith('Note'))).size).toBe(30);
+    }
+    expect(await titles('q=oolong&time=older')).toEqual([]);
     expect((await reader.read('/?page=9')).text).toContain('The list ends before this page');
     for (const query of ['q=%22', 'q=C%2B%2B', 'q=%00', 'page=-1', 'page=1e99', 'mode=none', 'q=%ff'])
       expect((await reader.read(`/?${query}`)).status, query).toBe(200);

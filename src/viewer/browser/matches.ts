@@ -1,14 +1,16 @@
 /** Marks the words that a search found in this thread, and brings the first of them into view. */
+import { all } from './dom.ts';
 
 /** Text that a reader does not see, or that the index does not hold. */
 const UNSEARCHED = '.katex-mathml, .work, .outline, .facts';
 
 export function markMatches(): void {
   const words = new URLSearchParams(location.search).get('mark')?.split('\n').filter(Boolean);
-  const scope = document.getElementById(location.hash.slice(1)) ?? document.querySelector('.thread');
-  if (!words || !scope) return;
+  if (!words) return;
 
-  const ranges = textsIn(scope).flatMap((text) => words.flatMap((word) => rangesOf(word, text)));
+  // A removed turn is not where its number points.
+  const scopes = all(location.hash ? `#${CSS.escape(location.hash.slice(1))}, .appendix` : '.thread');
+  const ranges = scopes.flatMap(textsIn).flatMap((text) => words.flatMap((word) => rangesOf(word, text)));
   CSS.highlights.set('found', new Highlight(...ranges));
   const places = ranges.flatMap(({ startContainer }) => startContainer.parentElement ?? []);
   const first = places.find((place) => !closedFoldAround(place)) ?? places[0];

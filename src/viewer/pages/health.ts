@@ -48,7 +48,7 @@ function accountSection(links: Links, status: AccountHealth): Html {
   const { account, listedAt, listed, actions, troubles, sync } = status;
   const waiting = actions.new + actions.updated;
   const figures = {
-    Archived: actions.done,
+    'Up to date': actions.done,
     'To fetch': waiting,
     Failing: troubles.length,
     Expired: actions.expired,
@@ -64,7 +64,7 @@ function accountSection(links: Links, status: AccountHealth): Html {
     ${facts([count(listed, 'thread'), html`listed ${moment(listedAt)}`])}
     <progress value="${listed - waiting - actions.resting}" max="${listed}" aria-label="Settled"></progress>
     <dl class="figures">${tiles}</dl>
-    ${sync.last_run?.result === 'failed' && notice(`The last sync failed. ${sync.last_run.error ?? ''}`)}
+    ${sync.last_run?.result === 'failed' && notice(`The last sync failed: ${sync.last_run.error ?? 'no cause was recorded'}`)}
     ${waiting > 0 && html`<p>Run <code>pplx-export sync</code> to fetch what is new or changed.</p>`}
     ${list('troubles', failures)}
   </section>`;
