@@ -1,11 +1,13 @@
 /** Writes derived files without ever destroying what a person wrote. */
-import { rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { listNames, readText, writeAtomically, writeIfChanged } from '../base/files.ts';
+import { ifPresent, listNames, writeAtomically } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { VERSIONS } from './layout.ts';
 import { firstFreeName, withSuffix } from './names.ts';
 
+const SEAL_START = '<!-- pplx-export sha256:';
+const CARRIAGE_RETURN = 13;
 const SEAL = /<!-- pplx-export sha256:([0-9a-f]{64}) -->\n?/;
 const TURN_FILE = /^turn_\d{4,}\.md$/;
 
@@ -28,19 +30,19 @@ export function writeGenerated(
 ): Changes {
   const changes: Changes = { changed: [], keptEdits: [] };
   for (const [path, text] of files) {
-    const isMarkdown = path.endsWith('.md');
-    const content = isMarkdown ? sealed(text) : text;
-    const existing = readText(join(folder, path));
-    if (existing === content || (existing && withUnixLineEnds(existing) === withUnixLineEnds(content)))
-      continue;
+    const content = path.endsWith('.md') ? sealed(text) : Buffer.from(text);
+    // Nearly always the same, and comparing bytes spares decoding them.
+    const bytes = ifPresent(() => readFileSync(join(folder, path)));
+    if (bytes?.equals(content)) continue;
+    const existing = bytes?.toString();
+    if (existing && withUnixLineEnds(existing) === withUnixLineEnds(content.toString())) continue;
 
     changes.changed.push(path);
     if (dryRun) continue;
-    const origin = existing === undefined ? 'ours' : originOf(existing);
-    if (existing && origin === 'edited')
-      changes.keptEdits.push(keepCopy(folder, withSuffix(path, '.edited'), existing));
-    if (existing && isMarkdown && origin === 'foreign')
-      keepCopy(folder, posix.join(VERSIONS, 'unsealed', path), existing);
+    const origin = existing && path.endsWith('.md') ? originOf(existing) : 'ours';
+    if (bytes && origin === 'edited')
+      changes.keptEdits.push(keepCopy(folder, withSuffix(path, '.edited'), bytes));
+    if (bytes && origin === 'foreign') keepCopy(folder, posix.join(VERSIONS, 'unsealed', path), bytes);
     writeAtomically(join(folder, path), content);
   }
   return changes;
@@ -53,9 +55,9 @@ export function removeOutdated(
   { dryRun }: GenerateOptions = {},
 ): string[] {
   const turns = listNames(join(folder, 'turns')).filter((name) => TURN_FILE.test(name));
-  const outdated = [...turns.map((name) => `turns/${name}`), 'report.md'].filter(
-    (path) => !files.has(path) && originOf(readText(join(folder, path)) ?? '') === 'ours',
-  );
+  const outdated = [...turns.map((name) => `turns/${name}`), 'report.md']
+    .filter((path) => !files.has(path) && existsSync(join(folder, path)))
+    .filter((path) => originOf(readFileSync(join(folder, path), 'utf8')) === 'ours');
   if (!dryRun) for (const path of outdated) rmSync(join(folder, path));
   return outdated;
 }
@@ -63,22 +65,25 @@ export function removeOutdated(
 /** `foreign` has no seal: the Python tool wrote it. */
 export function originOf(text: string): 'ours' | 'edited' | 'foreign' {
   const normal = withUnixLineEnds(text);
-  const start = normal.lastIndexOf('<!-- pplx-export sha256:');
+  const start = normal.lastIndexOf(SEAL_START);
   const seal = start < 0 ? null : SEAL.exec(normal.slice(start));
   if (!seal) return 'foreign';
   const rest = normal.slice(0, start) + normal.slice(start + seal[0].length);
   return sha256(rest) === seal[1] ? 'ours' : 'edited';
 }
 
-function sealed(markdown: string): string {
-  const body = `${markdown.trimEnd()}\n\n`;
-  return `${body}<!-- pplx-export sha256:${sha256(withUnixLineEnds(body))} -->\n`;
+function sealed(markdown: string): Buffer {
+  const text = `${markdown.trimEnd()}\n\n`;
+  const body = Buffer.from(text);
+  const hash = sha256(body.includes(CARRIAGE_RETURN) ? withUnixLineEnds(text) : body);
+  return Buffer.concat([body, Buffer.from(`${SEAL_START}${hash} -->\n`)]);
 }
 
-/** Never overwrites an earlier copy, and makes no second one of the same text. */
-function keepCopy(folder: string, path: string, text: string): string {
-  const free = firstFreeName(path, (candidate) => (readText(join(folder, candidate)) ?? text) === text);
-  writeIfChanged(join(folder, free), text, { durable: true });
+/** Never overwrites an earlier copy, and makes no second one of the same content. */
+function keepCopy(folder: string, path: string, bytes: Buffer): string {
+  const isFree = (name: string) => ifPresent(() => readFileSync(join(folder, name)))?.equals(bytes) ?? true;
+  const free = firstFreeName(path, isFree);
+  writeAtomically(join(folder, free), bytes, { durable: true });
   return free;
 }
 

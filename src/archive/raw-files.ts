@@ -1,5 +1,5 @@
 /** A thread's raw replies, and the earlier ones under `.versions/`. They are the record. */
-import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { AppError } from '../base/errors.ts';
 import { listNames, readText, syncFolder, temporaryPath, writeAtomically } from '../base/files.ts';
@@ -102,6 +102,8 @@ function keepTexts(folder: string, texts: RawTexts): boolean {
 }
 
 function versionNames(folder: string): string[] {
+  // Few threads have any, and asking is far cheaper than a failed read.
+  if (!existsSync(join(folder, VERSIONS))) return [];
   return listNames(join(folder, VERSIONS))
     .filter((name) => VERSION_NAME.test(name))
     .sort();
@@ -114,7 +116,8 @@ function serialize(raw: RawThread): RawTexts {
 }
 
 function readTexts(folder: string): RawTexts {
-  return Object.fromEntries(FORMS.map((form) => [form, readText(join(folder, RAW_FILES[form]))]));
+  const present = FORMS.filter((form) => existsSync(join(folder, RAW_FILES[form])));
+  return Object.fromEntries(present.map((form) => [form, readText(join(folder, RAW_FILES[form]))]));
 }
 
 function presentForms<T>(byForm: Partial<Record<Form, T | undefined>>): [Form, T][] {

@@ -20,7 +20,7 @@ export function ifPresent<T>(read: () => T): T | undefined {
 
 /** A file that we wrote; undefined when it is missing. */
 export function readText(path: string): string | undefined {
-  return ifPresent(() => fs.readFileSync(path, 'utf8'));
+  return ifPresent(() => fs.readFileSync(path).toString());
 }
 
 /** A file that a person saved, read without its byte order mark. Throws when it is missing. */
