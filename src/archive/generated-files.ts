@@ -1,15 +1,17 @@
 /** Writes derived files without ever destroying what a person wrote. */
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { ifPresent, listNames, writeAtomically } from '../base/files.ts';
+import { ifPresent, writeAtomically } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
+import { Scratch } from '../base/scratch.ts';
 import { VERSIONS } from './layout.ts';
 import { firstFreeName, withSuffix } from './names.ts';
 
 const SEAL_START = '<!-- pplx-export sha256:';
-const CARRIAGE_RETURN = 13;
+const SEAL_LENGTH = sealOf('0'.repeat(64)).length;
 const SEAL = /<!-- pplx-export sha256:([0-9a-f]{64}) -->\n?/;
-const TURN_FILE = /^turn_\d{4,}\.md$/;
+
+const [encoded, onDisk] = [new Scratch(), new Scratch()];
 
 export interface Changes {
   /** Paths that were written or removed, or in a dry run would be. */
@@ -30,16 +32,19 @@ export function writeGenerated(
 ): Changes {
   const changes: Changes = { changed: [], keptEdits: [] };
   for (const [path, text] of files) {
-    const content = path.endsWith('.md') ? sealed(text) : Buffer.from(text);
-    // Nearly always the same, and comparing bytes spares decoding them.
-    const bytes = ifPresent(() => readFileSync(join(folder, path)));
-    if (bytes?.equals(content)) continue;
+    const isMarkdown = path.endsWith('.md');
+    const body = encoded.encode(isMarkdown ? `${text.trimEnd()}\n\n` : text);
+    const bytes = ifPresent(() => onDisk.read(`${folder}/${path}`));
+    // Nearly always so, and seeing it in the bytes spares decoding and hashing them.
+    const bodyLength = (bytes?.length ?? 0) - (isMarkdown ? SEAL_LENGTH : 0);
+    if (bytes && bodyLength === body.length && body.compare(bytes, 0, bodyLength) === 0) continue;
+    const content = isMarkdown ? sealed(body) : body;
     const existing = bytes?.toString();
     if (existing && withUnixLineEnds(existing) === withUnixLineEnds(content.toString())) continue;
 
     changes.changed.push(path);
     if (dryRun) continue;
-    const origin = existing && path.endsWith('.md') ? originOf(existing) : 'ours';
+    const origin = existing && isMarkdown ? originOf(existing) : 'ours';
     if (bytes && origin === 'edited')
       changes.keptEdits.push(keepCopy(folder, withSuffix(path, '.edited'), bytes));
     if (bytes && origin === 'foreign') keepCopy(folder, posix.join(VERSIONS, 'unsealed', path), bytes);
@@ -48,18 +53,11 @@ export function writeGenerated(
   return changes;
 }
 
-/** Removes files that we generated and that nobody has edited, when `files` no longer has them. */
-export function removeOutdated(
-  folder: string,
-  files: Map<string, string>,
-  { dryRun }: GenerateOptions = {},
-): string[] {
-  const turns = listNames(join(folder, 'turns')).filter((name) => TURN_FILE.test(name));
-  const outdated = [...turns.map((name) => `turns/${name}`), 'report.md']
-    .filter((path) => !files.has(path) && existsSync(join(folder, path)))
-    .filter((path) => originOf(readFileSync(join(folder, path), 'utf8')) === 'ours');
-  if (!dryRun) for (const path of outdated) rmSync(join(folder, path));
-  return outdated;
+/** Removes those of these files that we generated and that nobody has edited, and returns their paths. */
+export function removeGenerated(folder: string, paths: string[], { dryRun }: GenerateOptions = {}): string[] {
+  const ours = paths.filter((path) => originOf(readFileSync(join(folder, path), 'utf8')) === 'ours');
+  if (!dryRun) for (const path of ours) rmSync(join(folder, path));
+  return ours;
 }
 
 /** `foreign` has no seal: the Python tool wrote it. */
@@ -72,11 +70,13 @@ export function originOf(text: string): 'ours' | 'edited' | 'foreign' {
   return sha256(rest) === seal[1] ? 'ours' : 'edited';
 }
 
-function sealed(markdown: string): Buffer {
-  const text = `${markdown.trimEnd()}\n\n`;
-  const body = Buffer.from(text);
-  const hash = sha256(body.includes(CARRIAGE_RETURN) ? withUnixLineEnds(text) : body);
-  return Buffer.concat([body, Buffer.from(`${SEAL_START}${hash} -->\n`)]);
+function sealed(body: Buffer): Buffer {
+  const hash = sha256(body.includes('\r') ? withUnixLineEnds(body.toString()) : body);
+  return Buffer.concat([body, Buffer.from(sealOf(hash))]);
+}
+
+function sealOf(hash: string): string {
+  return `${SEAL_START}${hash} -->\n`;
 }
 
 /** Never overwrites an earlier copy, and makes no second one of the same content. */

@@ -2,6 +2,7 @@
 
 export const THREAD_JSON = 'thread.json';
 export const CONVERSATION = 'conversation.md';
+export const REPORT = 'report.md';
 export const RAW_FILES = { plain: 'raw_entries.json', blocks: 'raw_blocks.json' } as const;
 export const VERSIONS = '.versions';
 export const MANIFEST = 'assets/assets_manifest.json';

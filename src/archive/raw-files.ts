@@ -2,9 +2,10 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { AppError } from '../base/errors.ts';
-import { listNames, readText, syncFolder, temporaryPath, writeAtomically } from '../base/files.ts';
+import { listNames, syncFolder, temporaryPath, writeAtomically } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { tryParseJson } from '../base/json.ts';
+import { Scratch } from '../base/scratch.ts';
 import { holdsEverything, type RawReply, type RawThread, toRawReply, withoutSecrets } from '../thread/raw.ts';
 import { RAW_FILES, VERSIONS } from './layout.ts';
 
@@ -13,6 +14,8 @@ const VERSION_NAME = /^\d{4,}-[0-9a-f]{12}$/;
 
 type Form = (typeof FORMS)[number];
 type RawTexts = Partial<Record<Form, string>>;
+
+const scratch = new Scratch();
 
 export class DamagedThreadError extends AppError {}
 
@@ -117,7 +120,9 @@ function serialize(raw: RawThread): RawTexts {
 
 function readTexts(folder: string): RawTexts {
   const present = FORMS.filter((form) => existsSync(join(folder, RAW_FILES[form])));
-  return Object.fromEntries(present.map((form) => [form, readText(join(folder, RAW_FILES[form]))]));
+  return Object.fromEntries(
+    present.map((form) => [form, scratch.read(join(folder, RAW_FILES[form])).toString()]),
+  );
 }
 
 function presentForms<T>(byForm: Partial<Record<Form, T | undefined>>): [Form, T][] {

@@ -1,10 +1,12 @@
 /** Reading one thread from its folder, and bringing the folder's Markdown up to date. */
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../base/files.ts';
 import { isObject } from '../base/json.ts';
 import { threadUrl } from '../perplexity/urls.ts';
 import type { RenderInput } from '../render/input.ts';
 import { renderThread } from '../render/thread.ts';
+import { turnPath } from '../render/turn.ts';
 import type { Thread } from '../thread/model.ts';
 import { parseThread } from '../thread/parse.ts';
 import { findSuperseded } from '../thread/superseded.ts';
@@ -12,15 +14,13 @@ import {
   type Changes,
   type GenerateOptions,
   originOf,
-  removeOutdated,
+  removeGenerated,
   writeGenerated,
 } from './generated-files.ts';
-import { THREAD_JSON } from './layout.ts';
+import { REPORT, THREAD_JSON } from './layout.ts';
 import { DamagedThreadError, readEarlierRaw, readRaw } from './raw-files.ts';
 import { FolderFiles } from './saved-files.ts';
 import { readThreadRecord, type ThreadRecord } from './thread-record.ts';
-
-const REPORT = 'report.md';
 
 export interface StoredThread extends RenderInput {
   /** Absolute. */
@@ -59,7 +59,7 @@ export function writeMarkdown(stored: StoredThread, options?: GenerateOptions): 
 
   const changes = writeGenerated(folder, files, options);
   if (keepsReport) files.set(REPORT, '');
-  changes.changed.push(...removeOutdated(folder, files, options));
+  changes.changed.push(...removeGenerated(folder, surplusFiles(stored, files), options));
   return changes;
 }
 
@@ -69,4 +69,12 @@ function mayHoldOnlyCopy({ folder, files, thread }: StoredThread): boolean {
   if (!report) return false;
   const sources = thread.turns.flatMap(({ reports }) => reports.flatMap((each) => each.files));
   return originOf(report) === 'foreign' || sources.some((file) => files.isLost(file));
+}
+
+/** What is left of turns and reports that the thread no longer has. Last turn first, so a kill leaves no gap. */
+function surplusFiles({ folder, thread }: StoredThread, files: Map<string, string>): string[] {
+  const exists = (path: string) => existsSync(`${folder}/${path}`);
+  const surplus = !files.has(REPORT) && exists(REPORT) ? [REPORT] : [];
+  for (let turn = thread.turns.length + 1; exists(turnPath(turn)); turn++) surplus.unshift(turnPath(turn));
+  return surplus;
 }
