@@ -1,7 +1,8 @@
 /** `index/space_meta.json`: each space's instructions and members, by slug. */
 import { asArray, type JsonObject } from '../base/json.ts';
 import { firstCharacters } from '../base/text.ts';
-import type { Member, SpaceDetails, SpaceTexts } from '../perplexity/space-details.ts';
+import type { FullSpace, Member } from '../perplexity/space-details.ts';
+import type { SpaceDetails } from '../perplexity/spaces.ts';
 import type { Archive } from './archive.ts';
 import { IndexTable, stampedIfChanged } from './index-table.ts';
 import { nameKey, safeName } from './names.ts';
@@ -10,7 +11,7 @@ const FILE_NAME_LENGTH = 60;
 const RECORDS_NAME = 'meta';
 const PERMISSIONS: Record<number, string> = { 4: 'owner', 3: 'manager', 2: 'editor', 1: 'viewer' };
 
-export interface SpaceMember extends Member {
+interface SpaceMember extends Member {
   permission_label: string;
 }
 
@@ -51,11 +52,11 @@ export function spaceFileName(slug: string): string {
   return safeName(firstCharacters(slug.replace(/^\.|[^\p{L}\p{N}._-]/gu, '_'), FILE_NAME_LENGTH), '_');
 }
 
-/** The record after a good reply. The list of spaces gives only texts, and leaves the members as they were. */
+/** The record after a good reply. The list of spaces may omit the members, so it leaves them as they were. */
 export function withDetails(
   old: SpaceRecord | undefined,
   slug: string,
-  space: SpaceTexts | SpaceDetails,
+  space: SpaceDetails | FullSpace,
 ): SpaceRecord {
   const { uuid, title, emoji, description, instructions } = space;
   const replaced = old?.instructions && old.instructions !== instructions ? [old.instructions] : [];
@@ -64,7 +65,7 @@ export function withDetails(
     ...old,
     ...{ slug, error: null, uuid, title, emoji, description, instructions },
     earlier_instructions: earlier.length > 0 ? earlier : undefined,
-    ...('contributors' in space && membership(space)),
+    ...('maxContributors' in space && membership(space)),
     failures: undefined,
     failed_at: undefined,
   };
@@ -76,7 +77,7 @@ export function permissionLabel({ permission }: Member): string {
   return PERMISSIONS[permission ?? 0] ?? 'member';
 }
 
-function membership(space: SpaceDetails) {
+function membership(space: FullSpace) {
   const labelled = (member: Member): SpaceMember => ({
     ...member,
     permission_label: permissionLabel(member),

@@ -6,9 +6,9 @@ import { BadReplyError, RequestError } from '../net/errors.ts';
 import { pagesOf } from './paging.ts';
 import { type ListedThread, readRows } from './rows.ts';
 import type { Service } from './service.ts';
+import type { SpaceDetails } from './spaces.ts';
 
 export const SPACE_REFUSAL = 'VIEW_COLLECTION_NOT_ALLOWED';
-const SPACES_A_PAGE = 30;
 const PAGE_SIZE = 50;
 const SPACE_PATH = /(?:^|\/)(?:spaces|collections)\/([^/]+)/;
 
@@ -19,39 +19,15 @@ export interface Member {
   permission: number | null;
 }
 
-export interface SpaceTexts {
-  uuid: string;
-  slug: string;
-  title: string;
-  emoji: string;
-  description: string;
-  instructions: string;
-}
-
-export interface SpaceDetails extends SpaceTexts {
+export interface FullSpace extends Omit<SpaceDetails, 'owner' | 'contributors'> {
   owner: Member | undefined;
   contributors: Member[];
-  access: number | undefined;
   maxContributors: number | undefined;
 }
 
-export function fetchSpace(service: Service, slug: string): Promise<SpaceDetails> {
+export function fetchSpace(service: Service, slug: string): Promise<FullSpace> {
   const call = { path: '/rest/collections/get_collection', query: { collection_slug: slug } };
   return service.json(call, (json) => readSpace(asObject(json)));
-}
-
-/** The list gives no members. An empty result may also mean that the login is dead. */
-export async function listSpaces(service: Service): Promise<SpaceTexts[]> {
-  const path = '/rest/collections/list_user_collections';
-  const readPage = (json: unknown) => {
-    if (!Array.isArray(json)) throw new BadReplyError('the reply is not a list of spaces');
-    return json.map((space) => readTexts(asObject(space)));
-  };
-  const fetchPage = (offset: number) =>
-    service.json({ path, query: { limit: SPACES_A_PAGE, offset } }, readPage);
-  const spaces: SpaceTexts[] = [];
-  for await (const page of pagesOf(fetchPage)) spaces.push(...page);
-  return spaces;
 }
 
 /** The threads of all members, newest first. An empty result may also mean that the login is dead. */
@@ -80,7 +56,7 @@ export function parseSpaceReference(reference: string): string {
   throw new UsageError(`"${oneLine(reference)}" names no space. Give its slug, or the URL of its page.`);
 }
 
-function readTexts(space: JsonObject): SpaceTexts {
+function readSpace(space: JsonObject): FullSpace {
   if (!asString(space.uuid) && !asString(space.slug)) throw new BadReplyError('the reply is not a space');
   return {
     uuid: asString(space.uuid),
@@ -89,12 +65,6 @@ function readTexts(space: JsonObject): SpaceTexts {
     emoji: asString(space.emoji),
     description: asString(space.description),
     instructions: asString(space.instructions),
-  };
-}
-
-function readSpace(space: JsonObject): SpaceDetails {
-  return {
-    ...readTexts(space),
     owner: isObject(space.owner_user) ? readMember(space.owner_user) : undefined,
     contributors: asObjects(space.contributor_users).map(readMember),
     access: asNumber(space.access),

@@ -31,7 +31,7 @@ export interface SpacePage {
   threads: ThreadLine[];
 }
 
-export interface ThreadLine {
+interface ThreadLine {
   title: string;
   mode: Mode;
   time: number;

@@ -109,7 +109,7 @@ test('three refusals in a row end the check, with its summary (A2)', async () =>
   expect(stdout).toContain('2 checks still to do');
 });
 
-test("a named account never asks about another's threads (C2)", async () => {
+test("another account's threads are asked about only with its own login (C2)", async () => {
   const world = await createWorld({ accounts: ['alice', 'bob'] });
   world.writeConfig();
   world.sim.library.add();
@@ -123,6 +123,9 @@ test("a named account never asks about another's threads (C2)", async () => {
 
   await online(world, 'sync-deleted --online --account alice');
   expect(kinds(world)).not.toContain('thread');
+  const { json } = await online(world, 'sync-deleted --online --json', 3);
+  expect(json.failures).toMatchObject([{ id: 'bob' }]);
+  expect(statusOf(world, gone)).toBe('ok');
   expect((await asBob('sync-deleted', '--online')).code).toBe(0);
   expect(statusOf(world, gone)).toBe('deleted');
 });

@@ -11,7 +11,7 @@ import { modeOfRow } from '../plan.ts';
 
 export const NO_SPACE = '_no_space';
 
-export interface SpaceThread {
+interface SpaceThread {
   uuid: string;
   title: string;
   mode: Mode;
