@@ -22,7 +22,7 @@ const { metafile } = await build({
   logLevel: 'warning',
   external: [...Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }), 'bun:sqlite'],
   // The cookie importer asks for node:sqlite, which Node 20 lacks.
-  alias: { 'node:sqlite': './src/base/sqlite.ts' },
+  alias: { 'node:sqlite': './src/base/node-sqlite.ts' },
   // Bundled CommonJS packages call require().
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 });

@@ -16,13 +16,13 @@ export interface Database {
   close(): void;
 }
 
-type Driver = new (path: string) => Database;
+type Driver = new (path: string, options: object) => Database;
 
 let driver: Driver | undefined;
 
-export function openDatabase(path: string): Database {
+export function openDatabase(path: string, options: object = {}): Database {
   driver ??= builtInDriver() ?? libsqlDriver();
-  return new driver(path);
+  return new driver(path, options);
 }
 
 export function isBusy(error: unknown): boolean {

@@ -1,7 +1,7 @@
 import { text as readAll } from 'node:stream/consumers';
 import { describeError } from '../base/errors.ts';
 import { MAX_NESTING, nestsTooDeeply, tryParseJson } from '../base/json.ts';
-import { BadReplyError, RefusedError, RequestError, TransientError } from './errors.ts';
+import { BadReplyError, ChallengeError, RefusedError, RequestError, TransientError } from './errors.ts';
 import type { Outcome, Pace, Pacer } from './pacer.ts';
 import type { HttpReply, HttpRequest, Route } from './route.ts';
 import { MAX_ATTEMPTS, parseRetryAfter } from './rules.ts';
@@ -59,8 +59,8 @@ export class Client {
 
   async #send<T>(request: ApiRequest, read: (reply: HttpReply) => Promise<T>): Promise<T> {
     const { pacer, route, clock, report } = this.#options;
-    for (let attempt = 1; ; attempt++) {
-      await pacer.takeTurn(request);
+    for (let failures = 0; ; ) {
+      await this.#takeTurn(request);
       report({ type: 'requesting' });
       const watchdog = new Watchdog(this.#options, request);
       const trace = this.#tracer(request);
@@ -77,9 +77,13 @@ export class Client {
         trace(describeError(error));
         if (reply && error instanceof RequestError && !(error instanceof RefusedError))
           this.repliesNotRefused++;
+        if (error instanceof ChallengeError && route.meetChallenge) {
+          route.meetChallenge(error);
+          continue;
+        }
         if (!(error instanceof TransientError)) throw error;
 
-        const retry = attempt < MAX_ATTEMPTS && (!request.creates || hadNoEffect(error));
+        const retry = ++failures < MAX_ATTEMPTS && (!request.creates || hadNoEffect(error));
         outcome = {
           kind: 'failure',
           cause: error.message,
@@ -90,6 +94,19 @@ export class Client {
       } finally {
         watchdog.stop();
         await pacer.endTurn(request, outcome);
+      }
+    }
+  }
+
+  /** Resolves with the turn held and the route ready. What the route loads to get ready is paced too. */
+  async #takeTurn(request: ApiRequest): Promise<void> {
+    const { pacer, route } = this.#options;
+    for (let ready = false; !ready; ) {
+      await pacer.takeTurn(request);
+      try {
+        ready = (await route.prepare?.()) !== 'turn spent';
+      } finally {
+        if (!ready) await pacer.endTurn(request, { kind: 'other' });
       }
     }
   }

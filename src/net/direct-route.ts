@@ -6,9 +6,9 @@ export class DirectRoute implements Route {
   readonly #fetch = createFetch();
   readonly #patientFetch = createFetch({ patient: true });
   readonly #cookies: CookieStore;
-  readonly #userAgent: string;
+  readonly #userAgent: () => string;
 
-  constructor(cookies: CookieStore, userAgent: string) {
+  constructor(cookies: CookieStore, userAgent: () => string) {
     this.#cookies = cookies;
     this.#userAgent = userAgent;
   }
@@ -20,7 +20,7 @@ export class DirectRoute implements Route {
     const fetch = timeout < BUILT_IN_PATIENCE ? this.#fetch : this.#patientFetch;
     const reply = await fetch(url, {
       method,
-      headers: { ...headers, 'user-agent': this.#userAgent, cookie: this.#cookies.headerFor(url) },
+      headers: { ...headers, 'user-agent': this.#userAgent(), cookie: this.#cookies.headerFor(url) },
       body,
       signal,
     });

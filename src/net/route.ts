@@ -16,6 +16,25 @@ export interface HttpReply {
 /** A way to the service. It adds the user's cookies and follows no redirect; it neither paces nor retries. */
 export interface Route {
   send(request: HttpRequest, signal: AbortSignal): Promise<HttpReply>;
+  /** Runs in the request's turn, before `send`. Getting ready may take a request of its own, and so the turn. */
+  prepare?(): Promise<Readiness>;
+  /** E7: throws unless the route has another way to send the request that was challenged. */
+  meetChallenge?(challenge: Error): void;
+}
+
+export type Readiness = 'ready' | 'turn spent';
+
+/** A cookie of the service's origin. */
+export interface Cookie {
+  name: string;
+  value: string;
+  expires: number | undefined;
+}
+
+/** The user's cookies, as a browser needs them. */
+export interface CookieList {
+  list(): Cookie[];
+  update(changed: Cookie[], removed: Cookie[]): Promise<void>;
 }
 
 /** The user's cookies, as a route needs them. */

@@ -1,0 +1,81 @@
+import { Client } from '../net/client.ts';
+import { DirectRoute } from '../net/direct-route.ts';
+import { Pacer } from '../net/pacer.ts';
+import { RouteChooser, type Transport } from '../net/route-chooser.ts';
+import type { DelayRange } from '../net/rules.ts';
+import type { Surroundings } from '../net/watchdog.ts';
+import { classify } from '../perplexity/classify.ts';
+import { probeLogin, type SignedInUser } from '../perplexity/probe.ts';
+import { Service } from '../perplexity/service.ts';
+import type { Target } from '../perplexity/target.ts';
+import type { Config } from './config.ts';
+import { fingerprint, isToken, type Offer } from './cookies.ts';
+import { LoginJar } from './login-jar.ts';
+
+/** For a login that does not say which browser it came from. */
+const USUAL_USER_AGENT =
+  'Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36';
+
+export interface SessionOptions extends Surroundings {
+  config: Config;
+  target: Target;
+  /** The folder of this origin's logins and pacer. */
+  stateFolder: string;
+  command: string;
+  delay: DelayRange;
+  account: string | undefined;
+  cookiesFile: string | undefined;
+  cookiesFrom: string | undefined;
+  transport: Transport;
+  skipAuthCheck: boolean;
+  /** A person is at a terminal. */
+  attended: boolean;
+}
+
+/** One pacer and one route to the service, under which logins can be tried and changed (B3). */
+export class Connection {
+  readonly options: SessionOptions;
+  readonly jar: LoginJar;
+  readonly route: RouteChooser;
+  readonly service: Service;
+
+  constructor(options: SessionOptions) {
+    const { stateFolder, target } = options;
+    this.options = options;
+    this.jar = new LoginJar(stateFolder, target.origin);
+    this.route = new RouteChooser(new DirectRoute(this.jar, () => this.userAgent), {
+      ...options,
+      origin: target.origin,
+      cookies: this.jar,
+      userId: () => this.jar.login?.owner?.id,
+    });
+    const pacer = new Pacer({ ...options, folder: stateFolder, random: Math.random });
+    this.service = new Service(new Client({ ...options, pacer, route: this.route, classify }), target.origin);
+  }
+
+  get userAgent(): string {
+    return this.options.config.userAgent ?? this.jar.login?.userAgent ?? USUAL_USER_AGENT;
+  }
+
+  /** Puts the offer to use, and asks the service whose it is. */
+  async probeOffer(offer: Offer): Promise<SignedInUser | undefined> {
+    await this.jar.adopt(offer);
+    const hasRolled =
+      fingerprint(this.jar.list().filter(isToken)) !== fingerprint(offer.cookies.filter(isToken));
+    const user = await this.probe();
+    if (user || !hasRolled) return user;
+    // What took the place of these tokens is dead, but they themselves may not be.
+    await this.jar.adopt(offer, { afresh: true });
+    return this.probe();
+  }
+
+  async probe(): Promise<SignedInUser | undefined> {
+    const user = await probeLogin(this.service);
+    if (!user) await this.jar.discardIfUnproven();
+    return user;
+  }
+
+  close(): Promise<void> {
+    return this.route.close();
+  }
+}

@@ -1,0 +1,41 @@
+/** Ties the names that the user gives to accounts to the users that the service knows. */
+import type { SignedInUser } from '../perplexity/probe.ts';
+import type { AccountConfig, Config } from './config.ts';
+import { savedOwners } from './saved-logins.ts';
+
+export type Identity = Pick<AccountConfig, 'email' | 'userId'>;
+
+interface Records {
+  config: Config;
+  stateFolder: string;
+}
+
+/** Whom a name stands for, by the config or else by an earlier login. Undefined when it is still free. */
+export function identityOf(name: string, { config, stateFolder }: Records): Identity | undefined {
+  const configured = config.accounts.get(name);
+  if (configured?.email || configured?.userId) return configured;
+  const owner = savedOwners(stateFolder).find(({ key }) => key === name);
+  return owner && { email: owner.email, userId: owner.id };
+}
+
+export function isSameUser({ email, userId }: Identity, user: Pick<SignedInUser, 'id' | 'email'>): boolean {
+  return email && user.email ? email.toLowerCase() === user.email.toLowerCase() : userId === user.id;
+}
+
+/** The name that the user already has, else a new one from the start of their address. */
+export function keyFor(user: SignedInUser, records: Records): string {
+  const configured = [...records.config.accounts].find(([, account]) => isSameUser(account, user));
+  if (configured) return configured[0];
+  const isAvailable = (key: string) => {
+    const holder = identityOf(key, records);
+    return !holder || isSameUser(holder, user);
+  };
+  const saved = savedOwners(records.stateFolder).find(({ id }) => id === user.id);
+  if (saved && isAvailable(saved.key)) return saved.key;
+
+  const name = user.email.split('@')[0] || user.username || `account-${user.id.slice(-8)}`;
+  const stem = name.toLowerCase().replace(/[^a-z0-9_-]+/g, '-');
+  let key = stem;
+  for (let number = 2; !isAvailable(key); number++) key = `${stem}-${number}`;
+  return key;
+}

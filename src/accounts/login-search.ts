@@ -1,0 +1,122 @@
+import { SignInError, UsageError } from '../base/errors.ts';
+import { oneLine } from '../base/text.ts';
+import type { SignedInUser } from '../perplexity/probe.ts';
+import type { Connection } from './connection.ts';
+import type { Offer } from './cookies.ts';
+import { type Identity, identityOf, isSameUser, keyFor } from './identity.ts';
+import { savedOwners } from './saved-logins.ts';
+import { browserSources, type Source } from './sources.ts';
+
+export interface SignedIn {
+  key: string;
+  user: SignedInUser;
+  probed: boolean;
+}
+
+/** Finds the login of one account, and leaves the connection using it. */
+export class LoginSearch {
+  readonly #connection: Connection;
+  readonly #name: string | undefined;
+  readonly #wanted: Identity | undefined;
+  /** Why the last login that was tried would not do. */
+  #setback: string | undefined;
+
+  /** Without a name, the account is whoever is signed in. */
+  constructor(connection: Connection, name: string | undefined) {
+    this.#connection = connection;
+    this.#name = name;
+    this.#wanted = name === undefined ? undefined : identityOf(name, connection.options);
+  }
+
+  async run(source: Source | undefined): Promise<SignedIn> {
+    const found = await (source ? this.#search(source, this.#wanted) : this.#searchThisMachine());
+    if (found) return found;
+    const whose = this.#name === undefined ? '' : ` of ${this.#name}`;
+    throw new SignInError(
+      this.#setback ?? `There is no saved login${whose}, and none was found in a browser.`,
+    );
+  }
+
+  async #searchThisMachine(): Promise<SignedIn | undefined> {
+    const { jar, options } = this.#connection;
+    const owner = this.#savedOwner();
+    if (owner) {
+      jar.useSaved(owner.id);
+      if (options.skipAuthCheck) return this.#unprobed(owner);
+      const found = await this.#judge(await this.#connection.probe(), `The saved login of ${owner.key}`);
+      if (found || !jar.login?.browser) return found;
+    }
+    const wanted = this.#wanted ?? (owner && { email: owner.email, userId: owner.id });
+    for await (const source of browserSources(options, owner && jar.login?.browser)) {
+      const found = await this.#search(source, wanted, { chosen: false });
+      if (!found) continue;
+      options.report({ type: 'notice', level: 'info', text: `Using the login found in ${source.label}.` });
+      return found;
+    }
+    return undefined;
+  }
+
+  #savedOwner() {
+    const wanted = this.#wanted;
+    const owners = savedOwners(this.#connection.options.stateFolder);
+    if (this.#name !== undefined) return wanted && owners.find((owner) => isSameUser(wanted, owner));
+    if (owners.length <= 1) return owners[0];
+    const keys = owners.map(({ key }) => key).sort();
+    throw new UsageError(`Several accounts are signed in: ${keys.join(', ')}. Choose one with --account.`);
+  }
+
+  async #search({ label, offers }: Source, wanted: Identity | undefined, { chosen = true } = {}) {
+    for (const offer of likelyOffers(offers, wanted)) {
+      const assumed = this.#connection.options.skipAuthCheck
+        ? await this.#assume(offer, wanted, chosen)
+        : undefined;
+      if (assumed) return assumed;
+      const user = await this.#connection.probeOffer(offer);
+      const found = await this.#judge(user, `The login in ${label}`, wanted, chosen);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  /** A1: takes the offer without a probe, if its user id is known and nothing speaks against it. */
+  async #assume(offer: Offer, wanted: Identity | undefined, chosen: boolean): Promise<SignedIn | undefined> {
+    const { jar } = this.#connection;
+    await jar.adopt(offer);
+    const id = offer.userId ?? wanted?.userId;
+    const user = jar.login?.owner ?? (id ? { id, email: '', username: '', expiresAt: undefined } : undefined);
+    return user && this.#accepts(user, wanted, chosen) ? this.#unprobed(user) : undefined;
+  }
+
+  #unprobed(user: SignedInUser): SignedIn {
+    return { key: this.#name ?? keyFor(user, this.#connection.options), user, probed: false };
+  }
+
+  async #judge(user: SignedInUser | undefined, subject: string, wanted = this.#wanted, chosen = true) {
+    if (!user) {
+      this.#setback = `${subject} has expired or was signed out.`;
+      return undefined;
+    }
+    const accepted = this.#accepts(user, wanted, chosen);
+    const key = (accepted ? this.#name : undefined) ?? keyFor(user, this.#connection.options);
+    // Someone else's login is saved too, under their name: the probe has rolled its token.
+    await this.#connection.jar.confirm({ ...user, key });
+    if (accepted) return { key, user, probed: true };
+    const expected = [this.#name, wanted?.email && `<${wanted.email}>`].filter(Boolean).join(' ');
+    this.#setback = `${subject} belongs to ${oneLine(user.email || key)}, not to the account ${expected}.`;
+    return undefined;
+  }
+
+  /** A name that stands for nobody yet goes to a login that the user chose, never to one that we came across. */
+  #accepts(user: SignedInUser, wanted: Identity | undefined, chosen: boolean): boolean {
+    if (wanted) return isSameUser(wanted, user);
+    const names = [undefined, user.username, keyFor(user, this.#connection.options)];
+    return chosen || names.includes(this.#name);
+  }
+}
+
+/** Each try costs a request, so only those that can be the wanted account are made. */
+function likelyOffers(offers: Offer[], wanted: Identity | undefined): Offer[] {
+  if (!wanted) return offers.filter(({ active }, index) => active || index === 0);
+  const own = offers.filter(({ userId }) => userId !== undefined && userId === wanted.userId);
+  return own.length > 0 ? [...own, ...offers.filter(({ userId }) => userId === undefined)] : offers;
+}

@@ -1,0 +1,57 @@
+/** The logins of one origin, in one private file that all of the user's processes share. */
+import { join } from 'node:path';
+import { PRIVATE_FILE, readJson, writeIfChanged } from '../base/files.ts';
+import { asArray, isObject } from '../base/json.ts';
+import { Lock } from '../base/lock.ts';
+import { DAY, formatLocal } from '../base/time.ts';
+import type { Cookie } from '../net/route.ts';
+import type { SignedInUser } from '../perplexity/probe.ts';
+
+const WARN_BEFORE_EXPIRY = 3 * DAY;
+
+export interface SavedLogin {
+  /** Undefined until a probe has said whose it is. */
+  owner?: (SignedInUser & { key: string }) | undefined;
+  cookies: Cookie[];
+  /** Fingerprints of the imported tokens that this login has taken the place of. */
+  seeds: string[];
+  /** Fingerprint of the other cookies of the last import. */
+  commonSeed: string;
+  /** The browser whose store to read again when this login dies. */
+  browser?: string | undefined;
+  userAgent?: string | undefined;
+}
+
+export function readLogins(stateFolder: string): SavedLogin[] {
+  return asArray(readJson(loginsPath(stateFolder))).filter(isLogin);
+}
+
+/** The accounts that have a saved login. */
+export function savedOwners(stateFolder: string): NonNullable<SavedLogin['owner']>[] {
+  return readLogins(stateFolder).flatMap(({ owner }) => owner ?? []);
+}
+
+export async function updateLogins(
+  stateFolder: string,
+  change: (logins: SavedLogin[]) => SavedLogin[],
+): Promise<void> {
+  await Lock.at(join(stateFolder, 'logins.lock')).hold(() => {
+    const content = JSON.stringify(change(readLogins(stateFolder)));
+    writeIfChanged(loginsPath(stateFolder), content, { mode: PRIVATE_FILE, durable: true });
+  });
+}
+
+export function expiryWarning(stateFolder: string, accountKey: string, now: number): string | undefined {
+  const expiresAt = savedOwners(stateFolder).find(({ key }) => key === accountKey)?.expiresAt;
+  if (expiresAt === undefined || expiresAt - now > WARN_BEFORE_EXPIRY) return undefined;
+  const verb = expiresAt > now ? 'expires' : 'expired';
+  return `The login of ${accountKey} ${verb} on ${formatLocal(expiresAt)}. Renew it with \`pplx-export login\`.`;
+}
+
+function loginsPath(stateFolder: string): string {
+  return join(stateFolder, 'logins.json');
+}
+
+function isLogin(value: unknown): value is SavedLogin {
+  return isObject(value) && Array.isArray(value.cookies) && Array.isArray(value.seeds);
+}

@@ -1,0 +1,82 @@
+/** Where logins come from: a cookie file, a named browser, or any browser that is installed. */
+
+import { addAbortSignal } from 'node:stream';
+import { text as readAll } from 'node:stream/consumers';
+import { describeError, SignInError, UsageError } from '../base/errors.ts';
+import { readUserText } from '../base/files.ts';
+import { expandHome } from '../base/user-folders.ts';
+import type { SessionOptions } from './connection.ts';
+import { cookiesOfService, parseCookieFile } from './cookie-file.ts';
+import { type Offer, offersIn, SESSION_TOKEN } from './cookies.ts';
+
+export interface Source {
+  /** Completes "The login in". */
+  label: string;
+  offers: Offer[];
+}
+
+/** The source that a flag names, if one does. */
+export async function namedSource(options: SessionOptions): Promise<Source | undefined> {
+  const { cookiesFile, cookiesFrom, target } = options;
+  if (cookiesFrom !== undefined) {
+    const { readBrowserStore } = await import('./browser-stores.ts');
+    const { offers, problems } = await readBrowserStore(cookiesFrom, target.origin);
+    if (offers.length > 0) return { label: cookiesFrom, offers };
+    const cause = problems.join(' ') || 'It is not signed in to Perplexity.';
+    throw new SignInError(`No login could be read from ${cookiesFrom}: ${cause}`);
+  }
+  return cookiesFile === undefined ? undefined : fileSource(cookiesFile, options);
+}
+
+/** Opens one store at a time, since each may ask the user for a keychain password. */
+export async function* browserSources(
+  { target, report }: SessionOptions,
+  only?: string,
+): AsyncGenerator<Source> {
+  const { BROWSER_NAMES, readBrowserStore } = await import('./browser-stores.ts');
+  for (const browser of only ? [only] : BROWSER_NAMES) {
+    const { offers, problems } = await readBrowserStore(browser, target.origin);
+    if (offers.length > 0) yield { label: browser, offers };
+    else {
+      for (const problem of problems) {
+        const text = `${browser}: ${problem}`;
+        report(
+          /not found/i.test(problem) ? { type: 'trace', text } : { type: 'notice', level: 'warning', text },
+        );
+      }
+    }
+  }
+}
+
+async function fileSource(path: string, { target, signal }: SessionOptions): Promise<Source> {
+  if (!path) throw new UsageError('--cookies needs the name of a file, or - for standard input.');
+  // Such an argument is the secret itself, which no message may repeat.
+  if (/__Secure-[\w.-]+=/.test(path))
+    throw new UsageError(
+      '--cookies takes the name of a file, not the cookies. To paste them, use --cookies -.',
+    );
+  const label = path === '-' ? 'standard input' : path;
+  let text: string;
+  try {
+    text =
+      path === '-' ? await readAll(addAbortSignal(signal, process.stdin)) : readUserText(expandHome(path));
+  } catch (error) {
+    throw new SignInError(
+      `The cookie file ${label} cannot be read. ${describeError(error).replace(/\.?$/, '.')}`,
+    );
+  }
+
+  const found = parseCookieFile(text);
+  const cookies = cookiesOfService(found ?? [], target.origin);
+  const offers = offersIn(cookies);
+  if (offers.length > 0) return { label, offers };
+  const refusal = (cause: string) => new SignInError(`There is no login in ${label}: ${cause}.`);
+  if (!text.trim()) throw refusal('it is empty');
+  if (!found) throw refusal('it is not valid JSON');
+  if (found.length === 0)
+    throw refusal('it is not a Netscape cookie file, JSON or a Cookie header, in UTF-8');
+  if (cookies.length === 0) throw refusal('it holds no usable cookie of perplexity.ai');
+  throw refusal(
+    `the cookie ${SESSION_TOKEN} is missing or cut short. Export while signed in, with HttpOnly cookies`,
+  );
+}

@@ -1,0 +1,54 @@
+/** Keeps a browser's cookies in step with the saved login. */
+import type { BrowserContext } from 'playwright-core';
+import { DAY, SECOND } from '../base/time.ts';
+import type { Cookie, CookieList } from './route.ts';
+
+/** The service decides when a login ends, so the browser is not left to drop a cookie by an old date. */
+const LIFETIME_IN_BROWSER = 30 * DAY;
+
+export async function readCookies(context: BrowserContext, origin: string): Promise<Cookie[]> {
+  const { hostname } = new URL(origin);
+  return (await context.cookies())
+    .filter(
+      ({ domain }) => domain === hostname || (domain.startsWith('.') && `.${hostname}`.endsWith(domain)),
+    )
+    .map(({ name, value, expires }) => ({
+      name,
+      value,
+      expires: expires > 0 ? expires * SECOND : undefined,
+    }));
+}
+
+/** Runs `exchange` with the saved cookies in the browser, and saves what it changed. */
+export async function withCookies<T>(
+  context: BrowserContext,
+  { origin, cookies: saved }: { origin: string; cookies: CookieList },
+  exchange: () => Promise<T>,
+): Promise<T> {
+  const before = await writeCookies(context, origin, saved.list());
+  try {
+    return await exchange();
+  } finally {
+    const after = await readCookies(context, origin);
+    const removed = before.filter(({ name }) => !after.some((cookie) => cookie.name === name));
+    await saved.update(notIn(before, after), removed);
+  }
+}
+
+/** Returns the cookies that the browser then has. */
+async function writeCookies(context: BrowserContext, origin: string, cookies: Cookie[]): Promise<Cookie[]> {
+  const present = await readCookies(context, origin);
+  if (present.length === cookies.length && notIn(present, cookies).length === 0) return present;
+  const expires = (Date.now() + LIFETIME_IN_BROWSER) / SECOND;
+  const scope = { domain: new URL(origin).hostname, path: '/', secure: true, httpOnly: true, expires };
+  await context.clearCookies();
+  // One by one, so that a cookie which the browser refuses does not keep out the others.
+  await Promise.allSettled(cookies.map(({ name, value }) => context.addCookies([{ name, value, ...scope }])));
+  return readCookies(context, origin);
+}
+
+function notIn(known: Cookie[], cookies: Cookie[]): Cookie[] {
+  return cookies.filter(
+    ({ name, value }) => !known.some((each) => each.name === name && each.value === value),
+  );
+}

@@ -1,0 +1,97 @@
+import { join } from 'node:path';
+import type { BrowserContext } from 'playwright-core';
+import { AppError, describeError } from '../base/errors.ts';
+import { PRIVATE_FOLDER } from '../base/files.ts';
+import { sha256 } from '../base/hash.ts';
+import { Lock } from '../base/lock.ts';
+import { oneLine } from '../base/text.ts';
+import { browserFlags } from './installed-browser.ts';
+import type { Surroundings } from './watchdog.ts';
+
+const { mkdirSync, rmSync } = process.getBuiltinModule('node:fs');
+
+const RETRY_INTERVAL = 50;
+
+/** A browser profile of ours. One command at a time has it, and can see when another waits for it. */
+export class BrowserProfile {
+  readonly folder: string;
+  readonly #inUse: Lock;
+  readonly #waiting: Lock;
+
+  /** Logins whose account no probe has named yet share one profile. */
+  static ofUser(stateFolder: string, userId: string | undefined): BrowserProfile {
+    return new BrowserProfile(stateFolder, userId ? sha256(userId).slice(0, 16) : 'unnamed');
+  }
+
+  static forSigningIn(stateFolder: string): BrowserProfile {
+    return new BrowserProfile(stateFolder, 'sign-in');
+  }
+
+  private constructor(stateFolder: string, name: string) {
+    this.folder = join(stateFolder, 'profiles', name);
+    this.#inUse = Lock.at(join(stateFolder, 'locks', `${name}.lock`));
+    this.#waiting = Lock.at(join(stateFolder, 'locks', `${name}.waiting.lock`));
+  }
+
+  get isWanted(): boolean {
+    if (!this.#waiting.tryAcquire()) return true;
+    this.#waiting.release();
+    return false;
+  }
+
+  async acquire({ clock, report, signal }: Surroundings): Promise<void> {
+    if (!this.#inUse.tryAcquire()) {
+      report({ type: 'queued', behind: 'the command that has the browser open' });
+      await this.#waiting.hold(async () => {
+        while (!this.#inUse.tryAcquire()) await clock.sleep(RETRY_INTERVAL, signal);
+      }, signal);
+    }
+  }
+
+  create(): void {
+    mkdirSync(this.folder, { recursive: true, mode: PRIVATE_FOLDER });
+    // One that was left under another host name makes the browser hang.
+    rmSync(join(this.folder, 'SingletonLock'), { force: true });
+  }
+
+  release(): void {
+    this.#inUse.release();
+  }
+
+  /** The profile must have been acquired. */
+  erase(): void {
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  /** The browser is driven through a pipe, and ends when that closes, even if this process is killed. */
+  async launch(
+    executablePath: string,
+    origin: string,
+    { headless }: { headless: boolean },
+  ): Promise<BrowserContext> {
+    const { chromium } = await import('playwright-core');
+    this.create();
+    try {
+      return await chromium.launchPersistentContext(this.folder, {
+        executablePath,
+        headless,
+        args: browserFlags(origin),
+        chromiumSandbox: true,
+        viewport: null,
+        acceptDownloads: false,
+        serviceWorkers: 'block',
+        // The command saves its work first, and then closes the browser itself.
+        handleSIGINT: false,
+        handleSIGTERM: false,
+        handleSIGHUP: false,
+      });
+    } catch (cause) {
+      throw new AppError(`The browser ${executablePath} did not start: ${browserProblem(cause)}`, { cause });
+    }
+  }
+}
+
+/** The lines after the first are a log of calls, which may hold request headers. */
+export function browserProblem(error: unknown): string {
+  return oneLine(describeError(error).split('\n')[0] ?? '', 200);
+}

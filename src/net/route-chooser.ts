@@ -1,0 +1,81 @@
+import { join } from 'node:path';
+import { AppError } from '../base/errors.ts';
+import { readJson, writeAtomically } from '../base/files.ts';
+import { asNumber, asObject } from '../base/json.ts';
+import { DAY } from '../base/time.ts';
+import type { BrowserRoute, BrowserRouteOptions } from './browser-route.ts';
+import { ChallengeError } from './errors.ts';
+import { findBrowser, NO_BROWSER } from './installed-browser.ts';
+import type { HttpReply, HttpRequest, Readiness, Route } from './route.ts';
+
+/** After this long, the lighter direct route gets another try. */
+const REMEMBERED_FOR = 7 * DAY;
+
+export type Transport = 'auto' | 'cookie' | 'browser';
+
+interface ChooserOptions extends BrowserRouteOptions {
+  transport: Transport;
+}
+
+/** `--transport`. `auto` goes direct, moves to the browser on a challenge, and remembers that this worked. */
+export class RouteChooser implements Route {
+  readonly #direct: Route;
+  readonly #options: ChooserOptions;
+  readonly #memoryPath: string;
+  /** Set once the browser route is chosen. */
+  #executable: string | undefined;
+  #browser: BrowserRoute | undefined;
+  #movedUnproven = false;
+
+  constructor(direct: Route, options: ChooserOptions) {
+    const { transport, stateFolder, clock } = options;
+    this.#direct = direct;
+    this.#options = options;
+    this.#memoryPath = join(stateFolder, 'route.json');
+    const movedAt = asNumber(asObject(readJson(this.#memoryPath)).movedToBrowserAt) ?? 0;
+    if (transport === 'browser' || (transport === 'auto' && clock.now() - movedAt < REMEMBERED_FOR))
+      this.#executable = findBrowser();
+    if (transport === 'browser' && !this.#executable) throw new AppError(NO_BROWSER);
+  }
+
+  get name(): 'direct' | 'browser' {
+    return this.#executable ? 'browser' : 'direct';
+  }
+
+  async prepare(): Promise<Readiness> {
+    if (!this.#executable) return 'ready';
+    this.#browser ??= new (await import('./browser-route.ts')).BrowserRoute(this.#executable, this.#options);
+    return this.#browser.prepare();
+  }
+
+  async send(request: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
+    const reply = await (this.#browser ?? this.#direct).send(request, signal);
+    if (this.#movedUnproven && reply.headers.get('content-type')?.includes('json')) {
+      this.#movedUnproven = false;
+      writeAtomically(this.#memoryPath, JSON.stringify({ movedToBrowserAt: this.#options.clock.now() }));
+    }
+    return reply;
+  }
+
+  meetChallenge(challenge: Error): void {
+    if (this.#browser) this.#browser.meetChallenge();
+    else if (this.#options.transport === 'auto') this.#moveToBrowser();
+    else throw challenge;
+  }
+
+  async close(): Promise<void> {
+    await this.#browser?.close();
+  }
+
+  #moveToBrowser(): void {
+    this.#executable = findBrowser();
+    if (!this.#executable) {
+      throw new ChallengeError(
+        `Cloudflare answered with a challenge page; this says nothing about your login. Requests from a browser usually get through. ${NO_BROWSER}`,
+      );
+    }
+    this.#movedUnproven = true;
+    const text = 'Cloudflare challenges direct requests, so they now go through your browser.';
+    this.#options.report({ type: 'notice', level: 'info', text });
+  }
+}

@@ -1,0 +1,103 @@
+/** A browser tab on the service's origin, from which requests are made. */
+import type { Page, Response as PageResponse } from 'playwright-core';
+import { browserProblem } from './browser-profile.ts';
+import { TransientError } from './errors.ts';
+import type { HttpReply, HttpRequest } from './route.ts';
+
+const WORK_PAGE =
+  '<!doctype html><link rel="icon" href="data:,"><title>pplx-export</title><p>pplx-export is using this window, and closes it when it is done.';
+const CLOUDFLARE_CHECK = /^https:\/\/challenges\.cloudflare\.com\/|^https?:\/\/[^/]+\/cdn-cgi\//;
+/** A page is not shown the status of a redirect that it does not follow. */
+const SOME_REDIRECT = 302;
+
+/** Shows a page of our own under the service's origin. It costs no request and runs none of the site's scripts. */
+export async function showWorkPage(page: Page, origin: string): Promise<void> {
+  await page.unrouteAll();
+  await page.route('**', (route) =>
+    route.request().isNavigationRequest()
+      ? route.fulfill({ contentType: 'text/html', body: WORK_PAGE })
+      : route.abort(),
+  );
+  await page.goto(origin);
+  await page.unrouteAll();
+}
+
+/** Loads the home page's document and, but for Cloudflare's check, nothing that it refers to. */
+export async function loadHomePage(page: Page, origin: string): Promise<'served' | 'challenged'> {
+  await page.route('**', (route) => {
+    const request = route.request();
+    const isDocument = request.isNavigationRequest() && request.frame() === page.mainFrame();
+    return isDocument || CLOUDFLARE_CHECK.test(request.url()) ? route.continue() : route.abort();
+  });
+  // Should the page fail to load, the request that follows meets the same trouble and is retried by the rules.
+  const response = await page.goto(origin, { waitUntil: 'domcontentloaded' }).catch(() => null);
+  return response && isChallenge(response) ? 'challenged' : 'served';
+}
+
+/** Whether the user gets past the challenge before they close the window or the time is up. */
+export function challengeAnswered(page: Page, timeout: number): Promise<boolean> {
+  const isPastIt = (response: PageResponse) =>
+    response.request().isNavigationRequest() &&
+    response.frame() === page.mainFrame() &&
+    !isChallenge(response);
+  return page.waitForResponse(isPastIt, { timeout }).then(
+    () => true,
+    () => false,
+  );
+}
+
+function isChallenge(response: PageResponse): boolean {
+  return response.headers()['cf-mitigated'] === 'challenge' || response.status() === 403;
+}
+
+/** The body comes over chunk by chunk as it is read, so a stream stays live. */
+export async function fetchInPage(page: Page, request: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
+  const step = <T>(work: Promise<T>) =>
+    untilAborted(work, signal).catch((error) => {
+      throw new TransientError(`network error in the browser (${browserProblem(error)})`);
+    });
+  signal.throwIfAborted();
+  const transfer = await step(
+    page.evaluateHandle(startTransfer, {
+      url: request.url.href,
+      init: { method: request.method, headers: request.headers, body: request.body },
+    }),
+  );
+  // The page may be gone by then, and the transfer with it.
+  const end = () =>
+    Promise.allSettled([transfer.evaluate(({ controller }) => controller.abort()), transfer.dispose()]);
+  signal.addEventListener('abort', end, { once: true });
+
+  const { status, headers } = await step(transfer.evaluate(({ head }) => head));
+  async function* body() {
+    for (;;) {
+      const chunk = await step(transfer.evaluate(({ nextChunk }) => nextChunk()));
+      if (!chunk) return;
+      yield chunk;
+    }
+  }
+  return { status: status || SOME_REDIRECT, headers: new Headers(headers), body: body() };
+}
+
+/** Runs in the page, so it can use nothing from this file. */
+function startTransfer({ url, init }: { url: string; init: Omit<HttpRequest, 'url'> }) {
+  const controller = new AbortController();
+  const settings = { ...init, redirect: 'manual', cache: 'no-store', signal: controller.signal } as const;
+  const response = fetch(url, settings);
+  const reader = response.then(({ body }) => body?.getReader());
+  return {
+    controller,
+    head: response.then(({ status, headers }) => ({ status, headers: [...headers] })),
+    nextChunk: async (): Promise<Uint8Array | undefined> => (await (await reader)?.read())?.value,
+  };
+}
+
+/** Playwright's calls take no signal. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}

@@ -1,0 +1,90 @@
+/** An ordinary browser window, driven by nobody but the user, in which they sign in. */
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AppError, describeError } from '../base/errors.ts';
+import { SECOND } from '../base/time.ts';
+import { readCookies } from './browser-cookies.ts';
+import { BrowserProfile } from './browser-profile.ts';
+import { browserFlags, hasDisplay } from './installed-browser.ts';
+import type { Cookie } from './route.ts';
+import { untilAborted } from './service-page.ts';
+import type { Surroundings } from './watchdog.ts';
+
+const TIME_TO_SAVE_AND_QUIT = 15 * SECOND;
+const IS_POSIX = process.platform !== 'win32';
+
+interface WindowOptions extends Surroundings {
+  executable: string;
+  origin: string;
+  stateFolder: string;
+  /** Called once the window is opening. Resolves if the user says that they are done without closing it. */
+  askUser: () => Promise<unknown>;
+}
+
+/** Each sign-in starts from an empty profile and leaves none, so no other site's login is ever kept. */
+export async function signInByHand(
+  options: WindowOptions,
+): Promise<{ cookies: Cookie[]; userAgent: string }> {
+  const { executable, origin, stateFolder } = options;
+  const profile = BrowserProfile.forSigningIn(stateFolder);
+  await profile.acquire(options);
+  try {
+    profile.erase();
+    profile.create();
+    await showWindow(profile, options);
+    const context = await profile.launch(executable, origin, { headless: true });
+    try {
+      const page = await context.newPage();
+      // The window that got the cookies was not headless.
+      const userAgent = String(await page.evaluate('navigator.userAgent')).replace(
+        'HeadlessChrome',
+        'Chrome',
+      );
+      return { cookies: await readCookies(context, origin), userAgent };
+    } finally {
+      await context.close();
+    }
+  } finally {
+    profile.erase();
+    profile.release();
+  }
+}
+
+async function showWindow(
+  profile: BrowserProfile,
+  { executable, origin, askUser, signal }: WindowOptions,
+): Promise<void> {
+  const flags = [`--user-data-dir=${profile.folder}`, ...browserFlags(origin), `${origin}/`];
+  const browser = spawn(executable, flags, { stdio: 'ignore', detached: IS_POSIX });
+  await once(browser, 'spawn').catch((error) => {
+    throw new AppError(`The browser did not start. ${describeError(error)}`);
+  });
+  const exit = once(browser, 'exit');
+  const guard = startGuard(browser);
+  try {
+    await untilAborted(Promise.race([exit, askUser()]), signal);
+    if (browser.exitCode) {
+      const cause = hasDisplay() ? `it ended with code ${browser.exitCode}` : 'there is no display';
+      throw new AppError(
+        `The browser could not show a window: ${cause}. Without one, use \`pplx-export login --cookies FILE\`.`,
+      );
+    }
+  } finally {
+    // SIGINT makes the browser write its cookies to disk; SIGTERM often loses them.
+    browser.kill('SIGINT');
+    await Promise.race([exit, sleep(TIME_TO_SAVE_AND_QUIT, undefined, { ref: false })]);
+    guard?.stdin?.end();
+    await exit;
+  }
+}
+
+/** Ends the browser's processes when its input closes, as it does if we are killed. Windows does so by itself. */
+function startGuard({ pid }: ChildProcess): ChildProcess | undefined {
+  if (!IS_POSIX) return undefined;
+  const script = 'read -r _; kill -s KILL -- "-$0"';
+  return spawn('/bin/sh', ['-c', script, String(pid)], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  });
+}
