@@ -1,7 +1,8 @@
 /** Ties the names that the user gives to accounts to the users that the service knows. */
+import { UsageError } from '../base/errors.ts';
 import type { SignedInUser } from '../perplexity/probe.ts';
 import type { AccountConfig, Config } from './config.ts';
-import { savedOwners } from './saved-logins.ts';
+import { type SavedLogin, savedOwners } from './saved-logins.ts';
 
 export type Identity = Pick<AccountConfig, 'email' | 'userId'>;
 
@@ -16,6 +17,18 @@ export function identityOf(name: string, { config, stateFolder }: Records): Iden
   if (configured?.email || configured?.userId) return configured;
   const owner = savedOwners(stateFolder).find(({ key }) => key === name);
   return owner && { email: owner.email, userId: owner.id };
+}
+
+/** The owner of the saved login that a name stands for; without a name, of the only one. */
+export function savedOwnerOf(name: string | undefined, records: Records): SavedLogin['owner'] {
+  const owners = savedOwners(records.stateFolder);
+  if (name !== undefined) {
+    const wanted = identityOf(name, records);
+    return wanted && owners.find((owner) => isSameUser(wanted, owner));
+  }
+  if (owners.length <= 1) return owners[0];
+  const keys = owners.map(({ key }) => key).sort();
+  throw new UsageError(`Several accounts are signed in: ${keys.join(', ')}. Choose one with --account.`);
 }
 
 export function isSameUser({ email, userId }: Identity, user: Pick<SignedInUser, 'id' | 'email'>): boolean {

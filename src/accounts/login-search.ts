@@ -1,10 +1,9 @@
-import { SignInError, UsageError } from '../base/errors.ts';
+import { SignInError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 import type { SignedInUser } from '../perplexity/probe.ts';
 import type { Connection } from './connection.ts';
 import type { Offer } from './cookies.ts';
-import { type Identity, identityOf, isSameUser, keyFor } from './identity.ts';
-import { savedOwners } from './saved-logins.ts';
+import { type Identity, identityOf, isSameUser, keyFor, savedOwnerOf } from './identity.ts';
 import { browserSources, type Source } from './sources.ts';
 
 export interface SignedIn {
@@ -39,7 +38,7 @@ export class LoginSearch {
 
   async #searchThisMachine(): Promise<SignedIn | undefined> {
     const { jar, options } = this.#connection;
-    const owner = this.#savedOwner();
+    const owner = savedOwnerOf(this.#name, options);
     if (owner) {
       jar.useSaved(owner.id);
       if (options.skipAuthCheck) return this.#unprobed(owner);
@@ -54,15 +53,6 @@ export class LoginSearch {
       return found;
     }
     return undefined;
-  }
-
-  #savedOwner() {
-    const wanted = this.#wanted;
-    const owners = savedOwners(this.#connection.options.stateFolder);
-    if (this.#name !== undefined) return wanted && owners.find((owner) => isSameUser(wanted, owner));
-    if (owners.length <= 1) return owners[0];
-    const keys = owners.map(({ key }) => key).sort();
-    throw new UsageError(`Several accounts are signed in: ${keys.join(', ')}. Choose one with --account.`);
   }
 
   async #search({ label, offers }: Source, wanted: Identity | undefined, { chosen = true } = {}) {

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { defineAccounts } from './definitions/accounts.ts';
 import { defineArchiving } from './definitions/archiving.ts';
 import { defineReading } from './definitions/reading.ts';
 import { defineServing } from './definitions/serving.ts';
@@ -6,6 +7,7 @@ import { defineUpkeep } from './definitions/upkeep.ts';
 import { createProgram, runProgram } from './program.ts';
 
 const program = createProgram('pplx-export', 'Archive your own Perplexity account as raw JSON and Markdown.');
+defineAccounts(program);
 defineArchiving(program);
 defineReading(program);
 defineServing(program);

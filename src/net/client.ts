@@ -35,6 +35,8 @@ export class Client {
   readonly #options: ClientOptions;
   /** Counts the service's replies other than refusals, each of which restarts the count of rule A2. */
   repliesNotRefused = 0;
+  /** Sees each JSON reply before it is read, so that even one that is not understood can be described. */
+  onReply: ((url: URL, json: unknown) => void) | undefined;
 
   constructor(options: ClientOptions) {
     this.pacer = options.pacer;
@@ -43,7 +45,11 @@ export class Client {
 
   /** `read` throws a `BadReplyError` for JSON that is not what was asked for. */
   json<T>(request: ApiRequest, read: (json: unknown) => T): Promise<T> {
-    return this.#send(request, async (reply) => read(await this.#readJson(reply)));
+    return this.#send(request, async (reply) => {
+      const json = await this.#readJson(reply);
+      this.onReply?.(request.url, json);
+      return read(json);
+    });
   }
 
   /** Holds the turn while `read` consumes an event stream. `read` runs again if the request is retried. */

@@ -1,3 +1,4 @@
+import { expiryWarning } from '../../accounts/saved-logins.ts';
 import { needsFetch } from '../../archive/freshness.ts';
 import { count, oneLine } from '../../base/text.ts';
 import { formatInstant, formatLocal } from '../../base/time.ts';
@@ -10,12 +11,18 @@ import {
   type SweepStatus,
   type Trouble,
 } from '../../jobs/status.ts';
+import { stateFolderFor, targetFrom } from '../../perplexity/target.ts';
 import type { Context } from '../context.ts';
 import { figures } from '../summary.ts';
 
 export function run(context: Context): void {
   const { account, verbose, json } = context.flags;
   const status = readStatus(context.offlineJob, account);
+  const stateFolder = stateFolderFor(targetFrom(process.env), context.folders.state);
+  for (const each of status.accounts) {
+    const warning = expiryWarning(stateFolder, each.account, Date.now());
+    if (warning) context.progress.say(warning, 'WARNING');
+  }
   context.print(json && statusJson(status), () => [
     `Archive: ${context.archive.root}`,
     ...status.accounts.flatMap((each) => accountLines(each, verbose)),

@@ -1,0 +1,12 @@
+import type { Config } from './config.ts';
+import type { ConfigEdit } from './config-editor.ts';
+import type { SignedIn } from './login-search.ts';
+
+/** The `[accounts.<key>]` table of a signed-in user. A display name that is set stays. */
+export function accountEdit(config: Config, { key, user }: SignedIn): ConfigEdit {
+  const displayName = config.accounts.get(key)?.displayName ?? (user.username || key);
+  return {
+    table: ['accounts', key],
+    values: { display_name: displayName, email: user.email, user_id: user.id },
+  };
+}

@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import { formatInstant, formatLocal } from '../../base/time.ts';
+import { logIn } from '../../jobs/login.ts';
+import type { Context } from '../context.ts';
+import { allowingNewConfig } from '../new-config.ts';
+import { sessionOptions } from '../online.ts';
+
+/** On Windows, a browser that is ended from outside loses its newest cookies. */
+const CAN_CLOSE_WINDOW = process.platform !== 'win32';
+
+export async function run(context: Context): Promise<void> {
+  const { key, user, archiveRoot, isDefault } = await allowingNewConfig(context, () =>
+    logIn(sessionOptions(context), { archiveRoot: context.archive.root, askUser: () => askUser(context) }),
+  ).finally(() => process.stdin.destroy());
+  const { email, expiresAt } = user;
+  const json = {
+    account: key,
+    email,
+    expires: expiresAt === undefined ? null : formatInstant(expiresAt),
+    config: context.config.path,
+    archive_root: archiveRoot,
+  };
+  context.print(json, () => [
+    `Signed in as ${key} <${email}>${expiresAt === undefined ? '' : `, until ${formatLocal(expiresAt)}`}.`,
+    `Config:  ${context.config.path}`,
+    `Archive: ${archiveRoot}`,
+    `Next:    pplx-export sync${isDefault ? '' : ` --account ${key}`}`,
+  ]);
+}
+
+function askUser({ progress }: Context): Promise<unknown> {
+  progress.say(
+    'Sign in to Perplexity in the browser window that opens.\n' +
+      'If you sign in by e-mail, type the code into that window: the link would open your everyday browser.\n' +
+      `When you see your threads, close the window${CAN_CLOSE_WINDOW ? ' or press Enter here' : ''}.`,
+  );
+  return CAN_CLOSE_WINDOW ? once(process.stdin, 'data') : new Promise(() => {});
+}

@@ -1,0 +1,12 @@
+import { logOut } from '../../jobs/logout.ts';
+import type { Context } from '../context.ts';
+import { sessionOptions } from '../online.ts';
+
+export async function run(context: Context): Promise<void> {
+  const account = await logOut(sessionOptions(context));
+  context.print({ account: account ?? null, removed: account !== undefined }, () => [
+    account === undefined
+      ? 'There is no saved login to remove.'
+      : `The login and browser profile of ${account} are removed. The config and the archive stay.`,
+  ]);
+}

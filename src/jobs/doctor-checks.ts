@@ -1,0 +1,65 @@
+/** The checks of `doctor` that read no thread. */
+import { dirname } from 'node:path';
+import { namedAccount } from '../accounts/account.ts';
+import type { Config } from '../accounts/config.ts';
+import type { Connection } from '../accounts/connection.ts';
+import { LoginSearch } from '../accounts/login-search.ts';
+import { expiryWarning } from '../accounts/saved-logins.ts';
+import { namedSource } from '../accounts/sources.ts';
+import type { Archive } from '../archive/archive.ts';
+import { count } from '../base/text.ts';
+import { formatDuration } from '../base/time.ts';
+import { findBrowser, NO_BROWSER } from '../net/installed-browser.ts';
+
+const { accessSync, constants, existsSync, readdirSync } = process.getBuiltinModule('node:fs');
+
+export interface Finding {
+  status?: 'ok' | 'warning' | 'failed' | 'skipped';
+  /** Safe to publish: no content, address, id, path or token. */
+  summary: string;
+  /** For the user's own eyes. */
+  detail?: string | undefined;
+}
+
+export function checkNode(): Finding {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  const isSupported = major > 22 || (major === 22 && minor >= 18) || (major === 20 && minor >= 19);
+  return {
+    status: isSupported ? 'ok' : 'failed',
+    summary: `${process.version} on ${process.platform} ${process.arch}`,
+  };
+}
+
+export function checkConfig({ path, accounts }: Config): Finding {
+  if (!existsSync(path)) return { summary: 'none yet, and none is needed' };
+  const summary = count(accounts.size, 'account');
+  return { summary, detail: `${summary} in ${path}` };
+}
+
+export function checkBrowser(): Finding {
+  const path = findBrowser();
+  return path ? { summary: 'installed', detail: path } : { status: 'warning', summary: NO_BROWSER };
+}
+
+export async function checkLogin(connection: Connection): Promise<Finding> {
+  const { options, service } = connection;
+  const search = new LoginSearch(connection, namedAccount(options.config, options.account));
+  const { key, user } = await search.run(await namedSource(options));
+  service.userId = user.id;
+  const now = options.clock.now();
+  const summary = user.expiresAt
+    ? `signed in, expires in ${formatDuration(user.expiresAt - now)}`
+    : 'signed in';
+  const status = expiryWarning(options.stateFolder, key, now) ? 'warning' : 'ok';
+  return { status, summary, detail: `${key} <${user.email}> is ${summary}` };
+}
+
+export function checkArchive({ root }: Archive): Finding {
+  let nearest = root;
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  // Fails for a file that stands where a folder should be.
+  readdirSync(nearest);
+  accessSync(nearest, constants.W_OK);
+  const summary = nearest === root ? 'writable' : 'made by the first sync';
+  return { summary, detail: `${root}: ${summary}` };
+}

@@ -1,0 +1,159 @@
+import type { Config } from '../accounts/config.ts';
+import { Connection, type SessionOptions } from '../accounts/connection.ts';
+import type { Archive } from '../archive/archive.ts';
+import { describeError, UsageError } from '../base/errors.ts';
+import { count } from '../base/text.ts';
+import { ChallengeError, RequestError } from '../net/errors.ts';
+import { fetchLibraryPage } from '../perplexity/library.ts';
+import type { ListedThread } from '../perplexity/rows.ts';
+import { fetchThreadPages } from '../perplexity/threads.ts';
+import { needsBlocks, parseThread } from '../thread/parse.ts';
+import { joinPages, type RawThread } from '../thread/raw.ts';
+import {
+  checkArchive,
+  checkBrowser,
+  checkConfig,
+  checkLogin,
+  checkNode,
+  type Finding,
+} from './doctor-checks.ts';
+import { type Shape, shapeOf } from './reply-shape.ts';
+
+const REPORT_IT =
+  'If it lasts, Perplexity may have changed: send the output of `pplx-export doctor --json` with a bug report.';
+const REMEDIES = {
+  node: 'Install Node 20.19, or 22.18 or later.',
+  config: 'Mend the file, or move it away and run `pplx-export login`.',
+  browser: 'It is needed for the sign-in window, and when Cloudflare challenges direct requests.',
+  login: 'Run `pplx-export login`.',
+  route: 'Check the network. For a challenge, run again in a terminal on a desktop with --transport browser.',
+  listing: REPORT_IT,
+  thread: REPORT_IT,
+  archive: 'Choose a folder that you can write to, with --out or archive_root.',
+};
+const TYPE_NAME = /^[A-Za-z][A-Za-z_]{0,63}\d?$/;
+
+type CheckName = keyof typeof REMEDIES;
+
+export interface Check extends Finding {
+  name: CheckName;
+  status: NonNullable<Finding['status']>;
+  remedy: string | undefined;
+}
+
+/** Each is opened only when its check runs, since opening it may be what fails. */
+interface Patient {
+  config: () => Config;
+  archive: () => Archive;
+  sessionOptions: () => SessionOptions;
+  signal: AbortSignal;
+}
+
+export class Doctor {
+  /** The shapes of the service's replies, by endpoint. */
+  readonly shapes: Record<string, Shape> = {};
+  readonly unknownTypes: string[] = [];
+  readonly errors: unknown[] = [];
+  readonly #checks = new Map<string, Check>();
+  readonly #patient: Patient;
+
+  constructor(patient: Patient) {
+    this.#patient = patient;
+  }
+
+  async examine(): Promise<Check[]> {
+    const { config, archive } = this.#patient;
+    await this.#check('node', checkNode);
+    await this.#check('browser', checkBrowser);
+    if (await this.#check('config', () => checkConfig(config()))) {
+      await this.#examineService();
+      await this.#check('archive', () => checkArchive(archive()));
+    }
+    const skipped = {
+      status: 'skipped',
+      summary: 'not reached',
+      detail: undefined,
+      remedy: undefined,
+    } as const;
+    return (Object.keys(REMEDIES) as CheckName[]).map(
+      (name) => this.#checks.get(name) ?? { name, ...skipped },
+    );
+  }
+
+  async #examineService(): Promise<void> {
+    let connection: Connection;
+    try {
+      connection = new Connection({ ...this.#patient.sessionOptions(), skipAuthCheck: false });
+    } catch (error) {
+      return this.#fail('route', error);
+    }
+    connection.service.client.onReply = ({ pathname }, json) => {
+      const endpoint = pathname.replace(/[^/]*[\d-][^/]*$/, ':id');
+      this.shapes[endpoint in this.shapes ? `${endpoint} (last)` : endpoint] = shapeOf([json]);
+    };
+    try {
+      if (!(await this.#check('login', () => checkLogin(connection)))) return;
+      let row: ListedThread | undefined;
+      await this.#check('listing', async () => {
+        const rows = await fetchLibraryPage(connection.service, 0);
+        row = rows[0];
+        return {
+          status: row ? 'ok' : 'warning',
+          summary: `${count(rows.length, 'thread')} on the first page`,
+        };
+      });
+      const newest = row;
+      if (newest) await this.#check('thread', () => this.#checkThread(connection, newest));
+      if (!this.#checks.has('route')) await this.#check('route', () => ({ summary: connection.route.name }));
+    } finally {
+      await connection.close();
+    }
+  }
+
+  async #checkThread({ service }: Connection, { uuid, mode }: ListedThread): Promise<Finding> {
+    const visit = service.client.pacer.newVisit();
+    const raw: RawThread = { plain: joinPages(await fetchThreadPages(service, uuid, 'plain', visit)) };
+    const parse = () => parseThread(raw, { listedMode: mode });
+    if (needsBlocks(parse())) raw.blocks = joinPages(await fetchThreadPages(service, uuid, 'blocks', visit));
+    const thread = parse();
+    const names = thread.surprises.map(({ kind, name }) => (TYPE_NAME.test(name) ? `${kind} ${name}` : kind));
+    this.unknownTypes.push(...new Set(names));
+    const read = `read ${count(thread.turns.length, 'turn')} of a ${thread.mode} thread`;
+    if (names.length === 0) return { summary: `${read}, all understood` };
+    const status = names.includes('no-answer') ? 'failed' : 'warning';
+    return { status, summary: `${read}, not understood: ${this.unknownTypes.join(', ')}` };
+  }
+
+  /** Returns whether the check ran to its end. */
+  async #check(name: CheckName, find: () => Finding | Promise<Finding>): Promise<boolean> {
+    try {
+      this.#record(name, await find());
+      return true;
+    } catch (error) {
+      const isOnTheWay =
+        error instanceof ChallengeError || (name === 'login' && error instanceof RequestError);
+      this.#fail(isOnTheWay ? 'route' : name, error);
+      return false;
+    }
+  }
+
+  #fail(name: CheckName, error: unknown): void {
+    this.#patient.signal.throwIfAborted();
+    if (error instanceof UsageError) throw error;
+    this.errors.push(error);
+    // A message may hold a path or an address, so the summary has only the kind of error.
+    const kind = error instanceof Error ? error.constructor.name : 'Error';
+    const summary = error instanceof RequestError && error.status ? `${kind}, HTTP ${error.status}` : kind;
+    this.#record(name, { status: 'failed', summary, detail: describeError(error) });
+  }
+
+  #record(name: CheckName, { status = 'ok', summary, detail }: Finding): void {
+    this.#checks.set(name, {
+      name,
+      status,
+      summary,
+      detail,
+      remedy: status === 'ok' ? undefined : REMEDIES[name],
+    });
+  }
+}

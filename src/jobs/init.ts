@@ -1,0 +1,121 @@
+/** Writes the config for every account that is signed in, and the models cache. */
+import { accountEdit } from '../accounts/account-edits.ts';
+import type { Config } from '../accounts/config.ts';
+import { type ConfigEdit, editConfig } from '../accounts/config-editor.ts';
+import { Connection, type SessionOptions } from '../accounts/connection.ts';
+import { keyFor } from '../accounts/identity.ts';
+import type { SignedIn } from '../accounts/login-search.ts';
+import { writeModelsCache } from '../accounts/models-cache.ts';
+import { savedOwners } from '../accounts/saved-logins.ts';
+import { browserSources, namedSource, type Source } from '../accounts/sources.ts';
+import { AppError, SignInError } from '../base/errors.ts';
+import { readText } from '../base/files.ts';
+import { RequestError } from '../net/errors.ts';
+import { fetchModels } from '../perplexity/models.ts';
+import type { SignedInUser } from '../perplexity/probe.ts';
+import { createSpace, listSpaces } from '../perplexity/spaces.ts';
+import type { JobResult } from './job.ts';
+
+interface InitOrder {
+  force: boolean;
+  botTitle: string;
+  createBotSpace: boolean;
+}
+
+export interface InitResult extends JobResult {
+  accounts: string[];
+  defaultAccount: string;
+  botSpace: Config['botSpace'];
+}
+
+export async function initialize(options: SessionOptions, order: InitOrder): Promise<InitResult> {
+  const { config } = options;
+  if (!order.force && readText(config.path)?.trim())
+    throw new AppError(
+      `${config.path} exists. Add --force to update it; its other keys and comments are kept.`,
+    );
+
+  const source = await namedSource(options);
+  const connection = new Connection(options);
+  try {
+    const accounts = await findAccounts(connection, source);
+    const main = accounts.find(({ key }) => key === options.account) ?? accounts[0];
+    if (!main) throw new SignInError(`No live login was found${source ? ` in ${source.label}` : ''}.`);
+    const defaultEdit: ConfigEdit = { table: [], values: { default_account: main.key } };
+    await editConfig(config, (current) => [
+      defaultEdit,
+      ...accounts.map((each) => accountEdit(current, each)),
+    ]);
+
+    connection.jar.useSaved(main.user.id);
+    connection.service.userId = main.user.id;
+    const result: InitResult = {
+      accounts: accounts.map(({ key }) => key).sort(),
+      defaultAccount: main.key,
+      botSpace: config.botSpace,
+      failures: [],
+    };
+    const steps = {
+      'bot space': async () => {
+        result.botSpace = (await settleBotSpace(connection, order)) ?? config.botSpace;
+      },
+      models: async () => writeModelsCache(await fetchModels(connection.service)),
+    };
+    for (const [id, step] of Object.entries(steps)) {
+      await step().catch((error) => {
+        if (!(error instanceof RequestError)) throw error;
+        result.failures.push({ id, title: id, reason: error.message });
+      });
+    }
+    return result;
+  } finally {
+    await connection.close();
+  }
+}
+
+/** The live logins of the named source, else the saved ones, else those of a browser. The active one is first. */
+async function findAccounts(connection: Connection, source: Source | undefined): Promise<SignedIn[]> {
+  const { options, jar } = connection;
+  const accounts = new Map<string, SignedIn>();
+  const record = async (user: SignedInUser | undefined) => {
+    if (!user)
+      return options.report({
+        type: 'notice',
+        level: 'warning',
+        text: 'A login that has expired was passed over.',
+      });
+    const key = keyFor(user, options);
+    await jar.confirm({ ...user, key });
+    accounts.set(user.id, { key, user, probed: true });
+  };
+  const tryOffers = async ({ offers }: Source) => {
+    for (const offer of offers)
+      if (!accounts.has(offer.userId ?? '')) await record(await connection.probeOffer(offer));
+  };
+
+  if (source) await tryOffers(source);
+  else {
+    for (const { id } of savedOwners(options.stateFolder)) {
+      jar.useSaved(id);
+      await record(await connection.probe());
+    }
+    for await (const found of accounts.size > 0 ? [] : browserSources(options)) {
+      await tryOffers(found);
+      if (accounts.size > 0) break;
+    }
+  }
+  return [...accounts.values()];
+}
+
+async function settleBotSpace(
+  { service, options }: Connection,
+  order: InitOrder,
+): Promise<Config['botSpace']> {
+  const wanted = order.botTitle.trim().toLowerCase();
+  const existing = (await listSpaces(service)).find(({ title }) => title.trim().toLowerCase() === wanted);
+  const space = existing ?? (order.createBotSpace ? await createSpace(service, order.botTitle) : undefined);
+  if (!space) return undefined;
+  const values = { uuid: space.uuid, slug: space.slug };
+  await editConfig(options.config, () => [{ table: ['bot_space'], values }]);
+  return values;
+}

@@ -1,0 +1,67 @@
+/** Signs in once: saves the login, and sets up the config so that later commands need no flag. */
+import { resolve } from 'node:path';
+import { namedAccount } from '../accounts/account.ts';
+import { accountEdit } from '../accounts/account-edits.ts';
+import { editConfig } from '../accounts/config-editor.ts';
+import { Connection, type SessionOptions } from '../accounts/connection.ts';
+import { offersIn } from '../accounts/cookies.ts';
+import { identityOf } from '../accounts/identity.ts';
+import { LoginSearch, type SignedIn } from '../accounts/login-search.ts';
+import { namedSource, type Source } from '../accounts/sources.ts';
+import { SignInError } from '../base/errors.ts';
+import { expandHome } from '../base/user-folders.ts';
+import { findBrowser, NO_BROWSER } from '../net/installed-browser.ts';
+import { signInByHand } from '../net/sign-in-window.ts';
+
+interface LoginOrder {
+  /** Becomes `archive_root`, unless the config has one. */
+  archiveRoot: string;
+  /** Tells the user what to do in the window, and resolves if they say that they are done. */
+  askUser: () => Promise<unknown>;
+}
+
+export interface LoginResult extends SignedIn {
+  archiveRoot: string;
+  isDefault: boolean;
+}
+
+export async function logIn(options: SessionOptions, order: LoginOrder): Promise<LoginResult> {
+  const source = (await namedSource(options)) ?? (await windowSource(options, order));
+  const connection = new Connection({ ...options, skipAuthCheck: false });
+  const signedIn = await new LoginSearch(connection, nameToFill(options))
+    .run(source)
+    .finally(() => connection.close());
+
+  const result = { ...signedIn, archiveRoot: order.archiveRoot, isDefault: true };
+  await editConfig(options.config, (config) => {
+    const defaultAccount = namedAccount(config, undefined) ?? signedIn.key;
+    result.isDefault = defaultAccount === signedIn.key;
+    result.archiveRoot = resolve(expandHome(config.archiveRoot ?? order.archiveRoot));
+    const values = {
+      ...(!config.defaultAccount && { default_account: defaultAccount }),
+      ...(!config.archiveRoot && { archive_root: order.archiveRoot }),
+    };
+    return [{ table: [], values }, accountEdit(config, signedIn)];
+  });
+  return result;
+}
+
+/** `--account` may name a new account. Without it anyone may sign in, and takes a default name that is still free. */
+function nameToFill(options: SessionOptions): string | undefined {
+  const usual = namedAccount(options.config, undefined);
+  return options.account ?? (usual !== undefined && !identityOf(usual, options) ? usual : undefined);
+}
+
+async function windowSource(options: SessionOptions, { askUser }: LoginOrder): Promise<Source> {
+  const executable = findBrowser();
+  if (!executable) throw new SignInError(NO_BROWSER);
+  const { cookies, userAgent } = await signInByHand({
+    ...options,
+    executable,
+    origin: options.target.origin,
+    askUser,
+  });
+  const offers = offersIn(cookies).map((offer) => ({ ...offer, userAgent }));
+  if (offers.length === 0) throw new SignInError('The window was closed before anyone had signed in.');
+  return { label: 'the browser window', offers };
+}

@@ -1,0 +1,211 @@
+import { execFile, spawnSync } from 'node:child_process';
+import { chmodSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { BrowserRoute } from '../../src/net/browser-route.ts';
+import { Clock } from '../../src/net/clock.ts';
+import { browserFlags } from '../../src/net/installed-browser.ts';
+import { listen } from '../../src/simulator/server.ts';
+import { browserPath } from '../support/browser.js';
+import { listFiles } from '../support/tree.js';
+import { createWorld } from '../support/world.js';
+
+/** Slow enough that a busy machine does not run into the scaled time-out. */
+const SCALE = 25;
+const QUICKLY = ['--delay-min', '3', '--delay-max', '3'];
+
+const browserWorld = (options) =>
+  createWorld({ scale: SCALE, env: { PPLX_EXPORT_BROWSER: browserPath }, ...options });
+const succeeds = async (running) => {
+  const result = await running;
+  expect(result.code, result.stderr).toBe(0);
+  return result;
+};
+const browsersOf = ({ home }) =>
+  spawnSync('ps', ['axww', '-o', 'args'], { encoding: 'utf8' })
+    .stdout.split('\n')
+    .filter((line) => line.includes(`--user-data-dir=${home}`));
+const browsersEnd = (world) =>
+  vi.waitFor(() => expect(browsersOf(world)).toEqual([]), { timeout: 20_000, interval: 200 });
+const directRequests = ({ sim }) => sim.requests().filter(({ headers }) => !headers['sec-fetch-site']);
+
+/** A browser whose ordinary window is played by a headless one with these flags. */
+function playUser(world, flags) {
+  const script = `#!/bin/sh
+case "$*" in *--remote-debugging-pipe*) exec "${browserPath}" "$@";; esac
+echo "$*" > "${world.dir}/window-flags"
+exec "${browserPath}" ${flags} "$@"
+`;
+  world.env.PPLX_EXPORT_BROWSER = world.write('browser.sh', script);
+  chmodSync(world.env.PPLX_EXPORT_BROWSER, 0o755);
+}
+
+describe.skipIf(!browserPath)('in a real Chromium', () => {
+  test('I sign in by hand, and then sync with no flag', async () => {
+    const world = await browserWorld({ signInAs: 'alice', oldCookiesDie: true });
+    const thread = world.sim.library.add({});
+    playUser(world, '--headless --dump-dom');
+
+    const login = await succeeds(world.run(['login', '--out', world.out], { input: null }));
+    await succeeds(world.run(['sync'], { cwd: world.home }));
+
+    expect(login.stderr).toContain('type the code');
+    expect([...world.folders().keys()]).toEqual([thread.uuid]);
+    const flags = readFileSync(join(world.dir, 'window-flags'), 'utf8');
+    expect(flags).toContain('--password-store=basic --use-mock-keychain --disable-background-networking');
+    expect(flags).not.toMatch(/remote-debugging|automation/);
+    expect(browsersOf(world)).toEqual([]);
+  });
+
+  test('the sign-in window ends with a killed command', async () => {
+    const world = await browserWorld();
+    playUser(world, '--headless --remote-debugging-port=0');
+    const { child } = world.start(['login'], { input: null });
+    await vi.waitFor(() => expect(world.sim.requests('page')).not.toEqual([]), { timeout: 60_000 });
+    child.kill('SIGKILL');
+    await browsersEnd(world);
+  });
+
+  test('a service that challenges direct requests is archived whole, and the route is remembered (E7)', async () => {
+    const world = await browserWorld({ challenge: 'direct', oldCookiesDie: true });
+    const answer = '潮汐 🌊 '.repeat(50_000).trim();
+    const long = world.sim.library.add({ turns: [{ question: 'Long?', answer }] });
+    world.sim.library.add({ mode: 'council' });
+    world.sim.faults.add({ kind: 'blocks', effect: 'cut-off' });
+
+    const first = await succeeds(world.export('sync', '-v', '--log-file', ...QUICKLY));
+    expect(world.folders().size).toBe(2);
+    expect(world.read(long).includes(answer)).toBe(true);
+    const [challenged, page, probe] = world.sim.log;
+    expect(world.sim.requests('page')).toEqual([page]);
+    for (const gap of [page.start - challenged.end, probe.start - page.end])
+      expect(gap).toBeGreaterThan(2990 / SCALE);
+    expect(world.pacingViolations({ delayMin: 3, delayMax: 3 })).toEqual([]);
+    expect(JSON.stringify([first, world.snapshot()])).not.toContain('simsecret');
+
+    await succeeds(world.export('index'));
+    expect(directRequests(world)).toHaveLength(1);
+    expect(browsersOf(world)).toEqual([]);
+
+    // The token that the browser rolled serves the direct route too.
+    world.sim.settings.challenge = 'off';
+    await succeeds(world.export('index', '--transport', 'cookie'));
+    await succeeds(world.run(['logout']));
+    expect(listFiles(world.home).filter((path) => path.includes('/profiles/'))).toEqual([]);
+  });
+
+  test('a challenge on both routes exits 4 with progress kept', async () => {
+    const world = await browserWorld();
+    world.sim.library.addMany(2, () => ({}));
+    world.sim.onRequest = () => {
+      if (world.sim.requests('thread').some(({ status }) => status === 200))
+        world.sim.settings.challenge = 'all';
+    };
+    const { code, stderr } = await world.export('sync', ...QUICKLY);
+    expect([code, stderr]).toEqual([4, expect.stringContaining('answer the challenge in the window')]);
+    expect(world.folders().size).toBe(1);
+    expect(browsersOf(world)).toEqual([]);
+  });
+
+  test('a long run hands the profile to a short one, and its browser ends when it is killed', async () => {
+    const world = await browserWorld({ oldCookiesDie: true });
+    world.sim.library.addMany(3, () => ({}));
+    await succeeds(world.export('login'));
+    const long = world.start([
+      'batch',
+      '--transport',
+      'browser',
+      '--delay-min',
+      '9000',
+      '--delay-max',
+      '9000',
+    ]);
+    await long.printed(/\[2\/3\]/);
+    await succeeds(world.run(['index', '--transport', 'browser']));
+    long.child.kill('SIGINT');
+    expect((await long.done).code).toBe(130);
+
+    const killed = world.start(['batch', '--transport', 'browser']);
+    await killed.printed(/\[1\/2\]/);
+    expect(browsersOf(world)).not.toEqual([]);
+    killed.child.kill('SIGKILL');
+    await browsersEnd(world);
+  });
+
+  test('the browser switches between two accounts', async () => {
+    const world = await browserWorld({ accounts: ['alice', 'bob'] });
+    const { logins, library } = world.sim;
+    const bobs = library.add({ account: 'bob' });
+    library.add({ account: 'alice' });
+    world.writeCookies([...logins.signIn('bob', ['per-account']), ...logins.signIn('alice')]);
+    world.writeConfig({ accounts: { bob: { email: 'BOB@example.com' } } });
+    await succeeds(world.export('batch', '--account', 'bob', '--transport', 'webbridge'));
+    expect(world.sim.requests('probe').map(({ account }) => account)).toEqual(['alice', 'bob']);
+    expect([...world.folders().keys()]).toEqual([bobs.uuid]);
+  });
+
+  test('a stream arrives while it is still being sent', async () => {
+    const world = await browserWorld();
+    let sendRest;
+    const firstRead = new Promise((resolve) => {
+      sendRest = resolve;
+    });
+    async function* events() {
+      yield 'data: 1\n\n';
+      await firstRead;
+      yield 'data: 2\n\n';
+    }
+    const stream = () => ({ status: 200, headers: { 'content-type': 'text/event-stream' }, body: events() });
+    const server = await listen({
+      receive: async () => undefined,
+      answer: ({ method }) => (method === 'POST' ? stream() : { status: 200, headers: {}, body: 'Home' }),
+    });
+    const { signal } = new AbortController();
+    const surroundings = { clock: new Clock(), report() {}, signal, stateFolder: world.home, userId() {} };
+    const route = new BrowserRoute(browserPath, {
+      ...surroundings,
+      origin: server.origin,
+      cookies: { list: () => [], update() {} },
+    });
+    onTestFinished(() => Promise.all([route.close(), server.close()]));
+
+    expect([await route.prepare(), await route.prepare()]).toEqual(['turn spent', 'ready']);
+    const reply = await route.send(
+      { method: 'POST', url: new URL(server.origin), headers: {}, body: '{}' },
+      signal,
+    );
+    let text = '';
+    for await (const chunk of reply.body) {
+      text += Buffer.from(chunk);
+      sendRest();
+    }
+    expect(text).toBe('data: 1\n\ndata: 2\n\n');
+  });
+
+  test.runIf(process.platform === 'linux')(
+    'a login is imported from a profile, by name or by search',
+    async () => {
+      const world = await createWorld({ signInAs: 'alice' });
+      const missing = await world.run(['login', '--cookies-from', 'chromium']);
+      expect([missing.code, missing.stderr]).toEqual([
+        4,
+        expect.stringMatching(/not found.*pplx-export login/),
+      ]);
+
+      const { origin } = world.sim;
+      const profile = `--user-data-dir=${world.env.XDG_CONFIG_HOME}/chromium`;
+      await promisify(execFile)(
+        browserPath,
+        [profile, ...browserFlags(origin), '--headless', '--dump-dom', origin],
+        { env: world.env },
+      );
+
+      expect(
+        (await succeeds(world.run(['login', '--cookies-from', 'chromium', '--json']))).json.account,
+      ).toBe('alice');
+      await succeeds(world.run(['logout']));
+      expect((await succeeds(world.run(['index']))).stderr).toContain('Using the login found in chromium');
+    },
+  );
+});
