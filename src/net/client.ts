@@ -92,7 +92,7 @@ export class Client {
         const retry = ++failures < MAX_ATTEMPTS && (!request.creates || hadNoEffect(error));
         outcome = {
           kind: 'failure',
-          cause: error.message,
+          cause: error,
           backOff: retry || error.status === TOO_MANY_REQUESTS,
           retryAfter: parseRetryAfter(reply?.headers.get('retry-after') ?? null, clock.now()),
         };

@@ -23,6 +23,9 @@ export class TransientError extends RequestError {
   override readonly exitCode = EXIT.incomplete;
 }
 
+/** No byte came for as long as the request was willing to wait. */
+export class SilenceError extends TransientError {}
+
 /** E3: the login was refused. */
 export class RefusedError extends RequestError {
   override readonly exitCode = EXIT.signIn;

@@ -39,7 +39,7 @@ export interface Pace {
 
 interface Failure {
   kind: 'failure';
-  cause: string;
+  cause: Error;
   /** Whether the next request waits out B1. */
   backOff: boolean;
   retryAfter: number | undefined;
@@ -118,7 +118,7 @@ export class Pacer {
         if (outcome.kind === 'success') state.failures = 0;
         return outcome.kind === 'failure' ? this.#recordFailure(state, now, outcome) : undefined;
       });
-      if (comeBackDate) throw comeBackError(comeBackDate);
+      if (comeBackDate && outcome.kind === 'failure') throw comeBackError(comeBackDate, outcome.cause);
     } finally {
       this.#turn.release();
     }
@@ -181,7 +181,7 @@ export class Pacer {
     const own = backOff ? backoffDuration(delay, state.failures, random()) : 0;
     // Also after a B4 stop, so that setting the date forward cannot skip every wait.
     const duration = Math.max(own, Math.min(retryAfter, MAX_BACKOFF));
-    if (duration > 0) this.#backOff(state, now, cause, duration);
+    if (duration > 0) this.#backOff(state, now, cause.message, duration);
     return retryAfter > MAX_BACKOFF ? state.comeBackDate : undefined;
   }
 
@@ -205,9 +205,10 @@ function waitFor({ command, pid }: Waiter): Wait {
   return { for: 'command', command: `${command} (process ${pid})` };
 }
 
-function comeBackError(date: number): TryLaterError {
+function comeBackError(date: number, cause?: Error): TryLaterError {
   const time = formatLocal(Math.ceil(date / MINUTE) * MINUTE);
   return new TryLaterError(
     `Perplexity asked for a longer rest (Retry-After). Progress is saved; come back after ${time}.`,
+    { cause },
   );
 }

@@ -1,7 +1,7 @@
 import { AppError } from '../base/errors.ts';
 import { formatDuration } from '../base/time.ts';
 import { type Clock, HEARTBEAT_INTERVAL } from './clock.ts';
-import { networkError, TransientError } from './errors.ts';
+import { networkError, SilenceError } from './errors.ts';
 import type { NetReporter } from './events.ts';
 import { SILENCE_TIMEOUT } from './rules.ts';
 
@@ -38,7 +38,7 @@ export class Watchdog {
       report({ type: 'silence', waitingFor, duration: this.#silence });
     }, clock.scaled(HEARTBEAT_INTERVAL));
     this.#deadline = setTimeout(() => {
-      this.#controller.abort(new TransientError(`timed out after ${formatDuration(timeout)} of silence`));
+      this.#controller.abort(new SilenceError(`timed out after ${formatDuration(timeout)} of silence`));
     }, clock.scaledTimeout(timeout));
   }
 
