@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readUserText } from '../base/files.ts';
 import type { SavedFiles } from '../render/input.ts';
+import { isReportText } from '../render/report.ts';
 import type { ThreadFile } from '../thread/model.ts';
 import { ASSET_FILES } from './layout.ts';
 import { Manifest, type ManifestEntry, savedName } from './manifest.ts';
@@ -49,7 +50,7 @@ export class FolderFiles implements SavedFiles {
     const place = this.locate(file);
     const path = 'path' in place && join(this.folder, place.path);
     const text = path && statSync(path).size <= MAX_REPORT_BYTES ? readUserText(path) : '';
-    if (text.trim() && !text.includes('\0') && !text.startsWith('%PDF-')) return text;
+    if (isReportText(text)) return text;
     this.lacksText = true;
     return undefined;
   }

@@ -15,6 +15,11 @@ export function reportBody(report: Report, files: Pick<SavedFiles, 'readText'>):
   return undefined;
 }
 
+/** A report's file can also be an empty draft, or a PDF or other binary. */
+export function isReportText(text: string): boolean {
+  return text.trim() !== '' && !text.includes('\0') && !text.startsWith('%PDF-');
+}
+
 interface Place {
   page: Page;
   files: SavedFiles;

@@ -1,10 +1,9 @@
 import { join } from 'node:path';
 import { CONVERSATION } from '../../archive/layout.ts';
-import { AppError, SignInError, TryLaterError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import { exportThread } from '../../jobs/export.ts';
 import { Tally } from '../../jobs/tally.ts';
-import { GoneError, ItemRefusedError, RefusedError, RequestError } from '../../net/errors.ts';
+import { explainThreadError } from '../../jobs/thread-errors.ts';
 import { parseThreadReference } from '../../perplexity/urls.ts';
 import type { Context } from '../context.ts';
 import { withOnlineJob } from '../online.ts';
@@ -14,7 +13,7 @@ export async function run(context: Context, _flags: unknown, reference: string):
   const uuid = parseThreadReference(reference);
   const written = await withOnlineJob(context, (job) =>
     exportThread(job, uuid).catch((error) => {
-      throw error instanceof RequestError ? explain(error, uuid) : error;
+      throw explainThreadError(error, uuid);
     }),
   );
   const tally = new Tally();
@@ -31,22 +30,4 @@ export async function run(context: Context, _flags: unknown, reference: string):
     path,
   ]);
   context.conclude(tally);
-}
-
-function explain(error: RequestError, uuid: string): AppError {
-  if (error instanceof GoneError) {
-    return new AppError(
-      `Perplexity no longer has thread ${uuid} (${error.code}). Any archived copy is kept.`,
-    );
-  }
-  if (error instanceof ItemRefusedError) {
-    return new SignInError(
-      `This account may not see thread ${uuid} (${error.message}); it may be another account's.`,
-    );
-  }
-  if (error instanceof RefusedError)
-    return new SignInError(`Perplexity refuses the login (${error.message}).`);
-  return new TryLaterError(
-    `Could not fetch thread ${uuid}: ${error.message}. Check the address, or try again later.`,
-  );
 }
