@@ -26,10 +26,18 @@ export class SignInError extends AppError {
 export class InterruptedError extends AppError {
   override readonly exitCode: number;
 
-  constructor(signalNumber: number) {
-    super('Interrupted. Progress is saved; run the same command again to go on.');
+  constructor(
+    signalNumber: number,
+    message = 'Interrupted. Progress is saved; run the same command again to go on.',
+  ) {
+    super(message);
     this.exitCode = 128 + signalNumber;
   }
+}
+
+/** Whether only the user can help, by signing in or answering a challenge. */
+export function needsSignIn(error: unknown): error is AppError {
+  return error instanceof AppError && error.exitCode === EXIT.signIn;
 }
 
 /** The `code` of an error from the operating system or a library, such as `ENOENT`. */

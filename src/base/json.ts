@@ -35,6 +35,11 @@ export function tryParseJson(text: string): unknown {
   }
 }
 
+/** `JSON.stringify` leaves the upper control characters as they are, and a terminal may obey them. */
+export function jsonLine(value: unknown): string {
+  return JSON.stringify(value).replace(/\p{Cc}/gu, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+}
+
 /** Far beyond any real reply, and far below the depth at which `JSON.stringify` overflows the stack. */
 export const MAX_NESTING = 500;
 

@@ -14,6 +14,11 @@ export function oneLine(text: string, length = 80): string {
   return firstCharacters(line, length) === line ? line : `${firstCharacters(line, length - 1)}…`;
 }
 
+/** Text of any number of lines that cannot steer a terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
 /** Orders by code unit, the same in every locale. */
 export function compareText(left: string, right: string): number {
   return left < right ? -1 : Number(left > right);

@@ -2,6 +2,7 @@
 import { type Config, loadConfig } from '../accounts/config.ts';
 import { Archive } from '../archive/archive.ts';
 import { AppError, describeError, EXIT, InterruptedError } from '../base/errors.ts';
+import { jsonLine } from '../base/json.ts';
 import { expandHome, type UserFolders, userFolders } from '../base/user-folders.ts';
 import type { JobResult, OfflineJob } from '../jobs/job.ts';
 import type { CommonFlags } from './flags.ts';
@@ -15,6 +16,8 @@ export class Context {
   readonly command: string;
   readonly flags: CommonFlags;
   readonly progress: Progress;
+  /** What to say after a signal, for a command that must not simply be run again. */
+  interruptionMessage: string | undefined;
   readonly #interruption = new AbortController();
   #config: Config | undefined;
   #archive: Archive | undefined;
@@ -54,7 +57,7 @@ export class Context {
   /** Prints a command's result on stdout: `json` with `--json`, else the lines. */
   print(json: unknown, lines: () => string[]): void {
     this.progress.clear();
-    const text = this.flags.json ? JSON.stringify(json) : lines().join('\n');
+    const text = this.flags.json ? jsonLine(json) : lines().join('\n');
     if (!text) return;
     this.progress.logFile?.write('INFO', text);
     process.stdout.write(`${text}\n`);
@@ -87,7 +90,7 @@ export class Context {
 
   /** The first signal lets the job save and stop; the second does not wait, which is safe too. */
   #interrupt(signalNumber: number): void {
-    const interruption = new InterruptedError(signalNumber);
+    const interruption = new InterruptedError(signalNumber, this.interruptionMessage);
     if (this.signal.aborted) process.exit(interruption.exitCode);
     this.#exitCode = interruption.exitCode;
     this.#interruption.abort(interruption);

@@ -31,13 +31,13 @@ export function sessionOptions(context: Context, target: Target = targetFrom(pro
 }
 
 /** Runs `work` with a session and an archive that is ready for writing, and closes the session after it. */
-export async function withOnlineJob<T>(
+export function withOnlineJob<T>(
   context: Context,
   work: (job: OnlineJob) => Promise<T>,
   options = sessionOptions(context),
 ): Promise<T> {
   const { archive } = context;
-  const { config, target, clock } = options;
+  const { config, target } = options;
   archive.checkTarget(target.simulated);
   if (config.unsupported.length > 0) {
     context.progress.say(
@@ -45,9 +45,22 @@ export async function withOnlineJob<T>(
       'WARNING',
     );
   }
+  const prepareAndWork = (job: OnlineJob) => {
+    archive.prepareForWriting({ syncedWithService: !target.simulated });
+    return work(job);
+  };
+  return withSignedInJob(context, prepareAndWork, options);
+}
+
+/** The same for work that stores nothing: the archive is neither checked nor created. */
+export async function withSignedInJob<T>(
+  context: Context,
+  work: (job: OnlineJob) => Promise<T>,
+  options = sessionOptions(context),
+): Promise<T> {
+  const { config, clock } = options;
   const session = await openSession(options);
   try {
-    archive.prepareForWriting({ syncedWithService: !target.simulated });
     const keepGoing = context.flags.keepGoing ?? Boolean(process.stderr.isTTY);
     const ownerOf = ownerNamer(config, session.account.key);
     return await work({ ...context.offlineJob, session, clock, ownerOf, keepGoing });

@@ -15,6 +15,7 @@ export class Progress {
   readonly #statusLine = new StatusLine();
   #position = '';
   #subject = '';
+  #isMidLine = false;
   #progressShownAt = performance.now();
 
   constructor(verbose: boolean) {
@@ -78,13 +79,28 @@ export class Progress {
   /** One line on stderr and in the log file. `DEBUG` lines reach stderr only with `-v`. */
   say(text: string, level: LogLevel = 'INFO'): void {
     this.logFile?.write(level, text);
-    if (level !== 'DEBUG' || this.#verbose) this.#statusLine.printAbove(text);
+    if (level === 'DEBUG' && !this.#verbose) return;
+    this.#endLine();
+    this.#statusLine.printAbove(text);
+  }
+
+  /** Writes text to stdout as it comes. Whatever else is shown meanwhile starts on a line of its own. */
+  flow(text: string): void {
+    if (!text) return;
+    this.#statusLine.hide();
+    process.stdout.write(text);
+    this.#isMidLine = !text.endsWith('\n');
   }
 
   /** Takes the living line away, before a result is printed. */
   clear(): void {
     this.#position = this.#subject = '';
     this.#statusLine.hide();
+    this.#endLine();
+  }
+
+  #endLine(): void {
+    if (this.#isMidLine) this.flow('\n');
   }
 
   #begin(position: string, subject: string, plainLine: string): void {
@@ -113,6 +129,7 @@ export class Progress {
 
   #show(waitingFor: () => string): void {
     if (!this.#live) return;
+    this.#endLine();
     this.#statusLine.show(() => [this.#position, waitingFor(), this.#subject].filter(Boolean).join(' · '));
   }
 }
