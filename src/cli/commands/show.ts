@@ -1,13 +1,13 @@
+import { printable } from '../../base/text.ts';
 import { threadJson } from '../../search/json.ts';
 import { resolveThread, threadMarkdown } from '../../search/read-thread.ts';
 import type { Context } from '../context.ts';
 import { readIndex } from '../reading.ts';
 
 /** Archived text must not steer the terminal. */
-const CONTROL_CHARACTERS = /[^\P{Cc}\n\t]/gu;
 
 export async function run(context: Context, _flags: unknown, reference: string): Promise<void> {
   const thread = await readIndex(context, (index) => resolveThread(index, reference));
   const markdown = threadMarkdown(thread);
-  context.print({ ...threadJson(thread), markdown }, () => [markdown.replace(CONTROL_CHARACTERS, '')]);
+  context.print({ ...threadJson(thread), markdown }, () => [printable(markdown)]);
 }

@@ -1,0 +1,14 @@
+import { markThreadRead } from '../../jobs/mark-read.ts';
+import { parseThreadReference, threadUrl } from '../../perplexity/urls.ts';
+import { useJsonWhenPiped } from '../answer-output.ts';
+import type { Context } from '../context.ts';
+import { withSignedInJob } from '../online.ts';
+
+export async function run(context: Context, _flags: unknown, reference: string): Promise<void> {
+  const uuid = parseThreadReference(reference);
+  const { contextUuid, reply } = await withSignedInJob(context, (job) => markThreadRead(job, uuid));
+  useJsonWhenPiped(context);
+  context.print({ uuid, context_uuid: contextUuid, result: reply }, () => [
+    `Marked as read: ${threadUrl(uuid)}`,
+  ]);
+}

@@ -1,0 +1,43 @@
+import { asObject, asString, type JsonObject } from '../../base/json.ts';
+import { oneLine } from '../../base/text.ts';
+import { refreshCatalogue } from '../../jobs/models.ts';
+import { explainFailure } from '../../jobs/request-failures.ts';
+import { ASK_MODES, defaultCouncil, defaultModel } from '../../perplexity/ask-modes.ts';
+import { fetchModels } from '../../perplexity/models.ts';
+import type { Context } from '../context.ts';
+import { withSignedInJob } from '../online.ts';
+
+export async function run(context: Context, { refresh }: { refresh?: boolean }): Promise<void> {
+  const catalogue = await withSignedInJob(context, (job) =>
+    refresh ? refreshCatalogue(job, context.config) : fetchModels(job.session.service),
+  ).catch((error) => {
+    throw explainFailure(error, 'The list of models could not be fetched');
+  });
+  const models = modelsIn(catalogue);
+  const defaults = Object.fromEntries(ASK_MODES.map((mode) => [mode, defaultModel(mode, catalogue)]));
+  const council = defaultCouncil(catalogue);
+  context.print({ models, defaults, council }, () => [
+    ...columns([['ID', 'NAME', 'MODE', 'PROVIDER'], ...models.map(Object.values)]),
+    '',
+    'Defaults:',
+    ...columns(Object.entries({ ...defaults, council: council.join(',') })).map((line) => `  ${line}`),
+  ]);
+}
+
+function modelsIn(catalogue: JsonObject) {
+  return Object.entries(asObject(catalogue.models)).map(([id, details]) => {
+    const { label, mode, provider } = asObject(details);
+    return { id, label: asString(label), mode: asString(mode), provider: asString(provider) };
+  });
+}
+
+function columns(rows: string[][]): string[] {
+  const cells = rows.map((row) => row.map((cell) => oneLine(cell, Infinity)));
+  const widthOf = (column: number) => Math.max(...cells.map((row) => row[column]?.length ?? 0));
+  return cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widthOf(column)))
+      .join('  ')
+      .trimEnd(),
+  );
+}

@@ -1,0 +1,9 @@
+import { awaitAnswer, type WaitOptions } from '../../jobs/ask.ts';
+import { parseThreadReference } from '../../perplexity/urls.ts';
+import { showAnswer } from '../answer-output.ts';
+import type { Context } from '../context.ts';
+
+export async function run(context: Context, flags: WaitOptions, reference: string): Promise<void> {
+  const uuid = parseThreadReference(reference);
+  await showAnswer(context, flags, (job, onUpdate) => awaitAnswer(job, uuid, flags, onUpdate));
+}

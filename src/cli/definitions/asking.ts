@@ -1,0 +1,76 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DAY, SECOND } from '../../base/time.ts';
+import { ASK_MODES } from '../../perplexity/ask-modes.ts';
+import { parseSeconds } from '../flags.ts';
+import { lazily } from '../program.ts';
+
+const ANSWER_HELP = `
+In a terminal the answer appears as it is written. Piped, or with --json, stdout is one JSON line.
+A question is never sent twice: after an interruption use \`wait\`, and after exit code 3
+\`pplx-export sync\`, instead of asking again.`;
+
+export function defineAsking(program: Command): void {
+  const ask = program
+    .command('ask')
+    .description('ask a question, show the answer and archive its thread')
+    .argument('[prompt]', 'the question (default, or -: standard input)')
+    .addOption(new Option('--mode <mode>', 'how it is answered').choices(ASK_MODES).default('search'))
+    .option('--models <ids>', "a search's model, or a council's 2 or 3, separated by commas", parseModels)
+    .option('--space <space>', 'the slug or URL of the space to ask in', 'home')
+    .option('--continue <thread>', 'follow up the thread with this UUID or URL')
+    .option('--no-telemetry', 'accepted for old scripts: none is ever sent');
+  withAnswerFlags(ask).action(lazily(() => import('../commands/ask.ts')));
+
+  const wait = program
+    .command('wait')
+    .description("collect a thread's last answer, for example after an interruption")
+    .argument('<thread>', 'its UUID or URL');
+  withAnswerFlags(wait).action(lazily(() => import('../commands/wait.ts')));
+
+  program
+    .command('models')
+    .description('list the models that the account can ask')
+    .option('--refresh', 'also save the list, from which questions take their default models')
+    .action(lazily(() => import('../commands/models.ts')));
+
+  program
+    .command('mark-read')
+    .description('mark a thread as read')
+    .argument('<thread>', 'its UUID or URL')
+    .action(lazily(() => import('../commands/mark-read.ts')));
+
+  program
+    .command('space-create')
+    .description('create a private space')
+    .argument('<title>', 'its title')
+    .option('--description <text>', 'its description')
+    .action(lazily(() => import('../commands/space-create.ts')));
+}
+
+function withAnswerFlags(command: Command): Command {
+  return command
+    .option('--mark-read', 'mark the thread as read')
+    .option('--no-export', 'leave the archive alone')
+    .option(
+      '--timeout <seconds>',
+      'give up when nothing new comes for this long (default: 600)',
+      parseTimeout,
+    )
+    .addHelpText('after', ANSWER_HELP);
+}
+
+function parseModels(text: string): string[] {
+  const models = text
+    .split(',')
+    .map((model) => model.trim())
+    .filter(Boolean);
+  if (models.length === 0) throw new InvalidArgumentError('Give at least one id from `pplx-ask models`.');
+  return models;
+}
+
+/** Gives milliseconds. The upper limit keeps clear of the length at which a timer fires at once. */
+function parseTimeout(text: string): number {
+  const timeout = parseSeconds(text) * SECOND;
+  if (timeout > 0 && timeout <= DAY) return timeout;
+  throw new InvalidArgumentError(`Give more than 0 and at most ${DAY / SECOND} seconds.`);
+}

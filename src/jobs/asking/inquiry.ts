@@ -1,0 +1,66 @@
+import { AppError } from '../../base/errors.ts';
+import { oneLine } from '../../base/text.ts';
+import { MINUTE } from '../../base/time.ts';
+import type { Thread, Turn } from '../../thread/model.ts';
+import type { OnlineJob } from '../job.ts';
+
+const DEFAULT_TIMEOUT = 10 * MINUTE;
+
+export type AskUpdate =
+  /** From here on the question may have gone out. */
+  | { type: 'sending' }
+  /** Once, as soon as the question is known to have a thread. */
+  | { type: 'thread'; uuid: string }
+  /** The turn so far. Its answer may be half written. */
+  | { type: 'turn'; turn: Turn };
+
+export type UpdateListener = (update: AskUpdate) => void;
+
+/** The service has said that it will not answer. */
+export class AnswerFailedError extends AppError {}
+
+/** What is known so far about one question. It outlives any error, so that there is always a result. */
+export class Inquiry {
+  readonly job: OnlineJob;
+  /** How long the answer may make no headway. */
+  readonly timeout: number;
+  uuid: string | undefined;
+  contextUuid: string | undefined;
+  spaceUuid: string | undefined;
+  turn: Turn | undefined;
+  /** How many turns come before the question's own. Undefined means that the thread's last is wanted. */
+  position: number | undefined;
+  readonly #onUpdate: UpdateListener;
+
+  constructor(job: OnlineJob, timeout: number | undefined, onUpdate: UpdateListener) {
+    this.job = job;
+    this.timeout = timeout ?? DEFAULT_TIMEOUT;
+    this.#onUpdate = onUpdate;
+  }
+
+  get isSettled(): boolean {
+    return this.turn !== undefined && this.turn.status.kind !== 'answering';
+  }
+
+  /** The first id stands: a follow-up's events need not name the thread as its URL does. */
+  identify(uuid: string): void {
+    if (this.uuid || !uuid) return;
+    this.uuid = oneLine(uuid);
+    this.#onUpdate({ type: 'thread', uuid: this.uuid });
+  }
+
+  learn(thread: Thread, turn: Turn | undefined): void {
+    this.contextUuid ??= thread.contextUuid;
+    this.spaceUuid ??= thread.space?.uuid;
+    if (!turn) return;
+    this.turn = turn;
+    this.#onUpdate({ type: 'turn', turn });
+  }
+
+  /** The question's own turn, and never the one before it. */
+  turnIn({ turns }: Thread): Turn | undefined {
+    const known = turns.find(({ id }) => id === this.turn?.id);
+    if (known) return known;
+    return this.position === undefined ? turns.findLast(({ isNotice }) => !isNotice) : turns[this.position];
+  }
+}

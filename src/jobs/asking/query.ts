@@ -1,0 +1,78 @@
+/** Everything that is settled before a question is sent, so that a mistake costs no credits. */
+import type { Config } from '../../accounts/config.ts';
+import { AppError, UsageError } from '../../base/errors.ts';
+import { oneLine } from '../../base/text.ts';
+import type { Predecessor, Query } from '../../perplexity/ask.ts';
+import { type AskMode, checkModels, chooseModels } from '../../perplexity/ask-modes.ts';
+import { fetchSpace, isSpaceRefusal, parseSpaceReference } from '../../perplexity/space-details.ts';
+import { outcomeOf, predecessorIn } from '../../thread/outcome.ts';
+import { type OnlineJob, warn } from '../job.ts';
+import { currentCatalogue } from '../models.ts';
+import { explainThreadError } from '../thread-errors.ts';
+import type { Inquiry } from './inquiry.ts';
+import { readThread } from './poll.ts';
+
+export interface Question {
+  question: string;
+  /** Default: search. */
+  mode?: AskMode | undefined;
+  /** Default: those of the saved list of models. */
+  models?: string[] | undefined;
+  /** The slug or URL of the space in which a new thread starts. Default: none. */
+  space?: string | undefined;
+  /** The UUID of the thread that the question follows up. */
+  continues?: string | undefined;
+}
+
+export function checkQuestion({ question, mode = 'search', models, space, continues }: Question): void {
+  if (!question.trim()) throw new UsageError('The question is empty.');
+  if (space !== undefined && continues) {
+    throw new UsageError(
+      'A follow-up stays in the space of its thread: give --space or --continue, not both.',
+    );
+  }
+  if (space !== undefined) parseSpaceReference(space);
+  checkModels(mode, models);
+}
+
+export async function prepareQuery(inquiry: Inquiry, request: Question, config: Config): Promise<Query> {
+  const { job } = inquiry;
+  const { question, mode = 'search', models, space, continues } = request;
+  const choice = chooseModels(mode, models, await currentCatalogue(job, config));
+  const unused = models?.filter((model) => model !== choice.model && !choice.councilModels?.includes(model));
+  if (unused?.length) warn(job, `Not used in ${mode} mode: ${oneLine(unused.join(', '))}`);
+
+  inquiry.position = 0;
+  inquiry.spaceUuid = space === undefined ? undefined : await findSpace(job, parseSpaceReference(space));
+  const follows = continues ? await findPredecessor(inquiry, continues) : undefined;
+  return { text: question, ...choice, ...userLocale(), spaceUuid: inquiry.spaceUuid, follows };
+}
+
+/** The runtime gives `und`, `Etc/Unknown` or nothing where the environment names no real language or zone. */
+function userLocale(): Pick<Query, 'language' | 'timeZone'> {
+  const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+  return {
+    language: locale === 'und' ? 'en-US' : new Intl.Locale(locale).baseName,
+    timeZone: timeZone && timeZone !== 'Etc/Unknown' ? timeZone : 'UTC',
+  };
+}
+
+async function findSpace({ session }: OnlineJob, slug: string): Promise<string> {
+  const space = await fetchSpace(session.service, slug).catch((error) => {
+    if (!isSpaceRefusal(error)) throw error;
+  });
+  if (space?.uuid) return space.uuid;
+  throw new AppError(`This account has no space "${oneLine(slug)}". Give the last part of the space's URL.`);
+}
+
+async function findPredecessor(inquiry: Inquiry, uuid: string): Promise<Predecessor> {
+  const { raw, thread } = await readThread(inquiry.job, uuid).catch((error) => {
+    throw explainThreadError(error, uuid);
+  });
+  const last = thread.turns.at(-1);
+  if (last && outcomeOf(last) === 'unfinished') {
+    throw new AppError(`The thread is still being answered. Run \`pplx-ask wait ${uuid}\`, then ask again.`);
+  }
+  inquiry.position = thread.turns.length;
+  return predecessorIn(raw);
+}

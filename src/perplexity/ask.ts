@@ -1,0 +1,96 @@
+/** Sending a question, and the stream of events that answers it. */
+import { randomUUID } from 'node:crypto';
+import { createParser } from 'eventsource-parser';
+import { isObject, type JsonObject, nestsTooDeeply, tryParseJson } from '../base/json.ts';
+import { API_VERSION, type Call, type Service } from './service.ts';
+
+const ASK_PATH = '/rest/sse/perplexity_ask';
+const PRIVATE_ACCESS = 1;
+
+export interface Query {
+  text: string;
+  /** The model also picks the mode. */
+  model: string;
+  councilModels: string[] | undefined;
+  language: string;
+  timeZone: string;
+  spaceUuid: string | undefined;
+  follows: Predecessor | undefined;
+}
+
+/** The turn that a follow-up comes after. */
+export interface Predecessor {
+  turnId: string;
+  token: string;
+}
+
+export interface Listener<T> {
+  /** The longest silence to sit out. */
+  timeout: number;
+  /** Gets the events in the groups in which they arrive. */
+  read: (events: AsyncIterable<JsonObject[]>) => Promise<T>;
+}
+
+/** E8: never sent twice. */
+export function sendQuery<T>(service: Service, query: Query, listener: Listener<T>): Promise<T> {
+  const id = randomUUID();
+  const body = { query_str: query.text, params: { ...paramsOf(query), frontend_uuid: id } };
+  return listen(service, { path: ASK_PATH, body, headers: { 'x-request-id': id }, creates: true }, listener);
+}
+
+/** Takes up the stream of a turn that is being answered. It asks nothing anew. */
+export function reconnect<T>(service: Service, turnId: string, listener: Listener<T>): Promise<T> {
+  const path = `${ASK_PATH}/reconnect/${encodeURIComponent(turnId)}`;
+  return listen(service, { path, body: { reconnectInitialSnapshot: true } }, listener);
+}
+
+function listen<T>(service: Service, call: Call, { timeout, read }: Listener<T>): Promise<T> {
+  const headers = { ...call.headers, accept: 'text/event-stream' };
+  const request = service.request({ ...call, headers, timeout, waitingFor: 'the answer stream' });
+  return service.client.stream(request, (body) => read(readEvents(body)));
+}
+
+export async function* readEvents(body: AsyncIterable<Uint8Array>): AsyncGenerator<JsonObject[]> {
+  const decoder = new TextDecoder();
+  const arrived: unknown[] = [];
+  const parser = createParser({ onEvent: ({ data }) => arrived.push(tryParseJson(data)) });
+  const eventsIn = (text: string) => {
+    parser.feed(text);
+    return arrived
+      .splice(0)
+      .filter(isObject)
+      .filter((event) => !nestsTooDeeply(event));
+  };
+  for await (const bytes of body) yield eventsIn(decoder.decode(bytes, { stream: true }));
+  // The last event may lack its blank line. One that was cut short is no JSON, and drops out.
+  yield eventsIn('\n\n');
+}
+
+function paramsOf({ model, councilModels, language, timeZone, spaceUuid, follows }: Query): JsonObject {
+  const origin = follows
+    ? {
+        query_source: 'followup',
+        followup_source: 'link',
+        last_backend_uuid: follows.turnId,
+        read_write_token: follows.token || undefined,
+      }
+    : { query_source: 'home', frontend_context_uuid: randomUUID() };
+  return {
+    version: API_VERSION,
+    source: 'default',
+    mode: 'copilot',
+    model_preference: model,
+    compare_model_preferences: councilModels,
+    language,
+    timezone: timeZone,
+    search_focus: 'internet',
+    sources: ['web'],
+    attachments: [],
+    is_incognito: false,
+    skip_search_enabled: true,
+    use_schematized_api: true,
+    send_back_text_in_streaming_api: false,
+    ...origin,
+    ...(spaceUuid && { target_collection_uuid: spaceUuid, target_thread_access_level: PRIVATE_ACCESS }),
+  };
+}
