@@ -1,22 +1,8 @@
-import { join } from 'node:path';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { paginate } from '../../src/mcp/pages.ts';
 import { archiveOf, saying } from '../search/support.js';
-import { repositoryRoot } from '../support/samples.js';
-
-async function connect(world, ...flags) {
-  const client = new Client({ name: 'test', version: '1' });
-  const args = [join(repositoryRoot, 'dist/pplx-export.js'), ...world.signedIn(['mcp', ...flags])];
-  await client.connect(
-    new StdioClientTransport({ command: process.execPath, args, env: world.env, stderr: 'ignore' }),
-  );
-  onTestFinished(() => client.close());
-  const call = (name, given = {}, options) => client.callTool({ name, arguments: given }, options);
-  return { client, call };
-}
+import { connect } from './client.js';
 
 test('there are three tools, all read-only, and they work offline', async () => {
   const { world, threads, hits } = await archiveOf('Sencha likes 70 degrees.', 'Coffee');

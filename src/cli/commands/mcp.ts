@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { describeError } from '../../base/errors.ts';
+import type { Asker } from '../../mcp/ask-tool.ts';
 import { createServer } from '../../mcp/server.ts';
 import { SearchIndex } from '../../search/search-index.ts';
 import type { Context } from '../context.ts';
@@ -15,13 +16,15 @@ class Connection extends StdioServerTransport {
   }
 }
 
-export async function run(context: Context, _flags: { allowAsk?: boolean }): Promise<void> {
+export async function run(context: Context, { allowAsk }: { allowAsk?: boolean }): Promise<void> {
   const transport = new Connection();
   const signal = AbortSignal.any([context.signal, transport.hangUp.signal]);
   const warn = (error: unknown) => signal.aborted || context.progress.say(describeError(error), 'WARNING');
 
   const index = new SearchIndex({ ...context.offlineJob, signal }, context.folders.cache);
-  const server = serveStdio(() => createServer({ index, account: context.flags.account }), {
+  const reading = { index, account: context.flags.account };
+  const ask: Asker = async (...call) => (await import('../ask-for-agent.ts')).askerFor(context)(...call);
+  const server = serveStdio(() => createServer(reading, allowAsk ? ask : undefined), {
     transport,
     onerror: warn,
   });

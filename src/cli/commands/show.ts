@@ -4,8 +4,6 @@ import { resolveThread, threadMarkdown } from '../../search/read-thread.ts';
 import type { Context } from '../context.ts';
 import { readIndex } from '../reading.ts';
 
-/** Archived text must not steer the terminal. */
-
 export async function run(context: Context, _flags: unknown, reference: string): Promise<void> {
   const thread = await readIndex(context, (index) => resolveThread(index, reference));
   const markdown = threadMarkdown(thread);
