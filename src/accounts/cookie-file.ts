@@ -8,8 +8,10 @@ const SERVICE_HOST = new URL(SERVICE_ORIGIN).hostname;
 const SERVICE_DOMAIN = SERVICE_HOST.replace(/^www\./, '');
 /** Domain, subdomains, path, secure, expiry, name, value. Pasting turns the tabs into spaces. */
 const NETSCAPE_LINE =
-  /^(?:#HttpOnly_)?([^#\s]\S*)\s+(?:TRUE|FALSE)\s+\S+\s+(?:TRUE|FALSE)\s+(?:(-?[\d.]+)\s+)?(\S+)\s*(.*)$/i;
+  /^(?:#HttpOnly_)?([^#\s]\S*)\s+(?:TRUE|FALSE)\s+\S+\s+(?:TRUE|FALSE)\s+(?:(-?\d[\d.e+]*)\s+)?(\S+)\s*(.*)$/i;
 const COOKIE_HEADER = /^cookie:\s*(.*)/i;
+/** In a request that was copied from the developer tools as a curl command. */
+const CURL_COOKIES = /(?:^|\s)(?:(?:-b|--cookie) '|-H 'cookie:)([^']*)'/i;
 const PAIR = /^([^=]+)=(.*)$/;
 /** What a request header can carry. */
 const SENDABLE_NAME = /^[^\s;=\P{ASCII}\p{Cc}]+$/u;
@@ -60,7 +62,9 @@ function fromLines(lines: string[]): FoundCookie[] {
   });
   if (rows.length > 0) return rows;
 
-  const labelled = lines.flatMap((line) => COOKIE_HEADER.exec(unquoted(line))?.[1] || []);
+  const labelled = lines.flatMap(
+    (line) => (COOKIE_HEADER.exec(unquoted(line)) ?? CURL_COOKIES.exec(line))?.[1] || [],
+  );
   const headers = labelled.length > 0 ? labelled : lines.filter((line) => !line.startsWith('#'));
   return headers
     .flatMap((header) => unquoted(header).split(';'))

@@ -39,7 +39,8 @@ export async function initialize(options: SessionOptions, order: InitOrder): Pro
   const connection = new Connection(options);
   try {
     const accounts = await findAccounts(connection, source);
-    const main = accounts.find(({ key }) => key === options.account) ?? accounts[0];
+    const preferred = options.account ?? (source ? undefined : config.defaultAccount);
+    const main = accounts.find(({ key }) => key === preferred) ?? accounts[0];
     if (!main) throw new SignInError(`No live login was found${source ? ` in ${source.label}` : ''}.`);
     const defaultEdit: ConfigEdit = { table: [], values: { default_account: main.key } };
     await editConfig(config, (current) => [

@@ -29,7 +29,8 @@ export async function withCookies<T>(
   try {
     return await exchange();
   } finally {
-    const after = await readCookies(context, origin);
+    // A browser that the user has closed has nothing more to tell.
+    const after = await readCookies(context, origin).catch(() => before);
     const removed = before.filter(({ name }) => !after.some((cookie) => cookie.name === name));
     await saved.update(notIn(before, after), removed);
   }

@@ -45,18 +45,18 @@ export class BrowserRoute implements Route {
 
   async prepare(): Promise<Readiness> {
     this.#busy = true;
-    const page = await this.#openPage();
-    if (this.#homePage === 'loaded') return 'ready';
     try {
+      const page = await this.#openPage();
+      if (this.#homePage === 'loaded') return 'ready';
       await withCookies(page.context(), this.#options, () =>
         untilAborted(this.#visit(page), this.#options.signal),
       );
     } catch (error) {
+      await this.close();
       throw error instanceof AppError ? error : new AppError(`The browser failed: ${browserProblem(error)}`);
-    } finally {
-      this.#busy = false;
     }
     this.#homePage = 'loaded';
+    this.#busy = false;
     return 'turn spent';
   }
 
@@ -67,7 +67,8 @@ export class BrowserRoute implements Route {
     });
     const page = this.#browser?.page;
     if (!page || page.isClosed()) throw new TransientError('the browser was closed');
-    return withCookies(page.context(), this.#options, () => fetchInPage(page, request, signal));
+    const exchange = () => fetchInPage(page, request, signal);
+    return untilAborted(withCookies(page.context(), this.#options, exchange), signal);
   }
 
   meetChallenge(): void {
@@ -95,7 +96,12 @@ export class BrowserRoute implements Route {
     const { stateFolder, userId, origin } = this.#options;
     const profile = BrowserProfile.ofUser(stateFolder, userId());
     await profile.acquire(this.#options);
-    const context = await profile.launch(this.#executable, origin, { headless: !hasDisplay() });
+    const context = await profile
+      .launch(this.#executable, origin, { headless: !hasDisplay() })
+      .catch((error) => {
+        profile.release();
+        throw error;
+      });
     const page = context.pages()[0] ?? (await context.newPage());
     const handOver = () => !this.#busy && profile.isWanted && this.close();
     this.#browser = { profile, page, handOverTimer: setInterval(handOver, HAND_OVER_CHECK_INTERVAL).unref() };

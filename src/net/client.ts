@@ -65,7 +65,7 @@ export class Client {
 
   async #send<T>(request: ApiRequest, read: (reply: HttpReply) => Promise<T>): Promise<T> {
     const { pacer, route, clock, report } = this.#options;
-    for (let failures = 0; ; ) {
+    for (let failures = 0, challenges = 0; ; ) {
       await this.#takeTurn(request);
       report({ type: 'requesting' });
       const watchdog = new Watchdog(this.#options, request);
@@ -83,7 +83,7 @@ export class Client {
         trace(describeError(error));
         if (reply && error instanceof RequestError && !(error instanceof RefusedError))
           this.repliesNotRefused++;
-        if (error instanceof ChallengeError && route.meetChallenge) {
+        if (error instanceof ChallengeError && route.meetChallenge && ++challenges < MAX_ATTEMPTS) {
           route.meetChallenge(error);
           continue;
         }

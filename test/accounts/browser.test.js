@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { BrowserRoute } from '../../src/net/browser-route.ts';
 import { Clock } from '../../src/net/clock.ts';
 import { browserFlags } from '../../src/net/installed-browser.ts';
+import { setCookieHeader } from '../../src/simulator/logins.ts';
 import { listen } from '../../src/simulator/server.ts';
 import { browserPath } from '../support/browser.js';
 import { listFiles } from '../support/tree.js';
@@ -41,6 +42,23 @@ exec "${browserPath}" ${flags} "$@"
   chmodSync(world.env.PPLX_EXPORT_BROWSER, 0o755);
 }
 
+const { signal } = new AbortController();
+
+function routeTo(server, executable, options) {
+  const cookies = { list: () => [], update() {} };
+  const route = new BrowserRoute(executable, {
+    clock: new Clock(),
+    report() {},
+    signal,
+    userId() {},
+    origin: server.origin,
+    cookies,
+    ...options,
+  });
+  onTestFinished(() => Promise.all([route.close(), server.close()]));
+  return route;
+}
+
 describe.skipIf(!browserPath)('in a real Chromium', () => {
   test('I sign in by hand, and then sync with no flag', async () => {
     const world = await browserWorld({ signInAs: 'alice', oldCookiesDie: true });
@@ -56,6 +74,23 @@ describe.skipIf(!browserPath)('in a real Chromium', () => {
     expect(flags).toContain('--password-store=basic --use-mock-keychain --disable-background-networking');
     expect(flags).not.toMatch(/remote-debugging|automation/);
     expect(browsersOf(world)).toEqual([]);
+  });
+
+  test('Enter closes the sign-in window and keeps its fresh cookies', async () => {
+    const world = await browserWorld();
+    playUser(world, '--headless --remote-debugging-port=0');
+    const cookies = world.sim.logins.signIn('alice').map(setCookieHeader);
+    world.sim.faults.add({
+      kind: 'page',
+      status: 302,
+      headers: { location: '/home', 'set-cookie': cookies },
+    });
+    const { child, done } = world.start(['login', '--json'], { input: null });
+    await vi.waitFor(() => expect(world.sim.log.map(({ account }) => account)).toContain('alice'), {
+      timeout: 60_000,
+    });
+    child.stdin.write('\n');
+    expect((await succeeds(done)).json.email).toBe('alice@example.com');
   });
 
   test('the sign-in window ends with a killed command', async () => {
@@ -161,14 +196,7 @@ describe.skipIf(!browserPath)('in a real Chromium', () => {
       receive: async () => undefined,
       answer: ({ method }) => (method === 'POST' ? stream() : { status: 200, headers: {}, body: 'Home' }),
     });
-    const { signal } = new AbortController();
-    const surroundings = { clock: new Clock(), report() {}, signal, stateFolder: world.home, userId() {} };
-    const route = new BrowserRoute(browserPath, {
-      ...surroundings,
-      origin: server.origin,
-      cookies: { list: () => [], update() {} },
-    });
-    onTestFinished(() => Promise.all([route.close(), server.close()]));
+    const route = routeTo(server, browserPath, { stateFolder: world.home });
 
     expect([await route.prepare(), await route.prepare()]).toEqual(['turn spent', 'ready']);
     const reply = await route.send(
@@ -181,6 +209,39 @@ describe.skipIf(!browserPath)('in a real Chromium', () => {
       sendRest();
     }
     expect(text).toBe('data: 1\n\ndata: 2\n\n');
+  });
+
+  test('a user who is there answers a challenge in the window, and its cookie is saved', async () => {
+    const world = await browserWorld();
+    const executable = world.write(
+      'window.sh',
+      `#!/bin/sh\nDISPLAY= exec "${browserPath}" --headless "$@"\n`,
+    );
+    chmodSync(executable, 0o755);
+    vi.stubEnv('DISPLAY', 'played');
+    onTestFinished(() => vi.unstubAllEnvs());
+    const notices = [];
+    const challenge = {
+      status: 403,
+      headers: { 'cf-mitigated': 'challenge', 'content-type': 'text/html', refresh: '1' },
+      body: 'Just a moment...',
+    };
+    const home = { status: 200, headers: { 'set-cookie': 'cf_clearance=passed' }, body: 'Home' };
+    const isAnswered = () => notices.some((text) => text.includes('Answer it in the browser window'));
+    const server = await listen({
+      receive: async () => undefined,
+      answer: () => (isAnswered() ? home : challenge),
+    });
+    const saved = [];
+    const route = routeTo(server, executable, {
+      stateFolder: world.home,
+      attended: true,
+      report: ({ text }) => notices.push(text),
+      cookies: { list: () => saved, update: (changed) => saved.push(...changed) },
+    });
+
+    expect(await route.prepare()).toBe('turn spent');
+    expect(saved).toEqual([{ name: 'cf_clearance', value: 'passed' }]);
   });
 
   test.runIf(process.platform === 'linux')(

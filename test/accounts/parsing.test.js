@@ -29,6 +29,9 @@ test.each([
   `Cookie: ${NAME}=a=b;\n`,
   `GET /?q=1 HTTP/2\naccept: text/html;q=0.9\ncookie: ${NAME}=a=b`,
   `"${NAME}=a=b"`,
+  `curl 'https://www.perplexity.ai/?q=1' \\\n  -b '${NAME}=a=b' \\\n  -H 'priority: u=1'`,
+  `curl 'https://www.perplexity.ai/' -H 'Cookie: ${NAME}=a=b' -H 'TE: trailers'`,
+  `.perplexity.ai\tTRUE\t/\tTRUE\t1.9E+09\t${NAME}\ta=b`,
 ])('the login is read from %j', (text) => {
   expect(read(text).map(({ name, value }) => [name, value])).toEqual([[NAME, 'a=b']]);
 });
