@@ -24,7 +24,7 @@ export class AnswerView {
     if (update.type === 'sending') {
       context.interruptionMessage = `Interrupted, perhaps after the question went out. ${UNCONFIRMED_ADVICE}`;
     } else if (update.type === 'thread') {
-      context.interruptionMessage = `Interrupted; Perplexity goes on with the answer. ${waitAdvice(update.uuid)}`;
+      context.interruptionMessage = `Interrupted. ${waitAdvice(update.uuid)}`;
       context.progress.say(`Thread: ${threadUrl(update.uuid)}`);
     } else {
       this.#showTurn(update.turn);
@@ -53,7 +53,7 @@ export class AnswerView {
   /** What is on the screen cannot be taken back, so a text that has changed is shown anew once it is whole. */
   #showText(text: string, isWhole: boolean): void {
     const { progress } = this.#context;
-    if (!text.startsWith(this.#shown)) {
+    if (withMarksSorted(text.slice(0, this.#shown.length)) !== withMarksSorted(this.#shown)) {
       if (!isWhole) return;
       progress.say('\nPerplexity has revised the text above. The whole answer:');
       this.#shown = '';
@@ -76,6 +76,16 @@ export class AnswerView {
     if (!this.#said.has(text)) this.#context.progress.say(text);
     this.#said.add(text);
   }
+}
+
+/** The last event may list the sources of a sentence in another order, which revises nothing. */
+function withMarksSorted(text: string): string {
+  return text.replace(/(?:\[\d+\]){2,}/g, (marks) =>
+    marks
+      .split(/(?=\[)/)
+      .sort()
+      .join(''),
+  );
 }
 
 function stepLines({ title, items }: Step): string[] {

@@ -87,7 +87,7 @@ function explain({ uuid, turn, timeout }: Inquiry, status: AskResult['status'], 
 }
 
 export function waitAdvice(uuid: string | undefined): string {
-  return `Do not ask again: \`pplx-ask wait ${uuid}\` collects it.`;
+  return `Do not ask again: \`pplx-ask wait ${uuid}\` collects the answer.`;
 }
 
 /** The result as scripts and agents get it: the Python tool's keys, then ours. */
