@@ -1,6 +1,6 @@
 import { AppError, needsSignIn, SignInError, TryLaterError } from '../base/errors.ts';
 import { hadNoEffect } from '../net/client.ts';
-import { BadReplyError, RefusedError, RequestError, TransientError } from '../net/errors.ts';
+import { BadReplyError, NotSentError, RefusedError, RequestError, TransientError } from '../net/errors.ts';
 
 /** A failed request as a sentence that starts with its `consequence`. Other errors stay as they are. */
 export function explainFailure(error: unknown, consequence: string): unknown {
@@ -17,5 +17,5 @@ export function mayHaveArrived(error: unknown): boolean {
   if (error instanceof TryLaterError) return error.cause !== undefined && mayHaveArrived(error.cause);
   if (error instanceof TransientError) return !hadNoEffect(error);
   if (error instanceof BadReplyError) return !String(error.status).startsWith('4');
-  return !(error instanceof RequestError || needsSignIn(error));
+  return !(error instanceof RequestError || error instanceof NotSentError || needsSignIn(error));
 }

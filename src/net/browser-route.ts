@@ -6,7 +6,14 @@ import { BrowserProfile, browserProblem } from './browser-profile.ts';
 import { ChallengeError, TransientError } from './errors.ts';
 import { hasDisplay } from './installed-browser.ts';
 import type { CookieList, HttpReply, HttpRequest, Readiness, Route } from './route.ts';
-import { challengeAnswered, fetchInPage, loadHomePage, showWorkPage, untilAborted } from './service-page.ts';
+import {
+  challengeAnswered,
+  closeConnections,
+  fetchInPage,
+  loadHomePage,
+  showWorkPage,
+  untilAborted,
+} from './service-page.ts';
 import type { Surroundings } from './watchdog.ts';
 
 const HAND_OVER_CHECK_INTERVAL = 100;
@@ -67,6 +74,7 @@ export class BrowserRoute implements Route {
     });
     const page = this.#browser?.page;
     if (!page || page.isClosed()) throw new TransientError('the browser was closed');
+    if (request.creates) await untilAborted(closeConnections(page), signal);
     const exchange = () => fetchInPage(page, request, signal);
     return untilAborted(withCookies(page.context(), this.#options, exchange), signal);
   }

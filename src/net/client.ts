@@ -11,10 +11,7 @@ import { type Patience, type Surroundings, Watchdog } from './watchdog.ts';
 const MAX_REPLY_MEGABYTES = 200;
 const TOO_MANY_REQUESTS = 429;
 
-export interface ApiRequest extends HttpRequest, Pace, Patience {
-  /** E8: it creates something, so it is sent again only when it surely had no effect. */
-  creates?: boolean;
-}
+export interface ApiRequest extends HttpRequest, Pace, Patience {}
 
 export interface CompleteReply extends Omit<HttpReply, 'body'> {
   text: string;

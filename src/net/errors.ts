@@ -49,6 +49,9 @@ export class ChallengeError extends AppError {
   override readonly exitCode = EXIT.signIn;
 }
 
+/** A route gave up before the request left. */
+export class NotSentError extends AppError {}
+
 /** `failed` may pass; `gone` (the host no longer has the file) and `refused` (by our own rules) do not. */
 export class DownloadError extends AppError {
   readonly kind: 'failed' | 'gone' | 'refused';

@@ -5,6 +5,8 @@ export interface HttpRequest {
   body: string | undefined;
   /** How long the caller waits for the next byte; the route must not give up sooner. */
   timeout?: number | undefined;
+  /** E8: it creates something, so it is sent again only when it surely had no effect. */
+  creates?: boolean;
 }
 
 export interface HttpReply {

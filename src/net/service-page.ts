@@ -1,7 +1,7 @@
 /** A browser tab on the service's origin, from which requests are made. */
 import type { Page, Response as PageResponse } from 'playwright-core';
 import { browserProblem } from './browser-profile.ts';
-import { TransientError } from './errors.ts';
+import { NotSentError, TransientError } from './errors.ts';
 import type { HttpReply, HttpRequest } from './route.ts';
 
 const WORK_PAGE =
@@ -48,6 +48,23 @@ export function challengeAnswered(page: Page, timeout: number): Promise<boolean>
 
 function isChallenge(response: PageResponse): boolean {
   return response.headers()['cf-mitigated'] === 'challenge' || response.status() === 403;
+}
+
+/**
+ * E8: when a connection that was used before drops without a reply, Chromium sends the request again by
+ * itself, even a POST. On a new connection it does not.
+ */
+export async function closeConnections(page: Page): Promise<void> {
+  try {
+    const tab = await page.context().newPage();
+    await tab.goto('chrome://net-internals/#sockets');
+    await tab.evaluate("chrome.send('flushSocketPools')");
+    await tab.close();
+  } catch (error) {
+    throw new NotSentError(
+      `Nothing was sent: the browser could not be kept from sending it twice (${browserProblem(error)}).`,
+    );
+  }
 }
 
 /** The body comes over chunk by chunk as it is read, so a stream stays live. */
