@@ -95,10 +95,16 @@ function rewriteDoubleDollars(match: RegExpExecArray): string | undefined {
   const tex = match[1] ?? '';
   const around = surroundings(match);
   if (standsAlone(around)) return displayMaths(tex, around);
-  // Restaurants are rated `$$` too.
-  const looksLikeMaths = /[\\^_=]/.test(tex) || /^[^\s),.;:*](?:.*[^\s(*])?$/.test(tex);
-  if (!looksLikeMaths || tex.includes('\n\n')) return undefined;
+  if (!looksLikeMaths(tex) || tex.includes('\n\n')) return undefined;
   return tex.includes('\n') ? displayMaths(tex, around) : inlineMaths(tex, around);
+}
+
+/** Restaurants are rated `$$` too, and what stands between two ratings is prose or table cells. */
+function looksLikeMaths(tex: string): boolean {
+  if (/[\\^_=]/.test(tex)) return true;
+  const isPadded = /^\s.*\s$/s.test(tex);
+  if (!isPadded) return /^[^\s),.;:*"”](?:.*[^\s(*])?$/.test(tex);
+  return /^\s+\w+\s+$/.test(tex) || (/\w/.test(tex) && !/\p{L}{3}(?![\p{L}(])|\s\|\s/u.test(tex));
 }
 
 function rewriteLink([, label = '', url = '']: RegExpExecArray, options: InlineOptions): string | undefined {
