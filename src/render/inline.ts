@@ -83,12 +83,20 @@ export function rewriteInline(text: string, options: InlineOptions): string {
 
 /** How far a formula's line is looked at, so that one huge line of formulas takes linear time. */
 const LINE_REACH = 1000;
+const TEXT = /[^\s>]/;
 
 function surroundings({ input, index, 0: found }: RegExpExecArray): Surroundings {
   const end = index + found.length;
   const preceding = input.slice(Math.max(0, index - LINE_REACH), index);
-  const [after = ''] = input.slice(end, end + LINE_REACH).split('\n', 1);
-  return { before: preceding.slice(preceding.lastIndexOf('\n') + 1), after };
+  const [after = '', below = ''] = input.slice(end, end + LINE_REACH).split('\n', 2);
+  const lineStart = preceding.lastIndexOf('\n') + 1;
+  const above = preceding.slice(preceding.lastIndexOf('\n', lineStart - 2) + 1, lineStart);
+  return {
+    before: preceding.slice(lineStart),
+    after,
+    isUnderText: TEXT.test(above),
+    isAboveText: TEXT.test(below),
+  };
 }
 
 function rewriteDoubleDollars(match: RegExpExecArray): string | undefined {

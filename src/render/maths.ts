@@ -5,6 +5,9 @@ import { CONTAINER, marginOf } from './fences.ts';
 export interface Surroundings {
   before: string;
   after: string;
+  /** Whether the line above, and the line below, has text. */
+  isUnderText: boolean;
+  isAboveText: boolean;
 }
 
 const LINE_CONTAINER = new RegExp(`^${CONTAINER}`);
@@ -25,9 +28,9 @@ function withoutBars(tex: string): string {
   return tex.replace(/\\?\|/g, (bar) => (bar === '|' ? '\\vert ' : '\\Vert '));
 }
 
-/** A block on lines of its own, inside the list item or quote that it stands in. */
+/** A block inside the list item or quote that it stands in. GitHub typesets it only between blank lines. */
 export function displayMaths(tex: string, surroundings: Surroundings): string {
-  const { before, after } = surroundings;
+  const { before, after, isUnderText, isAboveText } = surroundings;
   if (isTableRow(before) || /^\s*#/.test(before) || tex.trim() === '') return inlineMaths(tex, surroundings);
   const container = LINE_CONTAINER.exec(before)?.[0] ?? '';
   const margin = marginOf(container);
@@ -37,7 +40,9 @@ export function displayMaths(tex: string, surroundings: Surroundings): string {
   const formula = defused(lines.filter(Boolean).join('\n').replace(BLOCK_LIKE_LINE, ' '));
   const gap = `\n${margin.trimEnd()}\n${margin}`;
   const block = `$$\n${formula}\n$$`.replaceAll('\n', `\n${margin}`);
-  return `${before === container ? '' : gap}${block}${after.trim() ? gap : ''}`;
+  const lead = before !== container ? gap : isUnderText && before === margin ? `\n${margin}` : '';
+  const trail = after.trim() ? gap : isAboveText ? `\n${margin.trimEnd()}` : '';
+  return lead + block + trail;
 }
 
 /** Older answers write all maths between double dollars, even a symbol in a sentence. */
