@@ -9,7 +9,8 @@ export interface Chunk {
 export const CONTAINER = String.raw`(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])[ \t]){0,200}`;
 const OPENING = new RegExp(`^(${CONTAINER})(\`{3,}(?=[^\`]*$)|~{3,})`);
 const OPENING_AFTER_TEXT = /(?<![`\\])`{3,}[\w+#-]*$/;
-const CLOSING = /^([ \t>]*)(`{3,}|~{3,})\s*$/;
+/** The citations for a block of code can follow its closing fence. */
+const CLOSING = /^([ \t>]*)(`{3,}|~{3,})\s*((?:\[\d+\]\s*)*)$/;
 const LIST_ITEM = /^ *(?:[-*+]|\d{1,9}[.)])\s+\S/;
 const INDENTED = /^(?: {4}|\t)/;
 const MAYBE_CODE = /```|~~~|(?:^|\n\n)(?: {4}|\t)/;
@@ -46,6 +47,7 @@ export function splitCode(markdown: string): Chunk[] {
     if (!opening) continue;
     const block = readFenced(opening, lines, index + 1, inList);
     add(true, block.text);
+    if (block.citations) add(false, block.citations);
     index = block.lastLine;
   }
   return chunks;
@@ -69,7 +71,7 @@ function readFenced(
   lines: string[],
   firstLine: number,
   inList: boolean,
-): { text: string; lastLine: number } {
+): { text: string; citations: string; lastLine: number } {
   const [, prefix = '', fence = ''] = OPENING.exec(opening) ?? [];
   // Outside a list, an indented fence would be no fence, and its content would be read as Markdown.
   const isAdrift = !inList && INDENTED.test(prefix);
@@ -88,7 +90,9 @@ function readFenced(
   // With a bar in it, some viewers take the opening line for the head of a table.
   const opener = opening.slice(isAdrift ? prefix.length : 0).replaceAll('|', ' ');
   const contained = isInside ? body : body.map((line) => margin + line);
+  const citations = CLOSING.exec(lines[lastLine] ?? '')?.[3] ?? '';
   return {
+    citations: citations && margin + citations,
     text: [opener, ...contained, margin + fence].join('\n'),
     lastLine,
   };

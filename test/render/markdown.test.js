@@ -23,6 +23,7 @@ describe('a model’s Markdown', () => {
     [raw`$5 buys \(x\) and $9 more`, '$5 buys $x$ and $9 more'],
     ['in $$O(n)$$ time, or $$ n^2 $$.', 'in $O(n)$ time, or $n^2$.'],
     ['$$x$$', '$$\nx\n$$'],
+    ['```\nx[1]\n```[1][2]\n\n# Next', `\`\`\`\nx[1]\n\`\`\`\n${ONE}${TWO}\n\n### Next`],
     ['$$ n $$ items, x_1 in $$ O(n + m) $$ or $$ sin(x) $$.', '$n$ items, x_1 in $O(n + m)$ or $sin(x)$.'],
     [raw`| \[ |x| \] | b |`, raw`| $\vert x\vert$ | b |`],
     [raw`其中\(L\)是`, '其中 $L$ 是'],
