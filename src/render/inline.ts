@@ -48,7 +48,10 @@ const RULES: Record<string, Rule[]> = {
     maths(/\$(?![\d.,]+\s+\p{L}{2})((?:[^\\`$\n]|\\[^()）\n]){1,500})\\[)）]/uy, inlineMaths),
   ],
   '[': [
-    { pattern: /\[([^[\]\n]*)\]\(((?:[^\s()<]|\([^\s()<]*\)){1,8000})\)/y, rewrite: rewriteLink },
+    {
+      pattern: /\[((?:[^[\]\n]|\[[^[\]\n]*\]){0,2000})\]\(((?:[^\s()<]|\([^\s()<]*\)){1,8000})\)/y,
+      rewrite: rewriteLink,
+    },
     { pattern: /\[(\d{1,4})\]/y, rewrite: rewriteCitation },
     // An answer's own footnotes would collide with those of another answer.
     replaced(/\[(?=\^)/y, '\\['),
