@@ -126,10 +126,12 @@ function rewriteLink([, label = '', url = '']: RegExpExecArray, options: InlineO
   return worksOnlyInAppOrIsTrap ? text : `[${text}](${options.retarget?.(url) ?? url})`;
 }
 
+/** Right after an exclamation mark a link is an image, and right after a bare address it is part of that. */
+const SWALLOWS_LINK = /(?<=!|(?:\/\/|\bwww\.)[\w.~:/?#@&=+,;%*-]{1,500})/y;
+
 function rewriteCitation(match: RegExpExecArray, options: InlineOptions): string | undefined {
   const citation = options.cite?.(Number(match[1]));
-  // Right after an exclamation mark, a link would be an image.
-  return citation && citation !== match[0] && match.input[match.index - 1] === '!'
-    ? ` ${citation}`
-    : citation;
+  if (!citation || citation === match[0]) return citation;
+  SWALLOWS_LINK.lastIndex = match.index;
+  return SWALLOWS_LINK.test(match.input) ? ` ${citation}` : citation;
 }

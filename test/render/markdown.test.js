@@ -23,6 +23,10 @@ describe('a model’s Markdown', () => {
     [raw`$5 buys \(x\) and $9 more`, '$5 buys $x$ and $9 more'],
     ['in $$O(n)$$ time, or $$ n^2 $$.', 'in $O(n)$ time, or $n^2$.'],
     ['$$x$$', '$$\nx\n$$'],
+    [
+      'At https://c.example/a.[1][2] or www.d.example[1]',
+      `At https://c.example/a. ${ONE}${TWO} or www.d.example ${ONE}`,
+    ],
     ['[Alder [tree]](pplx://action/x)', 'Alder [tree]'],
     ['```\nx[1]\n```[1][2]\n\n# Next', `\`\`\`\nx[1]\n\`\`\`\n${ONE}${TWO}\n\n### Next`],
     ['$$ n $$ items, x_1 in $$ O(n + m) $$ or $$ sin(x) $$.', '$n$ items, x_1 in $O(n + m)$ or $sin(x)$.'],
