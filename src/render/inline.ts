@@ -43,8 +43,8 @@ const RULES: Record<string, Rule[]> = {
     replaced(/(?<=^|\n)\$\$/y, '\\$\\$'),
     kept(/\${2,}/y),
     // Maths that has its dollars already, or code such as `$a=$b`: unchanged, unless it could hide a tag.
-    kept(/\$(?![\s\d])(?:[^\\`$<\n]|\\[^()\n]|<(?![a-zA-Z/!?])){1,500}(?<!\s)\$(?!\d)/y),
-    maths(/\$(?![\s\d])((?:[^\\`$\n]|\\[^()\n]){1,500})(?<!\s)\$(?!\d)/y, inlineMaths),
+    kept(/(?<!\d)\$(?![\s\d])(?:[^\\`$<\n]|\\[^()\n]|<(?![a-zA-Z/!?])){1,500}(?<!\s)\$(?!\d)/y),
+    maths(/(?<!\d)\$(?![\s\d])((?:[^\\`$\n]|\\[^()\n]){1,500})(?<!\s)\$(?!\w)/y, inlineMaths),
     maths(/\$(?![\d.,]+\s+\p{L}{2})((?:[^\\`$\n]|\\[^()）\n]){1,500})\\[)）]/uy, inlineMaths),
   ],
   '[': [

@@ -23,6 +23,8 @@ describe('a model’s Markdown', () => {
     [raw`$5 buys \(x\) and $9 more`, '$5 buys $x$ and $9 more'],
     ['in $$O(n)$$ time, or $$ n^2 $$.', 'in $O(n)$ time, or $n^2$.'],
     ['$$x$$', '$$\nx\n$$'],
+    ['5$[1] or 6$[2]', `5$${ONE} or 6$${TWO}`],
+    ['In $HOME/<dir>/$USER', 'In $HOME/&lt;dir>/$USER'],
     [
       'At https://c.example/a.[1][2] or www.d.example[1]',
       `At https://c.example/a. ${ONE}${TWO} or www.d.example ${ONE}`,
