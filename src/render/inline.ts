@@ -1,5 +1,5 @@
 /** Rewrites the maths, citations, links and HTML in a model's prose. Code spans pass untouched. */
-import { displayMaths, inlineMaths, type Surroundings, standsAlone } from './maths.ts';
+import { displayMaths, inlineMaths, type Surroundings, standsAlone, UNSPACED_SCRIPT } from './maths.ts';
 
 export interface InlineOptions {
   /** What the mark `[n]` becomes; undefined leaves it as it is. */
@@ -60,12 +60,13 @@ const RULES: Record<string, Rule[]> = {
     kept(/<br ?\/?>|<https?:\/\/[^\s<>]*>|<(sub|sup|kbd|mark|b|i|u)>[^<>\n`$\\[]*<\/\1>/iy),
     replaced(/<(?=[a-z/!?])/iy, '&lt;'),
   ],
+  '*': [{ pattern: /\*{2,}/y, rewrite: rewriteBoldMark }],
   // Obsidian hides everything after `%%`.
   '%': [replaced(/%%/y, '%\\%')],
 };
 
 export function rewriteInline(text: string, options: InlineOptions): string {
-  const beginning = /[`\\$[<%]/g;
+  const beginning = UNSPACED_SCRIPT.test(text) ? /[`\\$[<%*]/g : /[`\\$[<%]/g;
   let result = '';
   let copied = 0;
   while (beginning.test(text)) {
@@ -116,6 +117,18 @@ function looksLikeMaths(tex: string): boolean {
   const isPadded = /^\s.*\s$/s.test(tex);
   if (!isPadded) return /^[^\s),.;:*"”](?:.*[^\s(*])?$/.test(tex);
   return /^\s+\w+\s+$/.test(tex) || (/\w/.test(tex) && !/\p{L}{3}(?![\p{L}(])|\s\|\s/u.test(tex));
+}
+
+/** A mark with punctuation on its inner side and a letter on its outer one is shown as asterisks. */
+function rewriteBoldMark(match: RegExpExecArray): string {
+  const [mark] = match;
+  const { before, after } = surroundings(match);
+  const earlierMarks = before.replace(/`[^`]*`/g, '').match(/\*{2,}/g) ?? [];
+  const needsSpace = (inner: string, outer: string) =>
+    /[\p{P}\p{S}]/u.test(inner) && /[\p{L}\p{N}]/u.test(outer);
+  const [left, right] = [before.slice(-1), after.charAt(0)];
+  if (earlierMarks.length % 2 === 1) return needsSpace(left, right) ? `${mark} ` : mark;
+  return after.includes(mark) && needsSpace(right, left) ? ` ${mark}` : mark;
 }
 
 function rewriteLink([, label = '', url = '']: RegExpExecArray, options: InlineOptions): string | undefined {

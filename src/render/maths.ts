@@ -10,6 +10,9 @@ export interface Surroundings {
   isAboveText: boolean;
 }
 
+/** Chinese, Japanese and Korean, which put no space where Markdown expects one. */
+export const UNSPACED_SCRIPT = /[\u2e80-\ud7af\uff00-\uffef]/;
+
 const LINE_CONTAINER = new RegExp(`^${CONTAINER}`);
 const TAG_START = /<(?=[!?]|\/?[a-z][a-z\d-]*(?:[\s>/]|$))/gi;
 /** A line that Markdown would take for a list item, a heading or its underline, or a quote. */
@@ -19,7 +22,7 @@ export function inlineMaths(tex: string, { before, after }: Surroundings): strin
   const line = tex.replace(/\s+/g, ' ');
   const formula = defused(isTableRow(before) ? withoutBars(line) : line).trim();
   // Viewers miss a dollar sign that touches a digit, or a script that is written without spaces.
-  const gap = (neighbour: string) => (/[\d\u2e80-\ud7af\uff00-\uffef]/.test(neighbour) ? ' ' : '');
+  const gap = (neighbour: string) => (/\d/.test(neighbour) || UNSPACED_SCRIPT.test(neighbour) ? ' ' : '');
   return formula && `${gap(before.slice(-1))}$${formula}$${gap(after.charAt(0))}`;
 }
 

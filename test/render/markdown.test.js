@@ -72,6 +72,18 @@ describe('a model’s Markdown', () => {
     expect(cleanMarkdown(markdown, { cite })).toBe(markdown);
   });
 
+  test.each([
+    ['**注意：**这是', '<strong>注意：</strong> 这是'],
+    [
+      '所谓**“摆长”**是**长度**，不是**重量**。',
+      '所谓 <strong>“摆长”</strong> 是<strong>长度</strong>，不是<strong>重量</strong>。',
+    ],
+    ['`f(**kw)`是**用法**。', '<code>f(**kw)</code>是<strong>用法</strong>。'],
+    ['**진자(振子)**는', '<strong>진자(振子)</strong> 는'],
+  ])('%j is shown in bold', (markdown, html) => {
+    expect(toHtml(cleanMarkdown(markdown))).toBe(`<p>${html}</p>\n`);
+  });
+
   test('keeps plain marks when nothing is said about citations', () => {
     expect(cleanMarkdown('Yes![1]')).toBe('Yes![1]');
   });
