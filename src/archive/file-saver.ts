@@ -72,6 +72,7 @@ export class FileSaver {
 
   /** Writes out what needs no request, and lists every other file in the manifest. */
   async saveInline(files: ThreadFile[]): Promise<void> {
+    if (this.#files.lostTrackOf(files)) await this.reclaim(files);
     for (const file of files) {
       const entry = this.#files.manifest.findOrAdd(file);
       const { content } = file;
@@ -91,9 +92,8 @@ export class FileSaver {
       if (file.content.kind !== 'link') return false;
       const entry = this.#files.manifest.find(file);
       if (!entry) return true;
-      const have = this.#files.pathOf(entry) && !entry.partial;
       const givenUp = entry.asset_expired || (entry.error && !entry.failures);
-      return !have && !givenUp && (retryTime(entry) ?? 0) <= now;
+      return !this.#has(file) && !givenUp && (retryTime(entry) ?? 0) <= now;
     });
   }
 
@@ -105,7 +105,7 @@ export class FileSaver {
   }
 
   async downloadAll(files: LinkedFile[], download: Download): Promise<void> {
-    for (const file of files) {
+    for (const file of files.filter((wanted) => !this.#has(wanted))) {
       try {
         await this.adopt(file, await download(file.content.url, (body) => this.#stage(body)));
       } catch (error) {
@@ -159,6 +159,11 @@ export class FileSaver {
     );
     this.#files.manifest.save();
     this.problems.push({ name: file.name, kind, reason: message });
+  }
+
+  #has(file: ThreadFile): boolean {
+    const entry = this.#files.manifest.find(file);
+    return Boolean(entry && this.#files.pathOf(entry) && !entry.partial);
   }
 
   #wantsText(entry: ManifestEntry, text: string): boolean {

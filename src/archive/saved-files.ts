@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readUserText } from '../base/files.ts';
+import { listNames, readUserText } from '../base/files.ts';
 import type { SavedFiles } from '../render/input.ts';
 import { isReportText } from '../render/report.ts';
 import type { ThreadFile } from '../thread/model.ts';
@@ -44,6 +44,15 @@ export class FolderFiles implements SavedFiles {
   isLost(file: ThreadFile): boolean {
     const entry = this.manifest.find(file);
     return entry !== undefined && savedName(entry) !== '' && !this.pathOf(entry);
+  }
+
+  /** Files were saved, and the manifest that told which is which is damaged or gone. */
+  lostTrackOf(files: ThreadFile[]): boolean {
+    return (
+      files.length > 0 &&
+      this.manifest.entries.length === 0 &&
+      listNames(join(this.folder, ASSET_FILES)).length > 0
+    );
   }
 
   readText(file: ThreadFile): string | undefined {

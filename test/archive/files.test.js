@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { madeSample } from '../support/samples.js';
@@ -130,3 +130,23 @@ test('failed downloads are taken neither for an outage nor for a dead login (B5,
     failed: 5,
   });
 });
+
+const MANIFEST_MISHAPS = [
+  ['damaged', (path) => writeFileSync(path, '{"files": [')],
+  ['deleted', (path) => rmSync(path)],
+];
+
+test.each(MANIFEST_MISHAPS)(
+  'a file is neither fetched again nor called gone when its manifest is %s',
+  async (_, spoil) => {
+    const { world, thread, batch } = await worldWithFiles(['plan.pdf']);
+    await batch();
+    spoil(join(world.folderOf(thread), 'assets/assets_manifest.json'));
+    world.sim.files.remove('plan.pdf');
+    thread.appendTurn({ question: 'More?', answer: 'No.' });
+
+    await batch();
+    expect(downloads(world)).toEqual([]);
+    expect(world.read(thread)).toContain('(assets/files/plan.pdf)');
+  },
+);
