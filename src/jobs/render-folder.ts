@@ -3,7 +3,7 @@ import { Archive } from '../archive/archive.ts';
 import { withSummary } from '../archive/arrival.ts';
 import { logChange } from '../archive/change-log.ts';
 import type { Changes } from '../archive/generated-files.ts';
-import { THREAD_JSON, toJson } from '../archive/layout.ts';
+import { MANIFEST, THREAD_JSON, toJson } from '../archive/layout.ts';
 import { readStoredThread, writeMarkdown } from '../archive/stored-thread.ts';
 import { writeThreadRecord } from '../archive/thread-record.ts';
 import { AppError, describeError, errorCode } from '../base/errors.ts';
@@ -34,6 +34,8 @@ function renderFolder(
 ): FolderOutcome {
   try {
     const stored = readStoredThread(archive.path(folder));
+    if (stored.files.lostTrackOf(stored.thread.files))
+      return { folder, damage: `${MANIFEST} is missing or damaged` };
     const changes = writeMarkdown(stored, { dryRun });
     const record = threadJson && withSummary(stored.record, stored.thread);
     if (record && toJson(record) !== toJson(stored.record)) {

@@ -150,3 +150,20 @@ test.each(MANIFEST_MISHAPS)(
     expect(world.read(thread)).toContain('(assets/files/plan.pdf)');
   },
 );
+
+test.each(MANIFEST_MISHAPS)(
+  're-render names a thread whose manifest is %s, and keeps its links',
+  async (_, spoil) => {
+    const { world, thread, batch } = await worldWithFiles(['plan.pdf']);
+    await batch();
+    spoil(join(world.folderOf(thread), 'assets/assets_manifest.json'));
+
+    expect(await world.export('re-render')).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining('assets_manifest.json is missing or damaged'),
+    });
+    expect(world.read(thread)).toContain('(assets/files/plan.pdf)');
+    await world.export('verify', '--repair');
+    expect((await world.export('re-render', '--json')).json).toMatchObject({ unchanged: 1, failures: [] });
+  },
+);
