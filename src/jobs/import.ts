@@ -77,28 +77,33 @@ async function mergeCopy(locked: LockedThread, raw: RawThread, thread: Thread): 
   if (!stored) return store(raw, thread);
 
   const storedRaw = readRaw(stored.folder);
-  if (isFuller(measure(raw, thread), measure(storedRaw, stored.thread))) return store(raw, thread);
+  const tellsMore = () => findSuperseded(stored.thread, [thread]).length > 0;
+  if (shouldReplace(measure(raw, thread), measure(storedRaw, stored.thread), tellsMore))
+    return store(raw, thread);
   if (stored.record.pending === 'writing' && !stored.record.export_via)
     return store(storedRaw, stored.thread);
   // A lesser copy can still be the only one of an answer that has since been rewritten.
-  if (findSuperseded(stored.thread, [thread]).length === 0) return undefined;
+  if (!tellsMore()) return undefined;
   const written = await locked.revise(() => keepAsVersion(stored.folder, raw));
   return written.change === 'unchanged' ? undefined : written;
 }
 
+type Measure = ReturnType<typeof measure>;
+
+/** `updatedAt` is 0 for a copy that has no times. */
 function measure(raw: RawThread, { turns, updatedAt = 0 }: Thread) {
   const answers = turns.filter(({ answer }) => answer).length;
   return { turns: turns.length, answers, updatedAt, replies: [raw.plain, raw.blocks].filter(Boolean).length };
 }
 
 /** A strict order, so that importing the same files again can never swap two copies back and forth. */
-function isFuller(copy: ReturnType<typeof measure>, stored: ReturnType<typeof measure>): boolean {
-  if (copy.turns < stored.turns || copy.answers < stored.answers || copy.updatedAt < stored.updatedAt)
-    return false;
-  if (copy.turns > stored.turns || copy.answers > stored.answers) return true;
-  return (
-    copy.replies > stored.replies || (copy.replies === stored.replies && copy.updatedAt > stored.updatedAt)
-  );
+function shouldReplace(copy: Measure, stored: Measure, tellsMore: () => boolean): boolean {
+  if (copy.turns < stored.turns || copy.answers < stored.answers) return false;
+  const isOlder = copy.updatedAt < stored.updatedAt;
+  if (copy.turns > stored.turns || copy.answers > stored.answers) return !isOlder || copy.updatedAt === 0;
+  if (copy.updatedAt <= stored.updatedAt) return !isOlder && copy.replies > stored.replies;
+  // A rewritten answer is the current one even if only one of the two replies came with it.
+  return copy.replies >= stored.replies || tellsMore();
 }
 
 function countUnfetched({ stored: { thread, files } }: Written): number {

@@ -63,6 +63,28 @@ test('an import never replaces a fuller copy, but completes a lesser one', async
   expect(world.read(thread)).toContain('The third answer.');
 });
 
+test('a rewrite saved as one reply replaces the older answer saved as two', async () => {
+  const { world, thread, save, importing } = await worldWithThread();
+  save('old/raw_blocks.json', thread.reply('schematized'));
+  const older = save('old/raw_entries.json', thread.reply('plain'));
+  thread.rewriteAnswer(0, 'A rewrite.');
+  const newer = save('new.json', thread.reply('plain'));
+
+  await importing(older, newer);
+  expect(world.read(thread)).toMatch(/A rewrite[\s\S]*## Superseded[\s\S]*The first answer/);
+  expect((await importing(older, newer)).json).toMatchObject({ updated: 0 });
+});
+
+test('a longer copy without times adds its turns, which are not shown as removed', async () => {
+  const { world, thread, save, importing } = await worldWithThread();
+  await importing(save('short.json', thread.reply('plain')));
+  thread.appendTurn({ question: 'Third?', answer: 'The third answer.' });
+  const withoutTimes = (key, value) => (/updated|created/.test(key) ? undefined : value);
+
+  await importing(save('long.json', JSON.stringify(thread.reply('plain'), withoutTimes)));
+  expect(world.read(thread)).toMatch(/## Turn 3[\s\S]*The third answer/);
+});
+
 test('a later sync refreshes an import only if the listing shows it newer or longer', async () => {
   const { world, thread: current, save, importing } = await worldWithThread();
   const [newer, longer] = world.sim.library.addMany(2, () => ({ turns: TURNS }));
