@@ -73,7 +73,19 @@ function joinCopies(pages: JsonObject[]): RawReply[] {
     }
     copies.at(-1)?.push(page);
   }
-  return copies.map(joinPages);
+  return copies.map(joinOldestFirst);
+}
+
+/** Paging can start from the newest end, and old entries have no time to sort by. The first names the thread. */
+function joinOldestFirst(pages: RawReply[]): RawReply {
+  const start = pages.findIndex(({ entries }) => entries.some((entry) => entryId(entry) === slugId(entry)));
+  const reply = joinPages(pages);
+  if (start <= 0) return reply;
+  const kept = new Set(reply.entries);
+  return {
+    ...reply,
+    entries: pages.toReversed().flatMap(({ entries }) => entries.filter((entry) => kept.has(entry))),
+  };
 }
 
 /** With entries of its own, which can be added to. */

@@ -36,6 +36,14 @@ test.each([
   expect(world.sim.log).toEqual([]);
 });
 
+test('pages saved from the newest end are put in order, even without creation times', async () => {
+  const { world, thread, save, importing } = await worldWithThread();
+  const pages = thread.reply('plain').entries.map(({ created_us, ...entry }) => ({ entries: [entry] }));
+  const withoutText = pages.map(({ entries: [{ text, ...entry }] }) => ({ entries: [entry] }));
+  await importing(save('pages.json', [...pages.toReversed(), ...withoutText.toReversed()]));
+  expect(world.read(thread)).toMatch(/The first answer[\s\S]*The second answer/);
+});
+
 test('importing twice changes nothing, in whatever order the copies come', async () => {
   const { world, thread, save, importing } = await worldWithThread();
   const older = save('b.json', thread.reply('plain'));
