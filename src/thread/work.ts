@@ -1,5 +1,5 @@
 /** All the work that one entry records, from both replies. */
-import { asString, type JsonObject } from '../base/json.ts';
+import { asString, isObject, type JsonObject } from '../base/json.ts';
 import { SEGMENT_USAGE } from './answer.ts';
 import type { Entry } from './entries.ts';
 import { imagesInBlock } from './images.ts';
@@ -52,5 +52,14 @@ export function isComputerWork(entry: Entry): boolean {
 function isKnown(block: JsonObject, scope: Scope): boolean {
   const usage = asString(block.intended_usage);
   if (KNOWN_USAGES.has(usage) || SEGMENT_USAGE.exec(usage)?.[2] === 'markdown') return true;
+  if (usage.endsWith('_answer_mode') && Object.values(block).filter(isObject).every(onlySteersTab))
+    return true;
   return imagesInBlock(block, scope.catalog) !== undefined;
+}
+
+/** The block for a tab such as "Images" is sent even with nothing in it but flags and constants. */
+function onlySteersTab(body: JsonObject): boolean {
+  return Object.values(body).every((value) =>
+    typeof value === 'string' ? /^[A-Z_]*$/.test(value) : Object.keys(value ?? {}).length === 0,
+  );
 }

@@ -188,6 +188,20 @@ describe('surprises', () => {
     ]);
   });
 
+  test('include the block of a tab only if it holds something', () => {
+    const tab = (intended_usage, content) => ({
+      intended_usage,
+      mode_block: { progress: 'DONE', ...content },
+    });
+    const blocks = [
+      tab('image_answer_mode', { media_items: [] }),
+      tab('jobs_answer_mode', { jobs: [{ title: 'Cook' }] }),
+    ];
+    expect(threadOf(entry({ blocks })).surprises).toEqual([
+      { kind: 'block', name: 'jobs_answer_mode', turn: 1 },
+    ]);
+  });
+
   test('a finished search without an answer is one, and its goal is not taken for the answer (P8)', () => {
     const thread = threadOf(entry({ answer: '', plan: { goals: [{ id: '0', description: 'Searching' }] } }));
     expect(thread.surprises).toEqual([{ kind: 'no-answer', name: '', turn: 1 }]);
