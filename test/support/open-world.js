@@ -45,8 +45,8 @@ class World {
     this.cookies = this.writeCookies(sim.logins.signIn(sim.logins.accounts[0].name));
   }
 
-  start(args, { program = 'pplx-export', env, input = '', cwd = this.dir } = {}) {
-    const run = startProgram(program, args, { cwd, input, env: { ...this.env, ...env } });
+  start(args, { program = 'pplx-export', env, input = '', cwd = this.dir, under } = {}) {
+    const run = startProgram(program, args, { cwd, input, under, env: { ...this.env, ...env } });
     this.#runs.add(run);
     run.done.then(({ signal, code }) => {
       this.#runs.delete(run);

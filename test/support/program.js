@@ -4,11 +4,10 @@ import { join } from 'node:path';
 import { repositoryRoot } from './samples.js';
 
 /** Starts a built program. `output` grows as it runs, and `done` never rejects for an exit code. */
-export function startProgram(program, args, { cwd, env, input }) {
-  const child = spawn(process.execPath, [join(repositoryRoot, 'dist', `${program}.js`), ...args], {
-    cwd,
-    env,
-  });
+export function startProgram(program, args, { cwd, env, input, under = [] }) {
+  const script = join(repositoryRoot, 'dist', `${program}.js`);
+  const [command, ...words] = [...under, process.execPath, script, ...args];
+  const child = spawn(command, words, { cwd, env });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) {
     child[name].setEncoding('utf8').on('data', (text) => {
