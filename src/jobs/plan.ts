@@ -52,10 +52,8 @@ export function planBatch(account: string, rows: LibraryRow[], states: States, o
   const matching = candidates.filter((thread) => matches(thread, options));
   const due = matching.filter(({ action }) => needsFetch(action));
   if (options.oldestFirst) due.reverse();
-  // A3: what failed before goes last, so it never stands in the way of new threads.
-  const failedBefore = ({ state }: PlannedThread) => Number(state?.status === 'error');
   const work = due
-    .sort((left, right) => failedBefore(left) - failedBefore(right))
+    .sort((left, right) => lateness(left) - lateness(right))
     .slice(0, options.limit || undefined);
   return {
     work,
@@ -75,6 +73,12 @@ export function modeOfRow(row: LibraryRow): Mode {
     model: row.displayModel ?? '',
     mode: row.mode ?? '',
   });
+}
+
+/** A3: what an earlier run could not finish goes last, so it never uses up a limit that new threads need. */
+function lateness({ state }: PlannedThread): number {
+  if (state?.status === 'error') return 2;
+  return Number(state?.copy?.pending === 'answering' || state?.copy?.retry_files_at !== undefined);
 }
 
 function matches({ row, mode }: PlannedThread, options: PlanOptions): boolean {

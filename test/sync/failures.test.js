@@ -244,3 +244,17 @@ test.each([
   expect(await batch()).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
   expect(world.sim.log).toEqual([]);
 });
+
+test.each(['keeps answering', 'has a file that keeps failing'])(
+  'a thread that %s does not use up --limit in every run (A3)',
+  async (trouble) => {
+    const { world, threads, faults, batch } = await worldWith(1);
+    const stuck = world.sim.library.add({ mode: 'computer', files: ['plan.pdf'] });
+    if (trouble === 'keeps answering') stuck.leaveAnswering(ALWAYS);
+    else faults.add({ kind: 'download', times: ALWAYS, status: 500 });
+    for (const { uuid } of [stuck, threads[0], stuck]) {
+      await batch('--limit', '1');
+      expect(fetched(world)).toEqual([uuid]);
+    }
+  },
+);
