@@ -138,10 +138,11 @@ async function fetchPlanned(
   }
 }
 
-function recordFailure(catalog: Catalog, { row }: PlannedThread, error: RequestError): void {
+function recordFailure(catalog: Catalog, { row, state }: PlannedThread, error: RequestError): void {
   // A dead login says nothing about the thread.
   if (error instanceof RefusedError && !(error instanceof ItemRefusedError)) return;
-  const failures = (catalog.states.get(row.entryUUID)?.failures ?? 0) + 1;
+  // E5 counts runs, and after an outage one run tries a thread twice: so count on from the plan's state.
+  const failures = (state?.failures ?? 0) + 1;
   const verdict = {
     error: firstCharacters(error.message, ERROR_LENGTH),
     failed_at: formatInstant(Date.now()),

@@ -258,3 +258,13 @@ test.each(['keeps answering', 'has a file that keeps failing'])(
     }
   },
 );
+
+test('a thread that --keep-going tried twice still gets its next two runs (E5, B5)', async () => {
+  const { world, faults, batch } = await worldWith(3, { scale: 100_000 });
+  faults.add({ kind: 'thread', times: ALWAYS, status: 500 });
+  await batch('--keep-going');
+  await batch('--keep-going');
+  faults.clear();
+  await batch();
+  expect(world.folders().size).toBe(3);
+});
