@@ -27,31 +27,34 @@ export function actionFor(
   }
   if (force) return 'updated';
   if (state.status === 'error') {
-    return full || retryTime(state) <= now || changedSinceVerdict(row, state) ? 'updated' : 'resting';
+    return full || retryTime(state, now) <= now || changedSinceVerdict(row, state) ? 'updated' : 'resting';
   }
   const { copy } = state;
   if (!copy) return 'new';
   const filesAreDue =
     copy.retry_files_at !== undefined && (full || (parseInstant(copy.retry_files_at) ?? 0) <= now);
-  return copy.pending || filesAreDue || !isCurrent(copy, row) ? 'updated' : 'done';
+  return copy.pending || filesAreDue || !isCurrent(copy, row, now) ? 'updated' : 'done';
 }
 
 export function needsFetch(action: Action): boolean {
   return action === 'new' || action === 'updated';
 }
 
-/** When a thread that failed is next due. */
-export function retryTime(state: ThreadState): number {
-  return (parseInstant(state.failed_at) ?? 0) + restAfterFailures(state.failures ?? 1);
+/** When a thread that failed is next due. A failure dated in the future shows a wrong clock, and earns no rest. */
+export function retryTime(state: ThreadState, now: number): number {
+  const failedAt = parseInstant(state.failed_at) ?? 0;
+  return failedAt > now ? now : failedAt + restAfterFailures(state.failures ?? 1);
 }
 
 export function stampOf(row: LibraryRow): RowStamp {
   return { time: row.lastUpdated, query_count: row.query_count ?? null, status: row.status ?? null };
 }
 
-function isCurrent(copy: Copy, row: LibraryRow): boolean {
+function isCurrent(copy: Copy, row: LibraryRow, now: number): boolean {
   if (!copy.row) {
     const asOf = parseInstant(copy.as_of) ?? 0;
+    // A fetch that a wrong clock dated in the future would hide every edit until then.
+    if (copy.via && asOf > now) return false;
     return copy.turns >= (row.query_count ?? 0) && Math.floor(asOf) >= Math.floor(rowTime(row));
   }
   const { time, query_count, status } = stampOf(row);

@@ -128,6 +128,6 @@ function troubleOf({ row, state }: PlannedThread): Trouble | undefined {
   if (state?.status !== 'error' && !filesDue) return undefined;
   const thread = { uuid: row.entryUUID, title: row.title ?? '' };
   if (state?.status === 'error')
-    return { ...thread, error: state.error ?? 'failed', retryAt: retryTime(state) };
+    return { ...thread, error: state.error ?? 'failed', retryAt: retryTime(state, Date.now()) };
   return { ...thread, error: 'a file could not be downloaded', retryAt: parseInstant(filesDue) ?? 0 };
 }

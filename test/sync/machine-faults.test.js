@@ -89,3 +89,15 @@ test('a date that jumps between runs hides no change and causes no fetch', async
   expect((await batch(world, daysAhead(-400))).stdout).toContain('1 updated, 1 unchanged');
   expect(world.sim.requests('thread')).toHaveLength(3);
 });
+
+test('a thread that failed or was exported while the date was ahead is fetched once it is right (E5)', async () => {
+  const world = await createWorld();
+  const [failed, exported] = world.sim.library.addMany(2, () => ({}));
+  await world.run(world.signedIn(['export', exported.uuid]), daysAhead(2));
+  failed.missingReads = 1;
+  expect((await batch(world, daysAhead(2))).code).toBe(3);
+  exported.rewriteAnswer(0, 'A better answer.');
+
+  expect((await batch(world)).stdout).toContain('1 new, 1 updated');
+  expect(world.read(exported)).toContain('A better answer.');
+});
