@@ -79,6 +79,7 @@ export class PaceStore {
       const state: PaceState = { failures: 0, lastReplyDate: 0, comeBackDate: 0, queue: [], ...stored };
       const before = JSON.stringify(state);
       if (typeof savedAt === 'number' && savedAt > now) rebaseAfterReboot(state, savedAt);
+      followDateSetBack(state, this.#clock.now());
       state.queue = state.queue.filter(({ pid, seenAt }) => now - seenAt < ABSENT_AFTER && isRunning(pid));
 
       const result = change(state, now);
@@ -95,4 +96,12 @@ function rebaseAfterReboot(state: PaceState, savedAt: number): void {
   if (state.lastVisit) state.lastVisit.endedAt -= savedAt;
   if (state.backoff) state.backoff.until -= savedAt;
   state.queue = [];
+}
+
+/** A rest (B4) must not grow by as much as the date was set back. At worst it begins again. */
+function followDateSetBack(state: PaceState, date: number): void {
+  const setBack = state.lastReplyDate - date;
+  if (setBack <= 0) return;
+  state.comeBackDate -= setBack;
+  state.lastReplyDate = date;
 }

@@ -188,6 +188,16 @@ describe('backoff', () => {
     expect(await settle(world.command().get())).toEqual({ ok: true });
   });
 
+  test('a rest neither ends nor outlasts its length when the date is set back (B4)', async () => {
+    const world = virtualService();
+    world.script({ status: 429, headers: { 'retry-after': '3600' } });
+    await settle(world.command().get());
+    vi.setSystemTime(Date.now() - 365 * 86_400_000);
+    expect((await settle(world.command().get())).exitCode).toBe(3);
+    await vi.advanceTimersByTimeAsync(3_600_000);
+    expect(await settle(world.command().get())).toEqual({ ok: true });
+  });
+
   test('names its cause and length, then counts down every 10 s (H1)', async () => {
     const world = virtualService();
     world.script({ status: 429 });
