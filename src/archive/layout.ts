@@ -8,8 +8,11 @@ export const VERSIONS = '.versions';
 export const MANIFEST = 'assets/assets_manifest.json';
 export const ASSET_FILES = 'assets/files';
 
+/** At the top of a drive, where an archive may lie, the system keeps folders that no user may open. */
+const SYSTEM_FOLDERS = ['lost+found', 'System Volume Information'];
+
 /** Folders in the root that hold no threads. */
-export const RESERVED_FOLDERS = new Set(['index', 'spaces', 'relations']);
+export const RESERVED_FOLDERS = new Set(['index', 'spaces', 'relations', ...SYSTEM_FOLDERS]);
 
 /** JSON as the Python tool formats it, so that taking over its archive makes small diffs. */
 export function toJson(value: unknown): string {

@@ -1,5 +1,6 @@
 // What the user's own machine can do to a run.
 import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
@@ -100,4 +101,16 @@ test('a thread that failed or was exported while the date was ahead is fetched o
 
   expect((await batch(world)).stdout).toContain('1 new, 1 updated');
   expect(world.read(exported)).toContain('A better answer.');
+});
+
+test.skipIf(!hasPermissions)('an archive may lie at the top of a drive, beside lost+found', async () => {
+  const world = await createWorld();
+  world.sim.library.add({});
+  const systemFolder = join(world.out, 'lost+found');
+  mkdirSync(systemFolder, { recursive: true });
+  takeAway('rwx', systemFolder);
+  for (const command of ['batch', 'verify', 'list']) {
+    const { code, stderr } = await world.run(world.signedIn([command]), asUser);
+    expect(code, stderr).toBe(0);
+  }
 });
