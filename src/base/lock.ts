@@ -23,8 +23,10 @@ export class Lock {
   }
 
   private constructor(path: string) {
-    const { mkdirSync } = process.getBuiltinModule('node:fs');
+    const { accessSync, constants, mkdirSync } = process.getBuiltinModule('node:fs');
     mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_FOLDER });
+    // SQLite's own error names no cause.
+    accessSync(dirname(path), constants.W_OK);
     this.#database = openDatabase(path);
     // Two processes that try in the same instant can each stand in the other's way.
     this.#database.exec(`PRAGMA busy_timeout = ${RETRY_INTERVAL}`);

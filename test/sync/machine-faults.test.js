@@ -114,3 +114,17 @@ test.skipIf(!hasPermissions)('an archive may lie at the top of a drive, beside l
     expect(code, stderr).toBe(0);
   }
 });
+
+test.skipIf(!hasPermissions)(
+  'a state folder that cannot be written is named, and nothing is sent',
+  async () => {
+    const world = await createWorld();
+    await world.export('index');
+    world.sim.log.length = 0;
+    takeAway('w', world.home);
+    const { code, stderr } = await batch(world, asUser);
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/^Error: Permission is denied \(EACCES\): .*state\/pplx-export.*\n$/);
+    expect(world.sim.log).toEqual([]);
+  },
+);
