@@ -1,7 +1,7 @@
 /** What both programs share. It loads on every start, `--version` too, so it imports little. */
 import { Command, CommanderError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { EXIT } from '../base/errors.ts';
+import { describeError, EXIT } from '../base/errors.ts';
 import { normalizeArguments } from './arguments.ts';
 import type { Context } from './context.ts';
 
@@ -60,5 +60,9 @@ export async function runProgram(program: Command): Promise<void> {
 }
 
 function onOutputError(error: NodeJS.ErrnoException): void {
-  if (error.code !== 'EPIPE') process.once('exit', (code) => process.exit(code || EXIT.fatal));
+  if (error.code === 'EPIPE') return;
+  process.once('exit', (code) => {
+    process.stderr.write(`Error: The output could not be written. ${describeError(error)}\n`);
+    process.exit(code || EXIT.fatal);
+  });
 }

@@ -1,6 +1,6 @@
 // What the user's own machine can do to a run.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
@@ -126,5 +126,15 @@ test.skipIf(!hasPermissions)(
     expect(code).toBe(1);
     expect(stderr).toMatch(/^Error: Permission is denied \(EACCES\): .*state\/pplx-export.*\n$/);
     expect(world.sim.log).toEqual([]);
+  },
+);
+
+test.skipIf(!existsSync('/dev/full'))(
+  'a result that cannot be written is an error with a cause',
+  async () => {
+    const world = await createWorld();
+    const { code, stderr } = await batch(world, inShell('exec "$@" > /dev/full'));
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/Error: The output could not be written. The disk is full \(ENOSPC\)\.\n$/);
   },
 );
