@@ -35,6 +35,10 @@ export class InterruptedError extends AppError {
   }
 }
 
+export function exitCodeOf(error: unknown): number {
+  return error instanceof AppError ? error.exitCode : EXIT.fatal;
+}
+
 /** Whether only the user can help, by signing in or answering a challenge. */
 export function needsSignIn(error: unknown): error is AppError {
   return error instanceof AppError && error.exitCode === EXIT.signIn;

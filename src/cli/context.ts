@@ -1,7 +1,7 @@
 /** Turns the common flags into the parts that jobs take, and a command's end into an exit code. */
 import { type Config, loadConfig } from '../accounts/config.ts';
 import { Archive } from '../archive/archive.ts';
-import { AppError, describeError, EXIT, InterruptedError } from '../base/errors.ts';
+import { AppError, describeError, EXIT, exitCodeOf, InterruptedError } from '../base/errors.ts';
 import { jsonLine } from '../base/json.ts';
 import { expandHome, type UserFolders, userFolders } from '../base/user-folders.ts';
 import type { JobResult, OfflineJob } from '../jobs/job.ts';
@@ -82,7 +82,7 @@ export class Context {
       if (thrown instanceof Error && !(thrown instanceof AppError))
         this.progress.say(thrown.stack ?? '', 'DEBUG');
       this.progress.say(`${this.signal.aborted ? '' : 'Error: '}${describeError(error)}`, 'ERROR');
-      return error instanceof AppError ? error.exitCode : EXIT.fatal;
+      return exitCodeOf(error);
     } finally {
       this.progress.clear();
     }

@@ -138,3 +138,19 @@ test.skipIf(!existsSync('/dev/full'))(
     expect(stderr).toMatch(/Error: The output could not be written. The disk is full \(ENOSPC\)\.\n$/);
   },
 );
+
+test.skipIf(!hasPermissions)(
+  'a state that cannot be saved outranks a request to come back later (B4)',
+  async () => {
+    const world = await createWorld();
+    const [last] = world.sim.library.addMany(2, () => ({}));
+    world.sim.faults.add({ thread: last, status: 429, headers: { 'retry-after': '3600' } });
+    world.sim.onRequest = ({ thread }) =>
+      thread === last.uuid && execFileSync('chmod', ['a-w', join(world.out, 'index')]);
+    onTestFinished(() => execFileSync('chmod', ['u+w', join(world.out, 'index')]));
+    expect(await batch(world, asUser)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('batch_state.json'),
+    });
+  },
+);
