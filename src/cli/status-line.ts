@@ -32,7 +32,8 @@ export class StatusLine {
   #draw(): void {
     const text = this.#text?.() ?? '';
     // With wrapping off the terminal cuts the line itself, and it alone knows how wide each character is.
-    if (text !== this.#drawn) process.stderr.write(`${CLEAR_LINE}${WRAP_OFF}${text}${WRAP_ON}`);
+    // The cursor rests at the start: at the right edge, an echoed ^C would wrap and strand the line.
+    if (text !== this.#drawn) process.stderr.write(`${CLEAR_LINE}${WRAP_OFF}${text}${WRAP_ON}\r`);
     this.#drawn = text;
   }
 }
