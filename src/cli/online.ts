@@ -5,6 +5,7 @@ import { SECOND } from '../base/time.ts';
 import type { OnlineJob } from '../jobs/job.ts';
 import { ownerNamer } from '../jobs/owners.ts';
 import { Clock } from '../net/clock.ts';
+import { explainProbeFailure } from '../net/errors.ts';
 import { DEFAULT_DELAY, type DelayRange, REQUEST_GAP } from '../net/rules.ts';
 import { stateFolderFor, type Target, targetFrom } from '../perplexity/target.ts';
 import type { Context } from './context.ts';
@@ -59,7 +60,7 @@ export async function withSignedInJob<T>(
   options = sessionOptions(context),
 ): Promise<T> {
   const { config, clock } = options;
-  const session = await openSession(options);
+  const session = await openSession(options).catch(explainProbeFailure);
   try {
     const keepGoing = context.flags.keepGoing ?? Boolean(process.stderr.isTTY);
     const ownerOf = ownerNamer(config, session.account.key);

@@ -2,7 +2,13 @@
 import { EXIT, exitCodeOf, SignInError, TryLaterError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 import { SECOND } from '../base/time.ts';
-import { ItemRefusedError, RefusedError, RequestError, TransientError } from '../net/errors.ts';
+import {
+  explainProbeFailure,
+  ItemRefusedError,
+  RefusedError,
+  RequestError,
+  TransientError,
+} from '../net/errors.ts';
 import { type Failure, type JobResult, type OnlineJob, warn } from './job.ts';
 
 /** A2, B5 */
@@ -128,7 +134,7 @@ class RefusalWatch {
     if (this.#inARow.length >= STRIKES) {
       const mayBeTheItems = this.#inARow.every((refusal) => refusal instanceof ItemRefusedError);
       if (!mayBeTheItems || this.#probedSinceSuccess) throw this.#signInError();
-      await session.checkLogin();
+      await session.checkLogin().catch(explainProbeFailure);
       this.#probedSinceSuccess = true;
       this.#inARow = [];
     }

@@ -10,11 +10,11 @@ import {
   writeLibrary,
 } from '../archive/library.ts';
 import { readSyncRecord, updateSyncRecord } from '../archive/sync-record.ts';
-import { type AppError, SignInError } from '../base/errors.ts';
+import { SignInError } from '../base/errors.ts';
 import { fileVersion } from '../base/files.ts';
 import { count } from '../base/text.ts';
 import { formatInstant, parseInstant } from '../base/time.ts';
-import { RefusedError, RequestError } from '../net/errors.ts';
+import { explainProbeFailure, RefusedError, withPurpose } from '../net/errors.ts';
 import { type Listing, listLibrary } from '../perplexity/library.ts';
 import { EmptyPageError } from '../perplexity/paging.ts';
 import { type OnlineJob, warn } from './job.ts';
@@ -88,20 +88,11 @@ async function fetchListing(job: OnlineJob, before: Library | undefined, full: b
     if (!session.probed) await session.checkLogin();
     return listing;
   } catch (error) {
-    if (error instanceof EmptyPageError) await session.checkLogin();
+    if (error instanceof EmptyPageError) await session.checkLogin().catch(explainProbeFailure);
     if (error instanceof RefusedError)
       throw new SignInError(`Perplexity refuses to list the library (${error.message}).`);
-    if (!(error instanceof RequestError)) throw error;
-    throw explained(
-      error,
-      `Could not list the library: ${error.message}. The archive is unchanged; try again later.`,
-    );
+    throw withPurpose(error, 'list the library', 'The archive is unchanged; try again later.');
   }
-}
-
-function explained(error: AppError, message: string): AppError {
-  error.message = message;
-  return error;
 }
 
 function merge(library: Library, { threads, complete }: Listing): RefreshedLibrary {

@@ -62,6 +62,16 @@ export class DownloadError extends AppError {
   }
 }
 
+/** A failed request that ends a command must say what it was for. Other errors stay as they are. */
+export function withPurpose(error: unknown, purpose: string, remedy = 'Try again later.'): unknown {
+  if (error instanceof RequestError) error.message = `Could not ${purpose}: ${error.message}. ${remedy}`;
+  return error;
+}
+
+export function explainProbeFailure(error: unknown): never {
+  throw withPurpose(error, 'ask Perplexity who is signed in', 'Check the connection, or try again later.');
+}
+
 /** `fetch` wraps what went wrong in a "fetch failed". */
 export function networkError(error: unknown): TransientError {
   const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;

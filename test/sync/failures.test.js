@@ -163,6 +163,22 @@ test('a dead cookie ends the run at the probe (A1)', async () => {
   expect(world.sim.requests().map(({ kind }) => kind)).toEqual(['probe']);
 });
 
+test.each([
+  ['at the start', 0, { kind: 'list', status: 404 }],
+  ['after refused threads', 1, { kind: 'thread', status: 403, code: 'VIEW_THREAD_NOT_ALLOWED' }],
+  ['after an empty page', 1, { kind: 'list', skip: 1, status: 200, body: [] }],
+])('a probe that fails %s says what it was for (A1, A3)', async (_, skip, cause) => {
+  const { faults, batch } = await worldWith(3);
+  faults.add({ kind: 'probe', skip, times: ALWAYS, status: 503 });
+  faults.add({ ...cause, times: ALWAYS });
+  expect(await batch()).toMatchObject({
+    code: 3,
+    stderr: expect.stringMatching(
+      /Error: Could not ask Perplexity who is signed in: HTTP 503.*try again later/,
+    ),
+  });
+});
+
 test('three refusals in a row end the run, and the next one skips what is archived (A2, E3)', async () => {
   const { world, faults, batch } = await worldWith(8);
   faults.add({ kind: 'thread', skip: 2, times: ALWAYS, status: 401 });
