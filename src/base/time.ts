@@ -1,3 +1,4 @@
+const MICROSECOND = 0.001;
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
@@ -15,6 +16,20 @@ export function parseInstant(text: unknown): number | undefined {
   const [, date, minutes = '00:00', seconds = ':00', fraction = '0', zone = 'Z'] = match;
   const whole = Date.parse(`${date}T${minutes}${seconds}${zone === 'UTC' ? 'Z' : zone}`);
   return Number.isNaN(whole) ? undefined : whole + Math.round(Number(fraction) * 1e6) / 1000;
+}
+
+export const DATE_ADVICE = 'Give a date like 2026-05-01, or a number of days like 30d.';
+
+/** A date or time (UTC unless it names a zone), or a number of days back such as `30d`. */
+export function parseSince(text: string): number | undefined {
+  const days = /^(\d+)d$/.exec(text)?.[1];
+  return days ? Date.now() - Number(days) * DAY : parseInstant(text);
+}
+
+/** The same, but a date without a time means the end of that day. */
+export function parseUntil(text: string): number | undefined {
+  const instant = parseSince(text);
+  return instant !== undefined && /^\d{4}-\d\d-\d\d$/.test(text) ? instant + DAY - MICROSECOND : instant;
 }
 
 /** `2026-07-30T08:00:24Z`, the form of the archive's own times. */

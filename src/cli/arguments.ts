@@ -1,8 +1,11 @@
 import type { Command } from 'commander';
 
+/** Anything that starts with one dash, but for the two short flags. */
+const EXCLUSION = /^-(?!-|v+$|h$)./;
+
 /**
- * Adds two habits of the Python tool that commander lacks: a long flag may be cut to any unambiguous
- * start, and a flag whose value is optional does not swallow the subcommand that follows it.
+ * Adds what commander lacks: a long flag may be cut to any unambiguous start, a flag whose value is
+ * optional does not swallow the subcommand that follows it, and `search` takes `-excluded` words.
  */
 export function normalizeArguments(program: Command, words: string[]): string[] {
   const normal = [...words];
@@ -14,6 +17,8 @@ export function normalizeArguments(program: Command, words: string[]): string[] 
     const word = normal[index] ?? '';
     const [, name, value = ''] = /^(--[^=]+)(=.*)?$/s.exec(word) ?? [];
     if (!name) {
+      // Without the space, `-vanilla` would be the flags -v, -a and so on.
+      if (command?.name() === 'search' && EXCLUSION.test(word)) normal[index] = ` ${word}`;
       command ??= commandNamed(word);
       continue;
     }

@@ -1,6 +1,6 @@
 /** Flags that several commands share, and the types of their values. */
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { DAY, parseInstant } from '../base/time.ts';
+import { DATE_ADVICE, parseSince, parseUntil } from '../base/time.ts';
 import { MODES } from '../thread/model.ts';
 
 export interface CommonFlags {
@@ -35,7 +35,13 @@ export function spaceOption(): Option {
 
 export function sinceOption(): Option {
   return new Option('--since <date>', 'only threads updated since 2026-05-01, or in the last 30d').argParser(
-    parseDate,
+    dateParser(parseSince),
+  );
+}
+
+export function untilOption(): Option {
+  return new Option('--until <date>', 'only threads last updated on or before this date').argParser(
+    dateParser(parseUntil),
   );
 }
 
@@ -64,11 +70,10 @@ export function parseSeconds(text: string): number {
   return seconds;
 }
 
-/** A date or time (UTC unless it names a zone), or a number of days back such as `30d`. */
-export function parseDate(text: string): number {
-  const days = /^(\d+)d$/.exec(text)?.[1];
-  const instant = days ? Date.now() - Number(days) * DAY : parseInstant(text);
-  if (instant === undefined)
-    throw new InvalidArgumentError('Give a date like 2026-05-01, or a number of days like 30d.');
-  return instant;
+function dateParser(parse: (text: string) => number | undefined) {
+  return (text: string): number => {
+    const instant = parse(text);
+    if (instant === undefined) throw new InvalidArgumentError(DATE_ADVICE);
+    return instant;
+  };
 }

@@ -2,7 +2,6 @@
 import { defineAccounts } from './definitions/accounts.ts';
 import { defineArchiving } from './definitions/archiving.ts';
 import { defineReading } from './definitions/reading.ts';
-import { defineServing } from './definitions/serving.ts';
 import { defineUpkeep } from './definitions/upkeep.ts';
 import { createProgram, runProgram } from './program.ts';
 
@@ -10,6 +9,5 @@ const program = createProgram('pplx-export', 'Archive your own Perplexity accoun
 defineAccounts(program);
 defineArchiving(program);
 defineReading(program);
-defineServing(program);
 defineUpkeep(program);
 await runProgram(program);

@@ -155,3 +155,12 @@ test.skipIf(!hasRealSamples)('real threads are found at the right turn', async (
   await succeed('import', realSample('threads'));
   expect(await hits('"failure function improve"')).toMatchObject([{ turn: 8, found_in: 'question' }]);
 });
+
+test('the help lists the commands that read in one group', async () => {
+  const { succeed } = await archiveOf();
+  const groups = (await succeed('--help')).stdout.split('\n\n').filter((group) => group.startsWith('Read'));
+
+  expect(groups.map((group) => group.match(/(?<=^ {2})\w+/gm))).toEqual([
+    ['search', 'list', 'show', 'serve', 'mcp'],
+  ]);
+});

@@ -1,11 +1,9 @@
-import type { Command } from 'commander';
-import { limitOption, modeOption, sinceOption, spaceOption } from '../flags.ts';
+import { type Command, InvalidArgumentError } from 'commander';
+import { limitOption, modeOption, sinceOption, spaceOption, untilOption } from '../flags.ts';
 import { lazily } from '../program.ts';
-import { untilOption } from '../until-flag.ts';
 
 const DEFAULT_HITS = 20;
-/** Anything that starts with one dash, but for the two short flags. */
-const EXCLUSION = /^-(?!-|v+$|h$)./;
+const HIGHEST_PORT = 65_535;
 const QUERY_HELP = `
 All words must match; case and accents do not matter.
   pplx-export search green tea          both words
@@ -22,7 +20,6 @@ export function defineReading(program: Command): void {
     .addOption(limitOption('at most n hits; 0 for all').default(DEFAULT_HITS))
     .addHelpText('after', QUERY_HELP)
     .action(lazily(() => import('../commands/search.ts')));
-  acceptExclusions(program);
 
   withFilters(program.command('list'))
     .description('list the threads, newest first')
@@ -34,6 +31,13 @@ export function defineReading(program: Command): void {
     .description('print a thread and its reports as Markdown')
     .argument('<thread>', 'its UUID, the start of its UUID, or its URL')
     .action(lazily(() => import('../commands/show.ts')));
+
+  program
+    .command('serve')
+    .description('read and search the archive in your browser')
+    .option('--port <n>', 'the port on 127.0.0.1 (default: any free one)', parsePort)
+    .option('--no-open', 'print the address without opening a browser')
+    .action(lazily(() => import('../commands/serve.ts')));
 
   program
     .command('mcp')
@@ -50,17 +54,7 @@ function withFilters(command: Command): Command {
     .addOption(untilOption());
 }
 
-/** Commander would read `search cake -vanilla` as the flags -v, -a and so on. A space before it makes it a word. */
-function acceptExclusions(program: Command): void {
-  const parseOptions = program.parseOptions.bind(program);
-  const names = () => program.commands.map((command) => command.name());
-  program.parseOptions = (words) => {
-    const start = words.findIndex((word) => names().includes(word));
-    const options = [program, ...program.commands].flatMap((command) => command.options);
-    const isValue = (index: number) =>
-      options.some(({ long, required }) => required && long === words[index - 1]);
-    const isExclusion = (word: string, index: number) =>
-      words[start] === 'search' && index > start && EXCLUSION.test(word) && !isValue(index);
-    return parseOptions(words.map((word, index) => (isExclusion(word, index) ? ` ${word}` : word)));
-  };
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= HIGHEST_PORT) return Number(text);
+  throw new InvalidArgumentError(`Give a port from 0 to ${HIGHEST_PORT}.`);
 }
