@@ -70,6 +70,10 @@ export function originOf(text: string): 'ours' | 'edited' | 'foreign' {
   return sha256(rest) === seal[1] ? 'ours' : 'edited';
 }
 
+export function withoutSeal(text: string): string {
+  return text.replace(SEAL, '');
+}
+
 function sealed(body: Buffer): Buffer {
   const hash = sha256(body.includes('\r') ? withUnixLineEnds(body.toString()) : body);
   return Buffer.concat([body, Buffer.from(sealOf(hash))]);

@@ -8,6 +8,11 @@ export const VERSIONS = '.versions';
 export const MANIFEST = 'assets/assets_manifest.json';
 export const ASSET_FILES = 'assets/files';
 
+/** Relative to the root. */
+export const CHANGE_LOG = 'index/changes.log';
+/** In `index/`. It captures the account. */
+export const LIBRARY_FILE = /^library_(.+)\.json$/;
+
 /** At the top of a drive, where an archive may lie, the system keeps folders that no user may open. */
 const SYSTEM_FOLDERS = ['lost+found', 'System Volume Information'];
 

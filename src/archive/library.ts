@@ -6,9 +6,9 @@ import { parseInstant } from '../base/time.ts';
 import type { ListedThread } from '../perplexity/rows.ts';
 import { threadIdFromSlug } from '../perplexity/urls.ts';
 import { listedMode } from '../thread/mode.ts';
-import type { Space } from '../thread/model.ts';
+import type { Mode, Space } from '../thread/model.ts';
 import type { Archive } from './archive.ts';
-import { toJson } from './layout.ts';
+import { LIBRARY_FILE, toJson } from './layout.ts';
 
 /** Keys that are not named here are carried along. */
 export interface LibraryRow extends JsonObject {
@@ -47,7 +47,7 @@ export function libraryPath(archive: Archive, account: string): string {
 /** The accounts that have a library. */
 export function listedAccounts(archive: Archive): string[] {
   return listNames(archive.path('index'))
-    .flatMap((name) => /^library_(.+)\.json$/.exec(name)?.[1] ?? [])
+    .flatMap((name) => LIBRARY_FILE.exec(name)?.[1] ?? [])
     .sort();
 }
 
@@ -97,6 +97,14 @@ export function toLibraryRow(listed: ListedThread, earlier?: LibraryRow): Librar
     query_str: listed.question && listed.question !== listed.title ? listed.question : undefined,
     answer_preview: listed.preview || undefined,
   };
+}
+
+export function modeOfRow(row: LibraryRow): Mode {
+  return listedMode({
+    searchMode: asString(row.search_mode),
+    model: asString(row.displayModel),
+    mode: asString(row.mode),
+  });
 }
 
 export function rowTime(row: Pick<LibraryRow, 'lastUpdated'>): number {

@@ -1,8 +1,7 @@
 /** Which threads a batch fetches, and in which order. Offline, so `status` can show the same plan. */
 import { type Action, actionFor, type Insistence, needsFetch } from '../archive/freshness.ts';
-import { type LibraryRow, rowTime } from '../archive/library.ts';
+import { type LibraryRow, modeOfRow, rowTime } from '../archive/library.ts';
 import type { ThreadState } from '../archive/thread-state.ts';
-import { listedMode } from '../thread/mode.ts';
 import type { Mode, Space } from '../thread/model.ts';
 
 export interface PlanOptions extends Insistence {
@@ -65,14 +64,6 @@ export function planBatch(account: string, rows: LibraryRow[], states: States, o
 export function isSpace(space: Space | null | undefined, name: string): boolean {
   const wanted = name.toLowerCase();
   return [space?.slug, space?.uuid, space?.title].some((known) => known?.toLowerCase() === wanted);
-}
-
-export function modeOfRow(row: LibraryRow): Mode {
-  return listedMode({
-    searchMode: row.search_mode ?? '',
-    model: row.displayModel ?? '',
-    mode: row.mode ?? '',
-  });
 }
 
 /** A3: what an earlier run could not finish goes last, so it never uses up a limit that new threads need. */

@@ -1,7 +1,15 @@
 /** Noticing that an archive has changed, by looking at a handful of files. */
 import { join } from 'node:path';
 import type { Archive } from '../archive/archive.ts';
-import { CONVERSATION, RAW_FILES, RESERVED_FOLDERS, THREAD_JSON } from '../archive/layout.ts';
+import {
+  CHANGE_LOG,
+  CONVERSATION,
+  LIBRARY_FILE,
+  RAW_FILES,
+  REPORT,
+  RESERVED_FOLDERS,
+  THREAD_JSON,
+} from '../archive/layout.ts';
 import { fileVersion, listNames } from '../base/files.ts';
 import { MODES } from '../thread/model.ts';
 import type { Store } from './store.ts';
@@ -40,16 +48,16 @@ export function readSigns(archive: Archive): Signs {
     (name) => !name.startsWith('.') && !RESERVED_FOLDERS.has(name),
   );
   const parents = owners.flatMap((owner) => MODES.map((mode) => `${owner}/${mode}`));
-  const libraries = listNames(archive.path('index')).filter((name) => /^library_.+\.json$/.test(name));
+  const libraries = listNames(archive.path('index')).filter((name) => LIBRARY_FILE.test(name));
   return {
-    log: fileVersion(archive.path('index', 'changes.log')),
+    log: fileVersion(archive.path(CHANGE_LOG)),
     parents: Object.fromEntries(parents.map((parent) => [parent, fileVersion(archive.path(parent))])),
     libraries: libraries.map((name) => `${name}:${fileVersion(archive.path('index', name))}`).join(),
   };
 }
 
 export function folderVersion(path: string): string {
-  const names = [THREAD_JSON, RAW_FILES.plain, RAW_FILES.blocks, CONVERSATION, 'report.md'];
+  const names = [THREAD_JSON, RAW_FILES.plain, RAW_FILES.blocks, CONVERSATION, REPORT];
   try {
     return names.map((name) => fileVersion(join(path, name))).join();
   } catch {

@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { uuidPrefixOf } from '../archive/folders.ts';
 import { originOf } from '../archive/generated-files.ts';
-import { CONVERSATION } from '../archive/layout.ts';
-import type { LibraryRow } from '../archive/library.ts';
+import { CONVERSATION, REPORT } from '../archive/layout.ts';
+import { type LibraryRow, modeOfRow } from '../archive/library.ts';
 import { DamagedThreadError } from '../archive/raw-files.ts';
 import { readStoredThread } from '../archive/stored-thread.ts';
 import { readThreadRecord, type ThreadRecord } from '../archive/thread-record.ts';
@@ -13,7 +13,6 @@ import { asNumber, asObject, asString } from '../base/json.ts';
 import { oneLine } from '../base/text.ts';
 import { parseInstant } from '../base/time.ts';
 import { threadUrl } from '../perplexity/urls.ts';
-import { listedMode } from '../thread/mode.ts';
 import { MODES, type Space } from '../thread/model.ts';
 import { folderVersion } from './changes.ts';
 import type { Passage, ThreadDocument } from './model.ts';
@@ -68,7 +67,7 @@ function readFolder(root: string, folder: string): Pick<FolderReading, 'document
 
 /** The Python tool's report.md can be the only copy of a report. */
 function foreignReport(path: string): Passage[] {
-  const text = readText(join(path, 'report.md'));
+  const text = readText(join(path, REPORT));
   return text && originOf(text) === 'foreign' ? [{ kind: 'report', text: withoutMarkup(text) }] : [];
 }
 
@@ -96,11 +95,7 @@ function folderDocument(
 
 export function listedDocument(account: string, row: LibraryRow): ThreadDocument {
   const title = asString(row.title);
-  const mode = listedMode({
-    searchMode: asString(row.search_mode),
-    model: asString(row.displayModel),
-    mode: asString(row.mode),
-  });
+  const mode = modeOfRow(row);
   const passages = arrange(title, [
     { kind: 'question', text: asString(row.query_str) },
     { kind: 'preview', text: withoutMarkup(asString(row.answer_preview)) },

@@ -1,7 +1,7 @@
 /** Works out which folders must be read, and marks them as waiting. The caller runs the transaction. */
 import { posix } from 'node:path';
 import type { Archive } from '../archive/archive.ts';
-import { changeLogPath } from '../archive/change-log.ts';
+import { CHANGE_LOG } from '../archive/layout.ts';
 import { listNames } from '../base/files.ts';
 import { changedFolders, type Signs } from './changes.ts';
 import { LOG_START, type LogPosition, readLog } from './log-reader.ts';
@@ -38,7 +38,10 @@ function compareNames(store: Store, archive: Archive, parent: string): boolean {
 }
 
 function followLog(store: Store, archive: Archive, { parents }: Signs): void {
-  const { folders, position } = readLog(changeLogPath(archive), store.note<LogPosition>('log') ?? LOG_START);
+  const { folders, position } = readLog(
+    archive.path(CHANGE_LOG),
+    store.note<LogPosition>('log') ?? LOG_START,
+  );
   store.setNote('log', position);
   const changed = [...new Set(folders ?? changedFolders(store, archive, 'TRUE'))];
   // Where modification times are coarse, a new folder may not have changed its parent's.

@@ -1,6 +1,7 @@
 /** One thread, by whatever a person calls it, as one Markdown text. */
 import { join } from 'node:path';
-import { CONVERSATION } from '../archive/layout.ts';
+import { withoutSeal } from '../archive/generated-files.ts';
+import { CONVERSATION, REPORT } from '../archive/layout.ts';
 import { readStoredThread } from '../archive/stored-thread.ts';
 import { AppError, describeError, UsageError } from '../base/errors.ts';
 import { readText } from '../base/files.ts';
@@ -12,7 +13,6 @@ import type { SearchIndex } from './search-index.ts';
 
 const UUID_START = /^[0-9a-f][0-9a-f-]*$/i;
 const CANDIDATES_NAMED = 5;
-const SEAL = /<!-- pplx-export sha256:\w+ -->/;
 
 /** `reference` is a UUID, the start of just one, or any URL of the thread. */
 export function resolveThread(index: SearchIndex, reference: string): ThreadSummary {
@@ -34,13 +34,13 @@ export function threadMarkdown({ folder, title, preview, uuid }: ThreadSummary):
       ? [`# ${oneLine(title, Number.POSITIVE_INFINITY)}`, note, preview]
       : readFiles(folder);
   return parts
-    .map((text = '') => text.replace(SEAL, '').trim())
+    .map((text = '') => withoutSeal(text).trim())
     .filter(Boolean)
     .join('\n\n');
 }
 
 function readFiles(folder: string): (string | undefined)[] {
-  const names = [CONVERSATION, 'report.md'];
+  const names = [CONVERSATION, REPORT];
   const texts = names.map((name) => readText(join(folder, name)));
   if (texts[0] !== undefined) return texts;
   try {

@@ -1,13 +1,12 @@
 /** Every thread that the archive knows, by space. */
 import type { Catalog } from '../../archive/catalog.ts';
-import { type Library, rowTime } from '../../archive/library.ts';
+import { type Library, modeOfRow, rowTime } from '../../archive/library.ts';
 import type { SpaceRecord } from '../../archive/space-records.ts';
 import { readThreadRecord } from '../../archive/thread-record.ts';
 import type { ThreadState } from '../../archive/thread-state.ts';
 import { asObject, asString } from '../../base/json.ts';
 import { compareText } from '../../base/text.ts';
 import type { Mode, Space } from '../../thread/model.ts';
-import { modeOfRow } from '../plan.ts';
 
 export const NO_SPACE = '_no_space';
 

@@ -1,7 +1,7 @@
 /** `space-index`: saves the list of a space's threads, those of other members included. */
 import { stampedIfChanged } from '../../archive/index-table.ts';
 import { toJson } from '../../archive/layout.ts';
-import { newestFirst, toLibraryRow } from '../../archive/library.ts';
+import { modeOfRow, newestFirst, toLibraryRow } from '../../archive/library.ts';
 import { spaceIndexPath } from '../../archive/space-records.ts';
 import { AppError, SignInError } from '../../base/errors.ts';
 import { readJson, writeIfChanged } from '../../base/files.ts';
@@ -14,7 +14,6 @@ import { isSpaceRefusal, listSpaceThreads } from '../../perplexity/space-details
 import { spaceUrl } from '../../perplexity/urls.ts';
 import { MODE_LABELS } from '../../render/labels.ts';
 import type { OnlineJob } from '../job.ts';
-import { modeOfRow } from '../plan.ts';
 
 const PREVIEW_LENGTH = 200;
 
