@@ -14,6 +14,7 @@ const DEFAULT_HITS = 10;
 const DEFAULT_THREADS = 25;
 
 export interface Reading {
+  root: string;
   index: SearchIndex;
   /** The filter for calls that name no account. */
   account: string | undefined;
@@ -66,7 +67,7 @@ export function addListTool(server: McpServer, { index, account }: Reading): voi
   );
 }
 
-export function addReadTool(server: McpServer, { index }: Reading): void {
+export function addReadTool(server: McpServer, { root, index }: Reading): void {
   server.registerTool(
     'read_thread',
     {
@@ -81,7 +82,7 @@ export function addReadTool(server: McpServer, { index }: Reading): void {
       annotations: READ_ONLY,
     },
     async ({ uuid, page }) => {
-      const pages = paginate(threadMarkdown(await index.read(() => resolveThread(index, uuid))));
+      const pages = paginate(threadMarkdown(root, await index.read(() => resolveThread(index, uuid))));
       const text = pages[page - 1];
       if (text === undefined) throw new UsageError(`The thread has only ${count(pages.length, 'page')}.`);
       const next =

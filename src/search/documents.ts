@@ -5,10 +5,9 @@ import { originOf } from '../archive/generated-files.ts';
 import { CONVERSATION, REPORT } from '../archive/layout.ts';
 import { type LibraryRow, modeOfRow } from '../archive/library.ts';
 import { DamagedThreadError } from '../archive/raw-files.ts';
-import { readStoredThread } from '../archive/stored-thread.ts';
-import { readThreadRecord, type ThreadRecord } from '../archive/thread-record.ts';
+import { ThreadFolder } from '../archive/thread-folder.ts';
+import type { ThreadRecord } from '../archive/thread-record.ts';
 import { describeError } from '../base/errors.ts';
-import { readText } from '../base/files.ts';
 import { asNumber, asObject, asString } from '../base/json.ts';
 import { oneLine } from '../base/text.ts';
 import { parseInstant } from '../base/time.ts';
@@ -46,18 +45,18 @@ export function readFolders({ root, folders }: ReadTask): FolderReading[] {
 }
 
 function readFolder(root: string, folder: string): Pick<FolderReading, 'document' | 'damage'> {
-  const path = join(root, folder);
+  const files = new ThreadFolder(root, join(root, folder));
   try {
-    const stored = readStoredThread(path);
+    const stored = files.read();
     const { record, title, url, thread } = stored;
     const current = { ...record, title, url, mode: thread.mode, n_turns: thread.turns.length };
-    const passages = arrange(title, [...threadPassages(stored), ...foreignReport(path)]);
+    const passages = arrange(title, [...threadPassages(stored), ...foreignReport(files)]);
     return { document: folderDocument(folder, current, passages, thread.updatedAt) };
   } catch (error) {
     if (!(error instanceof DamagedThreadError)) throw error;
-    const record = readThreadRecord(path);
+    const record = files.record();
     if (!record) return uuidPrefixOf(folder) ? { damage: error.message } : {};
-    const markdown = readText(join(path, CONVERSATION));
+    const markdown = files.text(CONVERSATION);
     if (markdown === undefined && record.pending) return {};
     // The Markdown may be all that is left of the thread.
     const passages = arrange(record.title, [{ kind: 'answer', text: withoutMarkup(markdown ?? '') }]);
@@ -66,8 +65,8 @@ function readFolder(root: string, folder: string): Pick<FolderReading, 'document
 }
 
 /** The Python tool's report.md can be the only copy of a report. */
-function foreignReport(path: string): Passage[] {
-  const text = readText(join(path, REPORT));
+function foreignReport(files: ThreadFolder): Passage[] {
+  const text = files.text(REPORT);
   return text && originOf(text) === 'foreign' ? [{ kind: 'report', text: withoutMarkup(text) }] : [];
 }
 

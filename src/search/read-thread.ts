@@ -1,10 +1,8 @@
 /** One thread, by whatever a person calls it, as one Markdown text. */
-import { join } from 'node:path';
 import { withoutSeal } from '../archive/generated-files.ts';
 import { CONVERSATION, REPORT } from '../archive/layout.ts';
-import { readStoredThread } from '../archive/stored-thread.ts';
+import { ThreadFolder } from '../archive/thread-folder.ts';
 import { AppError, describeError, UsageError } from '../base/errors.ts';
-import { readText } from '../base/files.ts';
 import { oneLine } from '../base/text.ts';
 import { parseThreadReference } from '../perplexity/urls.ts';
 import { renderThread } from '../render/thread.ts';
@@ -27,25 +25,25 @@ export function resolveThread(index: SearchIndex, reference: string): ThreadSumm
 }
 
 /** The conversation followed by its reports, or what the listing says of a thread that is not fetched. */
-export function threadMarkdown({ folder, title, preview, uuid }: ThreadSummary): string {
+export function threadMarkdown(root: string, { folder, title, preview, uuid }: ThreadSummary): string {
   const note = `*Listed, but not fetched yet. \`pplx-export export ${uuid}\` fetches it.*`;
   const parts =
     folder === undefined
       ? [`# ${oneLine(title, Number.POSITIVE_INFINITY)}`, note, preview]
-      : readFiles(folder);
+      : readFiles(root, folder);
   return parts
     .map((text = '') => withoutSeal(text).trim())
     .filter(Boolean)
     .join('\n\n');
 }
 
-function readFiles(folder: string): (string | undefined)[] {
-  const names = [CONVERSATION, REPORT];
-  const texts = names.map((name) => readText(join(folder, name)));
-  if (texts[0] !== undefined) return texts;
+function readFiles(root: string, folder: string): (string | undefined)[] {
   try {
-    const rendered = renderThread(readStoredThread(folder));
-    return names.map((name, index) => texts[index] ?? rendered.get(name));
+    const files = new ThreadFolder(root, folder);
+    const [conversation, report] = [files.text(CONVERSATION), files.text(REPORT)];
+    if (conversation !== undefined) return [conversation, report];
+    const rendered = renderThread(files.read());
+    return [rendered.get(CONVERSATION), report ?? rendered.get(REPORT)];
   } catch (error) {
     throw new AppError(`Cannot read ${folder}: ${describeError(error)}.`);
   }

@@ -2,6 +2,7 @@
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import { ASSET_FILES, CONVERSATION } from '../archive/layout.ts';
+import { ThreadFolder } from '../archive/thread-folder.ts';
 import { AppError, describeError } from '../base/errors.ts';
 import { MINUTE } from '../base/time.ts';
 import { type OfflineJob, openCatalog, warn } from '../jobs/job.ts';
@@ -19,7 +20,6 @@ import { threadPage } from './pages/thread.ts';
 import { unfetchedPage } from './pages/unfetched.ts';
 import { parseSelection, type Selection, select } from './selection.ts';
 import { sendFile } from './send-file.ts';
-import { ThreadFolder } from './thread-folder.ts';
 
 interface Parts {
   job: OfflineJob;

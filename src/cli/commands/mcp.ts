@@ -22,7 +22,7 @@ export async function run(context: Context, { allowAsk }: { allowAsk?: boolean }
   const warn = (error: unknown) => signal.aborted || context.progress.say(describeError(error), 'WARNING');
 
   const index = new SearchIndex({ ...context.offlineJob, signal }, context.folders.cache);
-  const reading = { index, account: context.flags.account };
+  const reading = { root: context.archive.root, index, account: context.flags.account };
   const ask: Asker = async (...call) => (await import('../ask-for-agent.ts')).askerFor(context)(...call);
   const server = serveStdio(() => createServer(reading, allowAsk ? ask : undefined), {
     transport,

@@ -6,6 +6,6 @@ import { readIndex } from '../reading.ts';
 
 export async function run(context: Context, _flags: unknown, reference: string): Promise<void> {
   const thread = await readIndex(context, (index) => resolveThread(index, reference));
-  const markdown = threadMarkdown(thread);
+  const markdown = threadMarkdown(context.archive.root, thread);
   context.print({ ...threadJson(thread), markdown }, () => [printable(markdown)]);
 }

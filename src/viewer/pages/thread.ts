@@ -1,5 +1,6 @@
 import { html, raw } from 'hono/html';
 import { CONVERSATION } from '../../archive/layout.ts';
+import type { ShownThread } from '../../archive/thread-folder.ts';
 import { count, oneLine } from '../../base/text.ts';
 import { MODE_LABELS } from '../../render/labels.ts';
 import type { Turn } from '../../thread/model.ts';
@@ -9,7 +10,6 @@ import { type Links, turnId } from '../links.ts';
 import { supersededTurn, turnSection, turnTitle } from '../thread/turn.ts';
 import { ThreadView } from '../thread/view.ts';
 import { subAgent } from '../thread/work.ts';
-import type { ShownThread } from '../thread-folder.ts';
 import { layout } from './layout.ts';
 
 const LONGEST_TITLE = 140;

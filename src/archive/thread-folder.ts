@@ -1,10 +1,11 @@
-/** Reads a thread's folder without ever following a link out of it. */
+/** How search, the reader and agents read a thread's folder: without ever following a link out of it. */
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { ASSET_FILES, MANIFEST, RAW_FILES, THREAD_JSON, VERSIONS } from '../archive/layout.ts';
-import { DamagedThreadError } from '../archive/raw-files.ts';
-import { readStoredThread, type StoredThread } from '../archive/stored-thread.ts';
-import { ifPresent, listNames } from '../base/files.ts';
+import { ASSET_FILES, MANIFEST, RAW_FILES, THREAD_JSON, VERSIONS } from './layout.ts';
+import { DamagedThreadError } from './raw-files.ts';
+import { readStoredThread, type StoredThread } from './stored-thread.ts';
+import { readThreadRecord, type ThreadRecord } from './thread-record.ts';
+import { ifPresent, listNames, readText } from '../base/files.ts';
 import type { RenderInput, SavedFiles } from '../render/input.ts';
 
 export type ShownThread = RenderInput & Pick<StoredThread, 'record'>;
@@ -13,8 +14,8 @@ export class ThreadFolder {
   readonly #path: string;
 
   constructor(archiveRoot: string, folder: string) {
-    this.#path = realpathSync(folder);
-    if (!isWithin(realpathSync(archiveRoot), this.#path)) {
+    this.#path = realpathSync.native(folder);
+    if (!isWithin(realpathSync.native(archiveRoot), this.#path)) {
       throw new DamagedThreadError('its folder is a link that leads out of the archive');
     }
   }
@@ -29,6 +30,15 @@ export class ThreadFolder {
   asset(name: string): string | undefined {
     const isListed = listNames(join(this.#path, ASSET_FILES)).includes(name);
     return isListed ? this.file(join(ASSET_FILES, name)) : undefined;
+  }
+
+  text(relativePath: string): string | undefined {
+    const path = this.file(relativePath);
+    return path && readText(path);
+  }
+
+  record(): ThreadRecord | undefined {
+    return this.file(THREAD_JSON) ? readThreadRecord(this.#path) : undefined;
   }
 
   read(): ShownThread {
@@ -61,7 +71,7 @@ export class ThreadFolder {
   }
 
   #resolve(relativePath: string): string | undefined {
-    return ifPresent(() => realpathSync(join(this.#path, relativePath)));
+    return ifPresent(() => realpathSync.native(join(this.#path, relativePath)));
   }
 }
 
