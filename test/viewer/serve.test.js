@@ -207,6 +207,18 @@ describe('the library', () => {
     expect(titlesIn(await reader.read('/'))).toEqual(['Newcomer']);
   });
 
+  test('counts a sync that was killed as failed', async () => {
+    const world = await createWorld();
+    world.sim.library.add({});
+    const run = world.start(world.signedIn(['batch']));
+    world.sim.onRequest = ({ kind }) => kind === 'thread' && run.child.kill('SIGKILL');
+    await run.done;
+    const reader = await serve(world);
+
+    expect((await reader.read('/health/summary')).text).toContain('the last sync failed');
+    expect((await reader.read('/health')).text).toContain('The last sync failed: it did not finish');
+  });
+
   test('tells why a listed thread is not there', async () => {
     const world = await createWorld();
     const [waiting, failing, expired] = [2020, 2021, 2022].map((year) =>

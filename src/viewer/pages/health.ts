@@ -20,7 +20,7 @@ export function healthSummary({ accounts, totals }: Health): Html {
   const concerns = [
     waiting > 0 && `${figure(waiting)} to fetch`,
     failing > 0 && `${figure(failing)} failing`,
-    accounts.some(({ sync }) => sync.last_run?.result === 'failed') && 'the last sync failed',
+    accounts.some(({ lastSync }) => lastSync?.result === 'failed') && 'the last sync failed',
   ].filter(Boolean);
   return html`<i class="light ${concerns.length > 0 && 'caution'}"></i>${facts([
     `${figure(totals.ok)} archived`,
@@ -45,7 +45,7 @@ export function healthPage(links: Links, root: string, { accounts, unlisted, war
 }
 
 function accountSection(links: Links, status: AccountHealth): Html {
-  const { account, listedAt, listed, actions, troubles, sync } = status;
+  const { account, listedAt, listed, actions, troubles, lastSync } = status;
   const waiting = actions.new + actions.updated;
   const figures = {
     'Up to date': actions.done,
@@ -64,7 +64,7 @@ function accountSection(links: Links, status: AccountHealth): Html {
     ${facts([count(listed, 'thread'), html`listed ${moment(listedAt)}`])}
     <progress value="${listed - waiting - actions.resting}" max="${listed}" aria-label="Settled"></progress>
     <dl class="figures">${tiles}</dl>
-    ${sync.last_run?.result === 'failed' && notice(`The last sync failed: ${sync.last_run.error ?? 'no cause was recorded'}`)}
+    ${lastSync?.result === 'failed' && notice(`The last sync failed: ${lastSync.error ?? 'no cause was recorded'}`)}
     ${waiting > 0 && html`<p>Run <code>pplx-export sync</code> to fetch what is new or changed.</p>`}
     ${list('troubles', failures)}
   </section>`;
