@@ -4,7 +4,7 @@ import { isObject, tryParseJson } from '../base/json.ts';
 import { parseInstant, SECOND } from '../base/time.ts';
 import type { Archive } from './archive.ts';
 import { listThreadFolders } from './folders.ts';
-import { toJson } from './layout.ts';
+import { BATCH_STATE, toJson } from './layout.ts';
 import {
   type FoundFolder,
   freshState,
@@ -43,7 +43,7 @@ export class Catalog {
   /** Writes nothing. */
   constructor(archive: Archive, { thorough, warn }: CatalogOptions = {}) {
     this.archive = archive;
-    this.#path = archive.path('index', 'batch_state.json');
+    this.#path = archive.path(BATCH_STATE);
     this.#journal = new WriteJournal(archive);
     this.#refresh(() => true);
     if (this.#fileIsDamaged) warn?.(`${this.#path} is damaged; rebuilding it from the thread folders.`);

@@ -9,6 +9,7 @@ export const MANIFEST = 'assets/assets_manifest.json';
 export const ASSET_FILES = 'assets/files';
 
 /** Relative to the root. */
+export const BATCH_STATE = 'index/batch_state.json';
 export const CHANGE_LOG = 'index/changes.log';
 /** In `index/`. It captures the account. */
 export const LIBRARY_FILE = /^library_(.+)\.json$/;

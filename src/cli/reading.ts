@@ -5,8 +5,6 @@ import type { ThreadSummary } from '../search/model.ts';
 import { SearchIndex } from '../search/search-index.ts';
 import type { Context } from './context.ts';
 
-export const NOT_FETCHED = 'not fetched yet';
-
 export async function readIndex<T>(context: Context, queries: (index: SearchIndex) => T): Promise<T> {
   const index = new SearchIndex(context.offlineJob, context.folders.cache);
   try {

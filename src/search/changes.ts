@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import type { Archive } from '../archive/archive.ts';
 import {
+  BATCH_STATE,
   CHANGE_LOG,
   CONVERSATION,
   LIBRARY_FILE,
@@ -20,6 +21,7 @@ export interface Signs {
   /** The `<owner>/<mode>` folders, which change when a thread's folder comes or goes. */
   parents: Record<string, string>;
   libraries: string;
+  states: string;
 }
 
 export function isCurrent(store: Store, archive: Archive): boolean {
@@ -53,6 +55,7 @@ export function readSigns(archive: Archive): Signs {
     log: fileVersion(archive.path(CHANGE_LOG)),
     parents: Object.fromEntries(parents.map((parent) => [parent, fileVersion(archive.path(parent))])),
     libraries: libraries.map((name) => `${name}:${fileVersion(archive.path('index', name))}`).join(),
+    states: fileVersion(archive.path(BATCH_STATE)),
   };
 }
 

@@ -15,6 +15,7 @@ export function threadJson(thread: ThreadSummary) {
     title,
     path: pathOf(thread) ?? null,
     fetched: folder !== undefined,
+    gone: thread.gone ?? null,
     mode,
     space: space ? space.title || space.slug : null,
     account,

@@ -39,7 +39,12 @@ export interface ThreadSummary {
   url: string;
   /** Absolute. Undefined for a thread that is listed but not fetched. */
   folder: string | undefined;
+  /** Why a thread without a folder can no longer be fetched. */
+  gone?: 'expired' | 'deleted' | undefined;
 }
+
+/** By UUID. */
+export type GoneThreads = Record<string, ThreadSummary['gone']>;
 
 export interface Hit extends ThreadSummary {
   /** Undefined when the best match belongs to no turn. */

@@ -6,6 +6,7 @@ import { AppError, describeError, UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 import { parseThreadReference } from '../perplexity/urls.ts';
 import { renderThread } from '../render/thread.ts';
+import { absenceOf } from './labels.ts';
 import type { ThreadSummary } from './model.ts';
 import type { SearchIndex } from './search-index.ts';
 
@@ -25,8 +26,10 @@ export function resolveThread(index: SearchIndex, reference: string): ThreadSumm
 }
 
 /** The conversation followed by its reports, or what the listing says of a thread that is not fetched. */
-export function threadMarkdown(root: string, { folder, title, preview, uuid }: ThreadSummary): string {
-  const note = `*Listed, but not fetched yet. \`pplx-export export ${uuid}\` fetches it.*`;
+export function threadMarkdown(root: string, thread: ThreadSummary): string {
+  const { folder, title, preview, uuid, gone } = thread;
+  const advice = gone ? '' : ` \`pplx-export export ${uuid}\` fetches it.`;
+  const note = `*Listed, but ${absenceOf(thread)}.${advice}*`;
   const parts =
     folder === undefined
       ? [`# ${oneLine(title, Number.POSITIVE_INFINITY)}`, note, preview]

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { AppError } from '../base/errors.ts';
 import { Lock } from '../base/lock.ts';
 import { isCurrent } from './changes.ts';
-import type { Facets, Filters, Hit, IndexJob, ThreadSummary } from './model.ts';
+import type { Facets, Filters, GoneThreads, Hit, IndexJob, ThreadSummary } from './model.ts';
 import {
   countFacets,
   countThreads,
@@ -60,12 +60,12 @@ export class SearchIndex {
 
   /** Best first, one hit a thread. */
   search(query: string, filters: Filters = {}): Hit[] {
-    return this.#use((store) => searchThreads(store, query, filters)).map(this.#located);
+    return this.#threads((store) => searchThreads(store, query, filters));
   }
 
   /** Newest first. */
   list(filters: Filters = {}): ThreadSummary[] {
-    return this.#use((store) => listThreads(store, filters)).map(this.#located);
+    return this.#threads((store) => listThreads(store, filters));
   }
 
   count(filters: Filters = {}): number {
@@ -78,7 +78,7 @@ export class SearchIndex {
 
   /** The first threads whose UUIDs start so. */
   startingWith(start: string, limit: number): ThreadSummary[] {
-    return this.#use((store) => threadsStartingWith(store, start, limit)).map(this.#located);
+    return this.#threads((store) => threadsStartingWith(store, start, limit));
   }
 
   /** The values that filters can take, the most frequent first. */
@@ -158,8 +158,15 @@ export class SearchIndex {
     throw error;
   }
 
-  readonly #located = <Found extends ThreadSummary>(thread: Found): Found => ({
-    ...thread,
-    folder: thread.folder && this.#job.archive.path(thread.folder),
-  });
+  /** What `query` finds, with where each thread is or why it is nowhere. */
+  #threads<Found extends ThreadSummary>(query: (store: Store) => Found[]): Found[] {
+    return this.#use((store) => {
+      const gone = store.note<GoneThreads>('gone');
+      return query(store).map((thread) =>
+        thread.folder
+          ? { ...thread, folder: this.#job.archive.path(thread.folder) }
+          : { ...thread, gone: gone?.[thread.uuid] },
+      );
+    });
+  }
 }

@@ -2,12 +2,16 @@
  * Brings the index up to date. Changed folders are first noted as waiting and then read a batch at a time,
  * so an update that is cut short loses nothing and the next one goes on from there.
  */
+
+import { BATCH_STATE } from '../archive/layout.ts';
 import { DamagedLibraryError, type LibraryRow, listedAccounts, readLibrary } from '../archive/library.ts';
+import { readJson } from '../base/files.ts';
+import { asObject } from '../base/json.ts';
 import { count } from '../base/text.ts';
 import { inChunks, WorkerPool } from '../base/worker-pool.ts';
 import { readSigns } from './changes.ts';
 import { type FolderReading, listedDocument, type ReadTask, readFolders } from './documents.ts';
-import type { IndexJob } from './model.ts';
+import type { GoneThreads, IndexJob } from './model.ts';
 import { queueChanges } from './queue.ts';
 import type { Store } from './store.ts';
 import { putFolder, putThread, removeThread } from './writing.ts';
@@ -29,6 +33,7 @@ export async function updateIndex(store: Store, job: IndexJob): Promise<void> {
       store.setNote('libraries', signs.libraries);
     });
   }
+  store.setNote('gone', goneThreads(store, job));
   store.setNote('complete', signs);
 }
 
@@ -89,4 +94,15 @@ function libraryRows({ archive, report }: IndexJob, account: string): LibraryRow
     report({ type: 'notice', level: 'warning', text: error.message });
     return [];
   }
+}
+
+function goneThreads(store: Store, { archive }: IndexJob): GoneThreads {
+  const unfetched = store.column<string>('SELECT uuid FROM threads WHERE folder IS NULL');
+  const states = unfetched.length > 0 ? asObject(readJson(archive.path(BATCH_STATE))) : {};
+  const gone: GoneThreads = {};
+  for (const uuid of unfetched) {
+    const { status } = asObject(states[uuid]);
+    if (status === 'expired' || status === 'deleted') gone[uuid] = status;
+  }
+  return gone;
 }

@@ -22,6 +22,7 @@ test('a hit has a highlighted snippet, the turn and the path', async () => {
       title: 'Brewing',
       path,
       fetched: true,
+      gone: null,
       mode: 'search',
       space: 'Tea',
       account: 'alice',
@@ -121,6 +122,18 @@ test('a thread that is only listed is found by title, question and preview, and 
 
   await succeed('batch');
   expect(await hits('kites knot bowline')).toMatchObject([{ uuid, fetched: true }]);
+});
+
+test('a listed thread that turns out to have expired is no longer said to be waiting', async () => {
+  const { world, succeed, hits } = await archiveOf();
+  const { uuid } = world.sim.library.add({ title: 'Kites', expired: true });
+  await succeed('index');
+  expect(await hits('kites')).toMatchObject([{ fetched: false, gone: null }]);
+
+  await succeed('batch');
+  expect(await hits('kites')).toMatchObject([{ fetched: false, gone: 'expired' }]);
+  expect((await succeed('list')).stdout).toContain('Kites  (expired before it was fetched)');
+  expect((await succeed('show', uuid)).stdout).toContain('*Listed, but expired before it was fetched.*');
 });
 
 test('show takes a UUID, the start of one, or a URL', async () => {

@@ -232,6 +232,9 @@ describe('the library', () => {
     expect(await textOf(`/thread/${waiting.uuid}`)).toContain('listed but not fetched yet');
     expect(await textOf(`/thread/${failing.uuid}`)).toContain('could not be fetched');
     expect(await textOf(`/thread/${expired.uuid}`)).toContain('expired on Perplexity');
+    expect(await textOf('/')).toMatch(
+      /From 2022.*expired before it was fetched.*From 2021.*not fetched yet/s,
+    );
     expect(await textOf('/health/summary')).toMatch(/to fetch.*1 failing.*1 expired/s);
     expect(await textOf('/health')).toMatch(/From 2021.*tried again/s);
   });

@@ -1,9 +1,10 @@
 import { oneLine } from '../../base/text.ts';
 import { listedJson } from '../../search/json.ts';
+import { absenceOf } from '../../search/labels.ts';
 import type { Filters, ThreadSummary } from '../../search/model.ts';
 import { MODES } from '../../thread/model.ts';
 import type { Context } from '../context.ts';
-import { dateOf, NOT_FETCHED, readIndex, titleOf } from '../reading.ts';
+import { dateOf, readIndex, titleOf } from '../reading.ts';
 
 const DATE_WIDTH = '2026-05-01'.length;
 const MODE_WIDTH = Math.max(...MODES.map((mode) => mode.length));
@@ -25,7 +26,7 @@ function threadLine(thread: ThreadSummary): string {
     mode.padEnd(MODE_WIDTH),
     titleOf(thread),
     space && `[${oneLine(space.title || space.slug)}]`,
-    !folder && `(${NOT_FETCHED})`,
+    !folder && `(${absenceOf(thread)})`,
   ];
   return columns.filter(Boolean).join('  ');
 }

@@ -1,22 +1,16 @@
 import { UsageError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import { hitJson, pathOf } from '../../search/json.ts';
+import { absenceOf, PLACES } from '../../search/labels.ts';
 import type { Filters, Hit } from '../../search/model.ts';
 import type { Context } from '../context.ts';
-import { dateOf, NOT_FETCHED, readIndex, titleOf } from '../reading.ts';
+import { dateOf, readIndex, titleOf } from '../reading.ts';
 
 type Style = Record<'title' | 'match' | 'detail', (text: string) => string>;
 
 const ansi = (code: string) => (text: string) => `\x1b[${code}m${text}\x1b[0m`;
 const COLOURED: Style = { title: ansi('1'), match: ansi('1;33'), detail: ansi('2') };
 const PLAIN: Style = { title: (text) => text, match: (text) => `**${text}**`, detail: (text) => text };
-
-const PLACES: Partial<Record<Hit['foundIn'], string>> = {
-  report: 'in a report',
-  'sub-agent': "in a sub-agent's result",
-  replaced: 'in a replaced answer',
-  source: "in a source's title",
-};
 
 export async function run(context: Context, filters: Filters, words: string[]): Promise<void> {
   const query = words.join(' ');
@@ -53,6 +47,6 @@ function hitLines(hit: Hit, style: Style): string[] {
     style.title(titleOf(hit)),
     `  ${snippet.map(({ text, match }) => (match ? style.match(text) : text)).join('')}`,
     `  ${style.detail(facts.filter(Boolean).join(' · '))}`,
-    `  ${style.detail(pathOf(hit) ?? `${NOT_FETCHED}: ${hit.url}`)}`,
+    `  ${style.detail(pathOf(hit) ?? `${absenceOf(hit)}: ${hit.url}`)}`,
   ];
 }

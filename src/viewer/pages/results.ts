@@ -2,18 +2,12 @@
 import { html } from 'hono/html';
 import { count } from '../../base/text.ts';
 import { MODE_LABELS } from '../../render/labels.ts';
+import { absenceOf, PLACES } from '../../search/labels.ts';
 import type { Hit, ThreadSummary } from '../../search/model.ts';
 import { type Content, day, emptyState, facts, type Html, list } from '../html.ts';
 import { type Links, turnId } from '../links.ts';
 import { PAGE_SIZE, type Results, type Selection } from '../selection.ts';
 import { threadTitle } from './thread.ts';
-
-const PLACES: Partial<Record<Hit['foundIn'], string>> = {
-  report: 'in a report',
-  'sub-agent': 'in a sub-agent’s result',
-  replaced: 'in a replaced answer',
-  source: 'in a source',
-};
 
 /** Tables, code and formulas cannot be read once they are run into one line. */
 const BLOCK_START = /\| |```|\\\[|\$\$/;
@@ -53,7 +47,7 @@ function row(links: Links, thread: ThreadSummary | Hit): Html {
       space && (space.title || space.slug),
       turns > 1 && (turn ? `turn ${turn} of ${turns}` : count(turns, 'turn')),
       hit && PLACES[hit.foundIn],
-      !folder && html`<span class="caution">not fetched</span>`,
+      !folder && html`<span class="caution">${absenceOf(thread)}</span>`,
     ])}
   </a>`;
 }
