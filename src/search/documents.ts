@@ -15,7 +15,8 @@ import { threadUrl } from '../perplexity/urls.ts';
 import { MODES, type Space } from '../thread/model.ts';
 import { folderVersion } from './changes.ts';
 import type { Passage, ThreadDocument } from './model.ts';
-import { arrange, threadPassages, withoutMarkup } from './passages.ts';
+import { arrange, threadPassages } from './passages.ts';
+import { withoutMarkup } from './plain-text.ts';
 
 const PREVIEW_LENGTH = 240;
 

@@ -4,6 +4,7 @@ import { reportBody } from '../render/report.ts';
 import type { Run, Step, Turn } from '../thread/model.ts';
 import { allSteps, itemsIn, runsIn } from '../thread/walk.ts';
 import type { Passage } from './model.ts';
+import { withoutMarkup } from './plain-text.ts';
 
 /** A title comes late because a hit shows it anyway. */
 const SNIPPET_ORDER: Passage['kind'][] = [
@@ -16,10 +17,6 @@ const SNIPPET_ORDER: Passage['kind'][] = [
   'replaced',
   'source',
 ];
-
-const CODE = /```[\s\S]*?```|`[^`\n]+`/;
-const MARKUP = /\[\d{1,3}\](?!\()|\*\*|^ {0,3}(?:#{1,6}|>+|[-*]) |^[-|: ]{3,}$/;
-const CODE_OR_MARKUP = new RegExp(`(${CODE.source})|${MARKUP.source}`, 'gm');
 
 export function threadPassages({ thread, superseded, files }: RenderInput): Passage[] {
   const replaced = superseded.flatMap(({ turn, replacedBy }) =>
@@ -48,11 +45,6 @@ export function arrange(title: string, passages: Passage[]): Passage[] {
   }
   const rank = ({ kind }: Passage) => SNIPPET_ORDER.indexOf(kind);
   return [...byText.values()].sort((left, right) => rank(left) - rank(right));
-}
-
-/** Drops citation marks and the commonest markup, which would spoil a snippet and break a phrase. */
-export function withoutMarkup(markdown: string): string {
-  return markdown.replace(CODE_OR_MARKUP, '$1');
 }
 
 function plainLine(text: string): string {

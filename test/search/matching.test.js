@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeEach, expect, test } from 'vitest';
-import { arrange, withoutMarkup } from '../../src/search/passages.ts';
+import { arrange } from '../../src/search/passages.ts';
+import { withoutMarkup } from '../../src/search/plain-text.ts';
 import { searchThreads } from '../../src/search/queries.ts';
 import { Store } from '../../src/search/store.ts';
 import { putThread, removeThread } from '../../src/search/writing.ts';
@@ -64,7 +65,7 @@ test.each([
   ['acme', 'Acme™ kettles', '<Acme>™ kettles'],
   ["don't", 'I don’t know', 'I <don’t> know'],
   ['--force', 'Pass --force', 'Pass --<force>'],
-  ['row[0]', 'Use `row[0]`', 'Use `<row[0>]`'],
+  ['row[0]', 'Use `row[0]`', 'Use <row[0>]'],
   ['NOT title:near', 'Not the title: near', '<Not> the <title: near>'],
 ])('%s finds "%s"', (query, text, snippet) => {
   expect(found(query, text)).toBe(snippet);
@@ -83,6 +84,18 @@ test.each([
   ['* - ()', 'a * b - c'],
 ])('%s does not find "%s"', (query, text) => {
   expect(found(query, text)).toBeUndefined();
+});
+
+test.each([
+  ['| Crop | Sow |\n|---|:-:|\n| **Peas** | April[1] |', 'Crop, Sow; Peas, April;'],
+  ['| Moon | \\(7.35 \\times 10^{22}\\) |', 'Moon, 7.35 × 10^22;'],
+  ['\\[\na \\approx \\frac{2GM}{d^{3}}\n\\]', 'a ≈ 2GM/d^3'],
+  ['\\(P(\\text{ill} \\mid +) = \\frac{1 - p}{2\\pi}\\)', 'P(ill | +) = (1 - p)/2 pi'],
+  ['$$\\sqrt{x}$$ at $$90^\\circ$$', '√(x) at 90°'],
+  ['rated $$ or $$$, $5', 'rated $$ or $$$, $5'],
+  ['```sh\nls | grep \\(a\\) **\n```', 'ls | grep \\(a\\) **'],
+])('%j reads as "%s" in a snippet', (markdown, text) => {
+  expect(found('see', `See\n${markdown}`)).toBe(`<See> ${text}`);
 });
 
 test('words may be in different turns, but a phrase may not', () => {

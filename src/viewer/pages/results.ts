@@ -9,10 +9,6 @@ import { type Links, turnId } from '../links.ts';
 import { PAGE_SIZE, type Results, type Selection } from '../selection.ts';
 import { threadTitle } from './thread.ts';
 
-/** Tables, code and formulas cannot be read once they are run into one line. */
-const BLOCK_START = /\| |```|\\\[|\$\$/;
-const INLINE_MARKUP = /`|\\[()]/g;
-
 export function resultList(links: Links, selection: Selection, { threads, hasMore, total }: Results): Html {
   if (threads.length === 0) return nothingFound(links, selection);
   const { q, page } = selection;
@@ -41,7 +37,7 @@ function row(links: Links, thread: ThreadSummary | Hit): Html {
   return html`<a href="${address}${turn ? `#${turnId(turn)}` : ''}">
     <h2 dir="auto">${isWholeTitle ? marked(hit) : title}</h2>
     ${day(thread.updatedAt)}
-    <p dir="auto">${hit && !isWholeTitle ? marked(hit) : lead(thread.preview)}</p>
+    <p dir="auto">${hit && !isWholeTitle ? marked(hit) : thread.preview}</p>
     ${facts([
       html`<span class="mode">${MODE_LABELS[mode]}</span>`,
       space && (space.title || space.slug),
@@ -52,15 +48,8 @@ function row(links: Links, thread: ThreadSummary | Hit): Html {
   </a>`;
 }
 
-export function lead(preview: string): string {
-  const [opening = ''] = preview.split(BLOCK_START, 1);
-  return (opening.trim() || preview).replace(INLINE_MARKUP, '');
-}
-
 function marked({ snippet }: Hit): Content {
-  return snippet.map(({ text, match }) =>
-    match ? html`<mark>${text}</mark>` : text.replace(INLINE_MARKUP, ''),
-  );
+  return snippet.map(({ text, match }) => (match ? html`<mark>${text}</mark>` : text));
 }
 
 function nothingFound(links: Links, selection: Selection): Html {

@@ -4,7 +4,6 @@ import type { ThreadSummary } from '../../search/model.ts';
 import { type Content, type Html, notice } from '../html.ts';
 import type { Links } from '../links.ts';
 import { layout } from './layout.ts';
-import { lead } from './results.ts';
 import { originalLink, threadTitle } from './thread.ts';
 
 /** A thread of which the archive has only the library's row. */
@@ -16,7 +15,7 @@ export function unfetchedPage(links: Links, thread: ThreadSummary, state: Thread
       <div class="actions">${originalLink(thread.url)}</div>
     </header>
     ${notice(reason(state))}
-    <div class="prose"><p>${lead(thread.preview)}</p></div>
+    <div class="prose"><p>${thread.preview}</p></div>
   </main>`;
   return layout(links, { title }, main);
 }

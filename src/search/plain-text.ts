@@ -1,0 +1,68 @@
+/** Markdown as text that still reads well when it is run into one line. */
+
+const CODE = /```(?:[\w+#-]*\n)?(?<block>[\s\S]*?)```|`(?<span>[^`\n]+)`/;
+/** Restaurants are rated `$$` too, so a formula between dollars may not start or end with a space. */
+const MATHS =
+  /\\\((?<inline>.{1,500}?)\\\)|\\\[(?<display>[\s\S]{1,2000}?)\\\]|\$\$(?<dollars>\n[^$]+\n|[^\s$](?:[^$\n]*[^\s$])?)\$\$/;
+const TABLE_ROW = /^ {0,3}\|(?![-|: ]+$)(?<row>.+)\| *$/;
+const MARKS = /\[\d{1,3}\](?!\()|\*\*|^ {0,3}(?:#{1,6}|>+|[-*]) |^[-|: ]{3,}$/;
+const MARKUP = new RegExp([CODE, MATHS, TABLE_ROW, MARKS].map(({ source }) => source).join('|'), 'gm');
+
+const TEX_STYLE = /\\(?:text[a-z]*|math[a-z]+|operatorname|boxed)\{([^{}]*)\}/g;
+const TEX_FRACTION = /\\[dt]?frac\{((?:[^{}]|\{[^{}]*\})*)\}\{((?:[^{}]|\{[^{}]*\})*)\}/g;
+const TEX_SPACE = /\\(?:(?:left|right|q?quad)(?![a-z])|(?:begin|end)\{[^{}]*\}|[,;:! \\])|&/g;
+const TEX_SIGNS = new Map(
+  Object.entries({
+    times: '×',
+    cdot: '·',
+    pm: '±',
+    approx: '≈',
+    le: '≤',
+    leq: '≤',
+    ge: '≥',
+    geq: '≥',
+    ne: '≠',
+    neq: '≠',
+    to: '→',
+    rightarrow: '→',
+    infty: '∞',
+    sum: '∑',
+    int: '∫',
+    sqrt: '√',
+    mid: '|',
+  }),
+);
+
+/** Drops citation marks and the commonest markup, which would spoil a snippet and break a phrase. */
+export function withoutMarkup(markdown: string): string {
+  return markdown.replace(MARKUP, (...match) => {
+    const { block, span, inline, display, dollars, row } = match.at(-1);
+    if (row)
+      return `${withoutMarkup(row)
+        .split('|')
+        .map((cell) => cell.trim())
+        .filter(Boolean)
+        .join(', ')};`;
+    const tex = inline ?? display ?? dollars;
+    return tex ? plainFormula(tex) : (block ?? span ?? '');
+  });
+}
+
+/** As one would type it in a message. Other commands, such as Greek letters, are left as words to search for. */
+function plainFormula(tex: string): string {
+  return tex
+    .replace(TEX_STYLE, '$1')
+    .replace(TEX_FRACTION, (_, above, below) => `${grouped(above)}/${grouped(below)}`)
+    .replace(TEX_SPACE, ' ')
+    .replaceAll('^\\circ', '°')
+    .replace(/(?<=\w)(?=\\[a-z])/gi, ' ')
+    .replace(/\\([a-z]+|.)/gi, (_, name) => TEX_SIGNS.get(name) ?? name)
+    .replace(/(?<=[_^])\{(-?\w+)\}/g, '$1')
+    .replaceAll('{', '(')
+    .replaceAll('}', ')')
+    .trim();
+}
+
+function grouped(tex: string): string {
+  return /[-+ ]/.test(tex) ? `(${tex})` : tex;
+}
