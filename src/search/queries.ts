@@ -68,11 +68,18 @@ function matchingIds(store: Store, { wanted, excluded }: Query, filters: Filters
     conditions.push(['id NOT IN (SELECT rowid FROM words WHERE words MATCH ?)', unwanted]);
     return newestIds(store, conditions, filters);
   }
-  const expression = `${toExpression(wanted, 'AND')}${unwanted ? ` NOT ${unwanted}` : ''}`;
   // The plus keeps SQLite from running the search once for each thread that passes the filters.
   const filter = conditions.length > 0 ? `AND +rowid IN (SELECT id FROM threads ${where(conditions)})` : '';
   const sql = `SELECT rowid AS id FROM words WHERE words MATCH ? ${filter} ORDER BY ${RANK}, rowid LIMIT ? OFFSET ?`;
-  return pageOfIds(store, sql, [expression, ...valuesOf(conditions)], filters);
+  const { limit, offset = 0 } = filters;
+  const end = limit ? offset + limit : undefined;
+  const best = (match: string) => pageOfIds(store, sql, [match, ...valuesOf(conditions)], { limit: end });
+  const expressionIn = (columns: string) =>
+    `${columns}${toExpression(wanted, 'AND')}${unwanted ? ` NOT ${unwanted}` : ''}`;
+  // Threads that ask about all the words come first. If they fill the page, the slow ranking of answers is spared.
+  const asking = best(expressionIn('{title questions}: '));
+  const others = asking.length === end ? [] : best(expressionIn(''));
+  return [...new Set([...asking, ...others])].slice(offset, end);
 }
 
 function newestIds(store: Store, conditions: Condition[], filters: Filters): number[] {

@@ -117,6 +117,17 @@ test('a long thread with the word in its title ranks above a short one that ment
   expect(searchThreads(store, 'oolong', {}).map(({ uuid }) => uuid)).toEqual(['title', 'mention']);
 });
 
+test('threads that have all the words in their title come first, on whichever page', () => {
+  put('answer', 'Green', 'tea '.repeat(50));
+  put('long title', `Green tea ${'and more '.repeat(200)}`, 'Filler');
+  put('title', 'Green tea', 'Filler');
+  put('excluded', 'Green tea', 'With milk');
+  const page = (filters) => searchThreads(store, 'green tea -milk', filters).map(({ uuid }) => uuid);
+
+  expect(page({})).toEqual(['title', 'long title', 'answer']);
+  expect([0, 1, 2, 3].flatMap((offset) => page({ offset, limit: 1 }))).toEqual(page({}));
+});
+
 test('a whole page can be the query', () => {
   const page = Array.from({ length: 3000 }, (_, index) => `w${index}`).join(' ');
   expect(found(`"${page}"`, page)).toMatch(/^<w0 w1 /);
