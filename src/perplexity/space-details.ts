@@ -2,11 +2,11 @@
 import { UsageError } from '../base/errors.ts';
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json.ts';
 import { oneLine } from '../base/text.ts';
-import { BadReplyError, RequestError } from '../net/errors.ts';
+import { RequestError } from '../net/errors.ts';
 import { pagesOf } from './paging.ts';
 import { type ListedThread, readRows } from './rows.ts';
 import type { Service } from './service.ts';
-import type { SpaceDetails } from './spaces.ts';
+import { readSpace, type SpaceDetails } from './spaces.ts';
 
 export const SPACE_REFUSAL = 'VIEW_COLLECTION_NOT_ALLOWED';
 const PAGE_SIZE = 50;
@@ -16,18 +16,20 @@ export interface Member {
   username: string;
   email: string;
   name: string;
+  /** 4 for the owner, 2 for an editor. */
   permission: number | null;
 }
 
-export interface FullSpace extends Omit<SpaceDetails, 'owner' | 'contributors'> {
+export interface FullSpace extends SpaceDetails {
   owner: Member | undefined;
   contributors: Member[];
+  access: number | undefined;
   maxContributors: number | undefined;
 }
 
 export function fetchSpace(service: Service, slug: string): Promise<FullSpace> {
   const call = { path: '/rest/collections/get_collection', query: { collection_slug: slug } };
-  return service.json(call, (json) => readSpace(asObject(json)));
+  return service.json(call, (json) => readFullSpace(asObject(json)));
 }
 
 /** The threads of all members, newest first. An empty result may also mean that the login is dead. */
@@ -56,15 +58,9 @@ export function parseSpaceReference(reference: string): string {
   throw new UsageError(`"${oneLine(reference)}" names no space. Give its slug, or the URL of its page.`);
 }
 
-function readSpace(space: JsonObject): FullSpace {
-  if (!asString(space.uuid) && !asString(space.slug)) throw new BadReplyError('the reply is not a space');
+function readFullSpace(space: JsonObject): FullSpace {
   return {
-    uuid: asString(space.uuid),
-    slug: asString(space.slug) || asString(space.uuid),
-    title: asString(space.title),
-    emoji: asString(space.emoji),
-    description: asString(space.description),
-    instructions: asString(space.instructions),
+    ...readSpace(space),
     owner: isObject(space.owner_user) ? readMember(space.owner_user) : undefined,
     contributors: asObjects(space.contributor_users).map(readMember),
     access: asNumber(space.access),

@@ -1,4 +1,4 @@
-import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json.ts';
+import { asObject, asString } from '../base/json.ts';
 import { BadReplyError } from '../net/errors.ts';
 import { pagesOf } from './paging.ts';
 import type { Service } from './service.ts';
@@ -6,13 +6,6 @@ import type { Service } from './service.ts';
 const PAGE_SIZE = 30;
 const FOLDER_EMOJI = '1f4c1';
 const PRIVATE_ACCESS = 1;
-
-interface SpaceMember {
-  username: string;
-  email: string;
-  /** 4 for the owner, 2 for an editor. */
-  permission: number | undefined;
-}
 
 export interface SpaceDetails {
   uuid: string;
@@ -22,10 +15,6 @@ export interface SpaceDetails {
   emoji: string;
   description: string;
   instructions: string;
-  access: number | undefined;
-  /** A listing may leave the members out. */
-  owner: SpaceMember | undefined;
-  contributors: SpaceMember[];
 }
 
 /** The account's spaces. An empty result may also mean that the login is dead. */
@@ -56,22 +45,15 @@ function readSpaces(json: unknown): SpaceDetails[] {
   return json.map(readSpace);
 }
 
-function readSpace(json: unknown): SpaceDetails {
+export function readSpace(json: unknown): SpaceDetails {
   const space = asObject(json);
   if (!asString(space.uuid)) throw new BadReplyError('the reply is not a space');
   return {
     uuid: asString(space.uuid),
-    slug: asString(space.slug),
+    slug: asString(space.slug) || asString(space.uuid),
     title: asString(space.title),
     emoji: asString(space.emoji),
     description: asString(space.description),
     instructions: asString(space.instructions),
-    access: asNumber(space.access),
-    owner: isObject(space.owner_user) ? readMember(space.owner_user) : undefined,
-    contributors: asObjects(space.contributor_users).map(readMember),
   };
-}
-
-function readMember({ username, email, permission }: JsonObject): SpaceMember {
-  return { username: asString(username), email: asString(email), permission: asNumber(permission) };
 }
