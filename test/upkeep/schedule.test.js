@@ -58,6 +58,24 @@ test('the line works under cron, whatever the paths hold, and finds new threads 
   expect(world.pacingViolations()).toEqual([]);
 });
 
+test.each([
+  ['no flag', []],
+  ['pasted cookies', ['--cookies', '-']],
+  ['a cookie file whose token has been replaced', ['--cookies', 'cookies.txt']],
+])('a line scheduled with %s runs on the saved login, night after night (C3)', async (_, flags) => {
+  const world = await createWorld({ rollCookies: true, oldCookiesDie: true });
+  if (flags.length === 0) await world.run(['login', '--cookies', world.cookies]);
+  const input = readFileSync(world.cookies, 'utf8');
+  const { json, stderr } = await world.run(['schedule', '--out', world.out, '--json', ...flags], { input });
+  expect(json, stderr).toMatchObject({ account: 'alice' });
+
+  for (let night = 1; night <= 2; night++) {
+    world.sim.library.add();
+    await runAsCron(json.line);
+    expect(world.folders().size).toBe(night);
+  }
+});
+
 test('each account gets a line and a time of its own (C2, C3)', async () => {
   const world = await createWorld({ accounts: ['alice', 'bob'] });
   world.writeConfig();

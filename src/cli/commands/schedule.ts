@@ -28,7 +28,8 @@ function batchCommand({ archive, config, flags }: Context, account: string): str
     '--account': (config.accounts.size === 0 || config.accounts.has(account)) && account,
     '--out': archive.root,
     '--config': config.chosen && config.path,
-    '--cookies': flags.cookies && resolve(expandHome(flags.cookies)),
+    // Cookies from standard input cannot be read again, and are the saved login by now.
+    '--cookies': flags.cookies && flags.cookies !== '-' && resolve(expandHome(flags.cookies)),
     '--cookies-from': flags.cookiesFrom,
     '--transport': flags.transport !== 'auto' && flags.transport,
   };
