@@ -21,6 +21,10 @@ export class IndexTable<Row extends JsonObject> {
     return new Map(rows.filter((row): row is [string, Row] => isObject(row[1])));
   }
 
+  isDamaged(): boolean {
+    return !isObject(this.#parse());
+  }
+
   update(key: string, change: (row: Row | undefined) => Row): Promise<boolean> {
     return this.#archive.withIndexLock(() => {
       const stored = this.#parse();

@@ -14,8 +14,8 @@ export interface SyncRecord extends JsonObject {
   last_run?: { at: string; result: 'running' | 'ok' | 'failed'; error?: string | undefined; pid?: number };
   /** For each backfill, the items that it tried and could not settle, longest ago first. */
   unsettled?: Record<string, string[] | undefined>;
-  /** When all of the account's spaces were first listed. */
-  spaces_listed_at?: string;
+  /** The slugs of the account's spaces when they were last listed. */
+  listed_spaces?: string[];
 }
 
 export function readSyncRecord(archive: Archive, account: string): SyncRecord {

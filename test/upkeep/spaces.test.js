@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
@@ -51,6 +51,23 @@ test('a later sync fetches only a space that is new, and restores a lost page', 
   rmSync(join(world.out, `spaces/${sea.slug}.md`));
   await online(world, 'sync');
   expect(pageOf(world, sea)).toContain('Use knots.');
+});
+
+test.each([
+  ['damaged', (path) => writeFileSync(path, '{"cut'), /space_meta\.json is damaged/],
+  ['removed', rmSync, /The list of spaces/],
+])('a sync saves the spaces again, empty ones too, when their records were %s', async (_, lose, message) => {
+  const world = await createWorld();
+  const empty = world.sim.library.addSpace({ title: 'Empty', instructions: 'Be brief.' });
+  world.sim.library.add();
+  await online(world, 'sync');
+  lose(join(world.out, 'index/space_meta.json'));
+
+  expect((await online(world, 'sync')).stderr).toMatch(message);
+
+  expect(pageOf(world, empty)).toContain('Be brief.');
+  await online(world, 'sync');
+  expect(kinds(world)).toEqual(['probe', 'list']);
 });
 
 test('a space that the account has left is asked about once', async () => {

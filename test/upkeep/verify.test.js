@@ -119,6 +119,18 @@ test.each([
   await offline(world, 'verify');
 });
 
+test('damaged records of spaces and credits are found, and set aside whole', async () => {
+  const { world } = await synced();
+  const paths = ['index/credit_usage_alice.json', 'index/space_meta.json'];
+  for (const path of paths) writeFileSync(join(world.out, path), '{"cut');
+
+  expect((await offline(world, 'verify --json', 3)).json.findings.map(({ path }) => path)).toEqual(paths);
+  await offline(world, 'verify --repair', 3);
+
+  expect(Object.values(world.snapshot({ only: /\.corrupt-/ }))).toEqual(['{"cut', '{"cut']);
+  await offline(world, 'verify');
+});
+
 test('a repair keeps hand edits and files that differ', async () => {
   const { world, thread, folder } = await synced();
   appendFileSync(join(folder, 'conversation.md'), 'My note\n');

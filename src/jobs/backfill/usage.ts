@@ -14,6 +14,7 @@ import { accountFinder, readLibraries } from '../libraries.ts';
 import type { LoopResult } from '../paced-loop.ts';
 import { checkOwner } from '../refresh-library.ts';
 import { runInRotation } from '../rotation.ts';
+import { readTable } from '../tables.ts';
 
 interface UsageRecord extends JsonObject, Partial<CreditUsage> {
   error?: string | undefined;
@@ -41,7 +42,7 @@ export async function backfillUsage(job: OnlineJob, limit?: number): Promise<Usa
   checkOwner(job);
   const { archive, session } = job;
   const table = new IndexTable<UsageRecord>(archive, archive.indexFile('credit_usage', session.account.key));
-  const { due, unobtainable } = findDue(job, openCatalog(job), table.read());
+  const { due, unobtainable } = findDue(job, openCatalog(job), readTable(job, table));
   let fetched = 0;
   const loop = await runInRotation<DueThread>(job, {
     name: 'usage-backfill',

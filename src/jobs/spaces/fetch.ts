@@ -12,6 +12,7 @@ import { type JobResult, type OnlineJob, warn } from '../job.ts';
 import { runPaced } from '../paced-loop.ts';
 import { runInRotation } from '../rotation.ts';
 import { runStep } from '../steps.ts';
+import { readTable } from '../tables.ts';
 
 export interface SpaceName {
   slug: string;
@@ -28,9 +29,7 @@ export interface FetchedSpaces extends JobResult {
 /** The instructions of spaces that are not saved yet. Once all are, it makes no request. */
 export async function saveNewSpaces(job: OnlineJob, library: Library): Promise<FetchedSpaces> {
   const result = noSpacesFetched();
-  if (!readSyncRecord(job.archive, library.account).spaces_listed_at) {
-    await runStep(result, () => saveListedSpaces(job, result, []));
-  }
+  if (!holdsListedSpaces(job)) await runStep(result, () => saveListedSpaces(job, result, []));
   const records = spaceRecords(job.archive).read();
   const unsaved = spacesIn(library).filter(({ slug }) => isDue(records.get(slug)));
   if (unsaved.length > 0) await runStep(result, () => saveEach(job, unsaved, result));
@@ -40,12 +39,12 @@ export async function saveNewSpaces(job: OnlineJob, library: Library): Promise<F
 /** Every space of the account anew, with its members. */
 export async function refreshSpaces(job: OnlineJob, library: Library | undefined): Promise<FetchedSpaces> {
   const result = noSpacesFetched();
+  const records = readTable(job, spaceRecords(job.archive));
   const listed: (SpaceName & { uuid: string })[] = [];
   await runStep(result, () => saveListedSpaces(job, result, listed));
   const others = spacesIn(library).filter(
     (space) => !listed.some(({ uuid, slug }) => uuid === space.uuid || slug === space.slug),
   );
-  const records = spaceRecords(job.archive).read();
   // Those without members go first, so that an interrupted run goes on where it stopped.
   const hasMembers = ({ slug }: SpaceName) => Number(Boolean(records.get(slug)?.members));
   const spaces = [...listed, ...others].sort((left, right) => hasMembers(left) - hasMembers(right));
@@ -61,6 +60,13 @@ export async function saveSpaces(job: OnlineJob, spaces: SpaceName[]): Promise<F
 
 function noSpacesFetched(): FetchedSpaces {
   return { saved: new Set(), refused: [], failures: [] };
+}
+
+/** False before the first listing, and once the records are lost: no thread leads to an empty space. */
+function holdsListedSpaces(job: OnlineJob): boolean {
+  const listed = readSyncRecord(job.archive, job.session.account.key).listed_spaces;
+  const records = readTable(job, spaceRecords(job.archive));
+  return Array.isArray(listed) && listed.every((slug) => records.has(slug));
 }
 
 function saveListedSpaces(job: OnlineJob, { saved }: FetchedSpaces, found: SpaceName[]): Promise<JobResult> {
@@ -79,8 +85,8 @@ function saveListedSpaces(job: OnlineJob, { saved }: FetchedSpaces, found: Space
       }
       // A dead login is answered with an empty list.
       if (spaces.length === 0 && !session.probed) await session.checkLogin();
-      await updateSyncRecord(archive, session.account.key, (record) => ({
-        spaces_listed_at: record.spaces_listed_at ?? formatInstant(Date.now()),
+      await updateSyncRecord(archive, session.account.key, () => ({
+        listed_spaces: spaces.map(({ slug }) => slug),
       }));
     },
   });

@@ -16,6 +16,7 @@ import { spaceUrl } from '../../perplexity/urls.ts';
 import { CONTENTS_PAGE, renderContentsPage, renderSpacePage, type SpacePage } from '../../render/space.ts';
 import type { JobResult, OfflineJob } from '../job.ts';
 import { readLibraries } from '../libraries.ts';
+import { readTable } from '../tables.ts';
 import { Tally } from '../tally.ts';
 import { groupBySpace, NO_SPACE, type SpaceGroup } from './group.ts';
 
@@ -46,7 +47,7 @@ export async function writeSpacePages(
   return archive.withIndexLock(() => {
     const files = renderPages(
       folder,
-      groupBySpace(readLibraries(job), catalog, spaceRecords(archive).read()),
+      groupBySpace(readLibraries(job), catalog, readTable(job, spaceRecords(archive))),
     );
     // Before the writes: on a disk that ignores case, a page whose name changed only in case is the same file.
     const removed = removeVanished(folder, files);

@@ -3,16 +3,19 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Archive } from '../../archive/archive.ts';
 import type { Catalog } from '../../archive/catalog.ts';
+import { IndexTable, setAsideDamaged } from '../../archive/index-table.ts';
 import { DamagedLibraryError, type Library, listedAccounts, readLibrary } from '../../archive/library.ts';
 import { firstFreeName } from '../../archive/names.ts';
+import { spaceRecords } from '../../archive/space-records.ts';
 import type { ThreadState } from '../../archive/thread-state.ts';
 import { WriteJournal } from '../../archive/write-journal.ts';
-import { PRIVATE_FILE, readText, writeAtomically } from '../../base/files.ts';
+import { listNames, PRIVATE_FILE, readText, writeAtomically } from '../../base/files.ts';
 import { asObject, isObject, tryParseJson } from '../../base/json.ts';
 import { oneLine } from '../../base/text.ts';
 import type { Finding } from './finding.ts';
 
 const STATE = 'index/batch_state.json';
+const TABLE = /^(?:space_meta|credit_usage_.+)\.json$/;
 const LOGINS = ['index/.cookies.json', 'index/.cookies.json.tmp'];
 
 export interface StateFinding extends Finding {
@@ -62,6 +65,18 @@ export function checkLibraries(archive: Archive): { libraries: Library[]; findin
     }
   }
   return { libraries, findings };
+}
+
+export function checkTables(archive: Archive): Finding[] {
+  return listNames(archive.path('index'))
+    .filter((name) => TABLE.test(name) && new IndexTable(archive, archive.path('index', name)).isDamaged())
+    .map((name) => ({ kind: 'table', path: `index/${name}`, problem: 'is damaged' }));
+}
+
+/** Spaces come back with the next sync. Credits are fetched only on request, so nothing is queued for them. */
+export function setTableAside(archive: Archive, path: string): 'queued' | 'repaired' {
+  setAsideDamaged(archive.path(path));
+  return archive.path(path) === spaceRecords(archive).path ? 'queued' : 'repaired';
 }
 
 export function checkLogins(archive: Archive): Finding[] {

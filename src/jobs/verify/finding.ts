@@ -9,6 +9,7 @@ export interface Finding {
     | 'markdown'
     | 'state'
     | 'library'
+    | 'table'
     | 'login';
   /** Relative to the archive's root. */
   path: string;

@@ -8,7 +8,14 @@ import { listedThreads } from '../libraries.ts';
 import { reviser } from '../reviser.ts';
 import { Tally } from '../tally.ts';
 import { checkFolders, type FolderReport } from './check-folder.ts';
-import { checkLibraries, checkLogins, checkState, moveLoginOut } from './check-index.ts';
+import {
+  checkLibraries,
+  checkLogins,
+  checkState,
+  checkTables,
+  moveLoginOut,
+  setTableAside,
+} from './check-index.ts';
 import type { Finding } from './finding.ts';
 import { repairFolder } from './repair-folder.ts';
 
@@ -70,6 +77,8 @@ class VerifyRun {
         return this.#listed.has(lost) ? 'queued' : 'beyond-repair';
       });
     }
+    for (const finding of checkTables(archive))
+      this.#note(finding, () => setTableAside(archive, finding.path));
     for (const finding of checkLogins(archive)) {
       this.#note(finding, () => {
         report({
