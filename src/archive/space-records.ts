@@ -61,15 +61,15 @@ export function withDetails(
   const { uuid, title, emoji, description, instructions } = space;
   const replaced = old?.instructions && old.instructions !== instructions ? [old.instructions] : [];
   const earlier = [...new Set([...asArray(old?.earlier_instructions).map(String), ...replaced])];
+  // A failure in between, such as another account's refusal, does not make the content new.
+  const saved = { ...old, slug, error: null, failures: undefined, failed_at: undefined };
   const record: SpaceRecord = {
-    ...old,
-    ...{ slug, error: null, uuid, title, emoji, description, instructions },
+    ...saved,
+    ...{ uuid, title, emoji, description, instructions },
     earlier_instructions: earlier.length > 0 ? earlier : undefined,
     ...('maxContributors' in space && membership(space)),
-    failures: undefined,
-    failed_at: undefined,
   };
-  return stampedIfChanged(old, record, 'fetched_at');
+  return stampedIfChanged(saved, record, 'fetched_at');
 }
 
 /** The Python tool's own labels are in Chinese. */

@@ -3,7 +3,16 @@ import { join } from 'node:path';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { createWorld } from '../support/world.js';
-import { archived, expectNoChange, interruptAt, kinds, offline, online } from './support.js';
+import {
+  archived,
+  expectNoChange,
+  interruptAt,
+  kinds,
+  offline,
+  online,
+  syncEveryAccount,
+  withSavedLogins,
+} from './support.js';
 
 const pageOf = (world, { slug }) => archived(world, `spaces/${slug}.md`);
 
@@ -116,6 +125,28 @@ test('--fetch-meta adds members without their addresses, and keeps replaced inst
     visible_to: ['alice'],
   });
   await expectNoChange(world, () => online(world, 'spaces --fetch-meta'));
+});
+
+test('--fetch-meta opens a refused space as another account that lists it (P4, C2)', async () => {
+  const world = await createWorld({ scale: 200, accounts: ['alice', 'bob'] });
+  const left = world.sim.library.addSpace({ title: 'Left', account: 'bob', instructions: 'Use knots.' });
+  for (const account of ['alice', 'bob']) world.sim.library.add({ space: left, account });
+  await syncEveryAccount(world);
+
+  const { json } = await withSavedLogins(world, 'spaces --fetch-meta --json');
+
+  expect(json).toMatchObject({ saved: [left.slug], refused: [] });
+  expect(world.sim.requests('space').map(({ account }) => account)).toEqual(['alice', 'bob']);
+  expect(pageOf(world, left)).toContain('- bob (owner)');
+  expect(world.pacingViolations()).toEqual([]);
+
+  const record = {
+    ...archived(world, 'index/space_meta.json')[left.slug],
+    fetched_at: '2020-01-01T00:00:00Z',
+  };
+  writeFileSync(join(world.out, 'index/space_meta.json'), JSON.stringify({ [left.slug]: record }));
+  await withSavedLogins(world, 'spaces --fetch-meta');
+  expect(archived(world, 'index/space_meta.json')[left.slug]).toEqual(record);
 });
 
 test('an interrupted --fetch-meta goes on with the spaces that it had not reached (C1)', async () => {

@@ -10,13 +10,28 @@ export async function online(world, args, code = 0) {
   return result;
 }
 
-/** Runs a command with no login, and checks that it makes no request. */
-export async function offline(world, args, code = 0) {
+/** The same with no cookie flag. */
+export async function withSavedLogins(world, args, code = 0) {
   world.sim.log.length = 0;
   const result = await world.run([...args.split(' '), '--out', world.out]);
   expect(result.code, result.stderr + result.stdout).toBe(code);
+  return result;
+}
+
+/** Runs a command with no cookie flag, and checks that it makes no request. */
+export async function offline(world, args, code = 0) {
+  const result = await withSavedLogins(world, args, code);
   expect(world.sim.log).toEqual([]);
   return result;
+}
+
+/** Leaves each account configured, with a saved login and a library. */
+export async function syncEveryAccount(world) {
+  world.writeConfig();
+  for (const { name } of world.sim.logins.accounts) {
+    world.writeCookies(world.sim.logins.signIn(name), `${name}.txt`);
+    await withSavedLogins(world, `sync --account ${name} --cookies ${name}.txt`);
+  }
 }
 
 /** Sends the signal when the nth request of a kind arrives. */
