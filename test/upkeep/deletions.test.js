@@ -8,7 +8,9 @@ import {
   offline,
   online,
   requested,
+  syncEveryAccount,
   uuids,
+  withSavedLogins,
 } from './support.js';
 
 async function synced(amount, options) {
@@ -128,4 +130,20 @@ test("another account's threads are asked about only with its own login (C2)", a
   expect(statusOf(world, gone)).toBe('ok');
   expect((await asBob('sync-deleted', '--online')).code).toBe(0);
   expect(statusOf(world, gone)).toBe('deleted');
+});
+
+test('a further account is checked on its saved login once it has candidates, and named until then (P1, C2)', async () => {
+  const world = await createWorld({ scale: 200, accounts: ['alice', 'bob'] });
+  const threads = world.sim.library.addMany(4, (index) => ({ account: index % 2 ? 'bob' : 'alice' }));
+  await syncEveryAccount(world);
+  threads[1].delete();
+  expect((await withSavedLogins(world, 'sync-deleted --online')).stdout).toContain('bob was not listed anew');
+  await withSavedLogins(world, 'index --full --account bob');
+  threads[0].delete();
+
+  const { json } = await withSavedLogins(world, 'sync-deleted --online --json');
+
+  expect(json).toMatchObject({ deleted: 2, not_listed: [] });
+  expect(world.sim.requests('thread').map(({ account }) => account)).toEqual(['alice', 'bob']);
+  expect(world.pacingViolations()).toEqual([]);
 });

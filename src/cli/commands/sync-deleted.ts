@@ -1,3 +1,4 @@
+import { listedAccounts } from '../../archive/library.ts';
 import { count, oneLine } from '../../base/text.ts';
 import { type OnlineJob, openCatalog } from '../../jobs/job.ts';
 import { refreshLibrary } from '../../jobs/refresh-library.ts';
@@ -25,8 +26,10 @@ function list(context: Context, limit = 0): void {
 async function check(context: Context, limit = 0): Promise<void> {
   const result: DeletionCheck = { checked: [], remaining: 0, failures: [] };
   const attempts = () => result.checked.length + result.failures.length;
+  const notListed = new Set(context.flags.account ? [] : listedAccounts(context.archive));
   const checkAccount = async (job: OnlineJob) => {
     await refreshLibrary(job, { full: true });
+    notListed.delete(job.session.account.key);
     const own = await checkCandidates(job, openCatalog(job), limit && limit - attempts());
     result.checked.push(...own.checked);
     result.remaining += own.remaining;
@@ -48,8 +51,16 @@ async function check(context: Context, limit = 0): Promise<void> {
     else result.remaining += others.filter((other) => other === account).length;
   }
   const { checked, remaining } = result;
-  finish(context, result, { ...deletionCounts(checked), checked, remaining }, () =>
-    deletionLines(checked, remaining),
+  finish(
+    context,
+    result,
+    { ...deletionCounts(checked), checked, remaining, not_listed: [...notListed] },
+    () => [
+      ...deletionLines(checked, remaining),
+      ...[...notListed].map(
+        (account) => `${account} was not listed anew: use --account ${account} to check it.`,
+      ),
+    ],
   );
 }
 
