@@ -62,6 +62,12 @@ test('without --online the candidates are only listed', async () => {
   });
 });
 
+test('a misspelt account is an error, not an account without candidates', async () => {
+  const { world } = await synced(1);
+  world.writeConfig();
+  expect((await offline(world, 'sync-deleted --account alise', 1)).stderr).toContain('no account "alise"');
+});
+
 test('an empty list confirms nothing', async () => {
   const { world } = await synced(2);
   world.sim.faults.add({ kind: 'list', times: 9, status: 200, body: [] });

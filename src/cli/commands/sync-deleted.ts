@@ -1,3 +1,4 @@
+import { namedAccount } from '../../accounts/account.ts';
 import { listedAccounts } from '../../archive/library.ts';
 import { count, oneLine } from '../../base/text.ts';
 import { type OnlineJob, openCatalog } from '../../jobs/job.ts';
@@ -64,7 +65,8 @@ async function check(context: Context, limit = 0): Promise<void> {
   );
 }
 
-function candidatesOf({ offlineJob, flags }: Context) {
+function candidatesOf({ offlineJob, config, flags }: Context) {
+  const named = flags.account && namedAccount(config, flags.account);
   const candidates = findCandidates(offlineJob, openCatalog(offlineJob));
-  return candidates.filter(({ account }) => account === (flags.account ?? account));
+  return candidates.filter(({ account }) => account === (named ?? account));
 }
