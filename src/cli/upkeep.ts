@@ -11,6 +11,8 @@ import { failureLines, figures } from './summary.ts';
 
 type Line = string | false | undefined;
 
+export const DAMAGE_REMEDY = '`pplx-export verify --repair` queues damaged threads for the next sync.';
+
 export async function online<T>(context: Context, work: (job: OnlineJob) => Promise<T>): Promise<T> {
   const { withOnlineJob } = await import('./online.ts');
   return withOnlineJob(context, work);
@@ -32,11 +34,17 @@ export async function asOtherAccount(
 }
 
 /** Prints a result with its failures, and ends the command accordingly. */
-export function finish(context: Context, result: JobResult, json: object, lines: () => Line[]): void {
+export function finish(
+  context: Context,
+  result: JobResult,
+  json: object,
+  lines: () => Line[],
+  remedy?: string,
+): void {
   const { failures, stoppedBy } = result;
   context.print({ ...json, failures, stopped: stoppedBy ? describeError(stoppedBy) : null }, () => [
     ...shown(lines()),
-    ...failureLines(failures),
+    ...failureLines(failures, remedy),
   ]);
   context.conclude(result);
 }

@@ -108,6 +108,15 @@ describe('assets-backfill', () => {
     await expectNoChange(world, () => offline(world, 'assets-backfill'));
   });
 
+  test('names the remedy for a damaged thread, which running again would not mend', async () => {
+    const world = await createWorld();
+    const thread = world.sim.library.add();
+    await online(world, 'batch');
+    world.write(join(world.folderOf(thread), 'raw_entries.json'), '{"cut');
+    const { stdout } = await offline(world, 'assets-backfill', 3);
+    expect(stdout).toMatch(/raw_entries\.json is damaged\n`pplx-export verify --repair`/);
+  });
+
   test('renews links one by one and downloads six at once, before renewing more (P4, P6)', async () => {
     const { world, thread } = await withMissingFiles({ files: names(14) }, { scale: 100 });
     world.sim.faults.add({ kind: 'download', times: 14, delay: 150 });

@@ -6,7 +6,7 @@ import { runStep } from '../../jobs/steps.ts';
 import { Tally } from '../../jobs/tally.ts';
 import type { Context } from '../context.ts';
 import { figures } from '../summary.ts';
-import { finish, keptEditLines, online, remainingLine } from '../upkeep.ts';
+import { DAMAGE_REMEDY, finish, keptEditLines, online, remainingLine } from '../upkeep.ts';
 
 interface Flags {
   fetchBlocks?: boolean;
@@ -22,6 +22,7 @@ export async function run(context: Context, flags: Flags): Promise<void> {
   const tally = new Tally();
   const result = await extractAssets(job, catalog, tally, flags.limit);
   const { gaps } = result;
+  const remedy = result.failures.length > 0 ? DAMAGE_REMEDY : undefined;
   const lacksBlocks = () => gaps.filter((thread) => thread.lacksBlocks).length;
   const missingFiles = () => gaps.reduce((sum, { links }) => sum + links.length, 0);
 
@@ -42,7 +43,7 @@ export async function run(context: Context, flags: Flags): Promise<void> {
     ...{ files, files_lost: filesLost, blocks_fetched: updated, kept_edits: keptEdits },
     ...{ lacking_blocks: lacksBlocks(), missing_files: missingFiles(), remaining },
   };
-  finish(context, result, json, () => [
+  const lines = () => [
     `Files: ${figures({ saved: files, 'not obtainable': filesLost })}.`,
     updated > 0 && `Fetched raw_blocks.json for ${count(updated, 'thread')}.`,
     ...keptEditLines(keptEdits),
@@ -51,5 +52,6 @@ export async function run(context: Context, flags: Flags): Promise<void> {
       `No raw_blocks.json yet in ${count(json.lacking_blocks, 'thread')}: use --fetch-blocks, as their account.`,
     json.missing_files > 0 &&
       `${count(json.missing_files, 'file')} still to download: use --online, as their account.`,
-  ]);
+  ];
+  finish(context, result, json, lines, remedy);
 }

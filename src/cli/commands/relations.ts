@@ -3,7 +3,7 @@ import { writeRelations } from '../../jobs/relations/relations.ts';
 import { EDGE_KINDS } from '../../render/graph.ts';
 import type { Context } from '../context.ts';
 import { failureLines, figures } from '../summary.ts';
-import { keptEditLines } from '../upkeep.ts';
+import { DAMAGE_REMEDY, keptEditLines } from '../upkeep.ts';
 
 export async function run(context: Context): Promise<void> {
   const result = await writeRelations(context.offlineJob);
@@ -14,7 +14,7 @@ export async function run(context: Context): Promise<void> {
   context.print({ threads, edges, page, kept_edits: keptEdits, failures }, () => [
     `Edges from ${count(threads, 'thread')}: ${figures(edges)}.`,
     ...keptEditLines(keptEdits),
-    ...failureLines(failures, '`pplx-export verify --repair` queues them for the next sync.'),
+    ...failureLines(failures, DAMAGE_REMEDY),
     `Graph: ${page}`,
   ]);
   context.conclude(result);

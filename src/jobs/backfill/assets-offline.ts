@@ -3,7 +3,7 @@ import type { Catalog } from '../../archive/catalog.ts';
 import { isGone } from '../../archive/thread-state.ts';
 import { compareText } from '../../base/text.ts';
 import { sweepFolders } from '../folder-sweep.ts';
-import { breathe, type JobResult, type OfflineJob, warn } from '../job.ts';
+import { breathe, type JobResult, type OfflineJob } from '../job.ts';
 import { reviser } from '../reviser.ts';
 import type { Tally } from '../tally.ts';
 import { type AssetGaps, findGaps, type GapOutcome } from './asset-gaps.ts';
@@ -51,9 +51,7 @@ async function surveyGaps(
 ): Promise<void> {
   const onOutcome = (outcome: GapOutcome) => {
     if ('damage' in outcome) {
-      const path = job.archive.path(outcome.folder);
-      failures.push({ id: path, title: '', reason: outcome.damage });
-      warn(job, `Cannot read ${path}: ${outcome.damage}`);
+      failures.push({ id: job.archive.path(outcome.folder), title: '', reason: outcome.damage });
       return;
     }
     outcome.lacksBlocks &&= !isGone(states.get(outcome.uuid));
