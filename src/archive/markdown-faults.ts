@@ -18,10 +18,12 @@ export function hasPythonMarkdown({ folder, record }: StoredThread): boolean {
 
 /** The generated files that differ from what the raw files give. Writes nothing. */
 export function markdownFaults(stored: StoredThread): MarkdownFault[] {
-  if (hasPythonMarkdown(stored)) return [];
-  return writeMarkdown(stored, { dryRun: true }).changed.map((path) => {
+  const faults = writeMarkdown(stored, { dryRun: true }).changed.map((path): MarkdownFault => {
     const text = readText(join(stored.folder, path));
     if (text === undefined) return { path, kind: 'missing' };
     return { path, kind: originOf(text) === 'edited' ? 'edited' : 'stale' };
   });
+  // Of our files, the turns are those that the Python tool always writes too.
+  const isLostTurn = ({ kind, path }: MarkdownFault) => kind === 'missing' && path.startsWith('turns/');
+  return hasPythonMarkdown(stored) ? faults.filter(isLostTurn) : faults;
 }

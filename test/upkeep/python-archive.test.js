@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
@@ -119,6 +119,17 @@ describe.each(Object.entries(VARIANTS))("the Python tool's archive %s", (_, vary
     expect(JSON.parse(read(SOURDOUGH, 'thread.json')).my_rating).toBe(5);
     expect(readdirSync(join(folders.get(TEA), 'assets/files'))).toEqual(['茶叶储存报告.md']);
   });
+});
+
+test("a turn's file that is lost from the Python tool's Markdown is found and rebuilt", async () => {
+  const { world, folders } = await pythonWorld();
+  rmSync(join(folders.get(SOURDOUGH), 'turns/turn_0002.md'));
+  const { json } = await offline(world, 'verify --json', 3);
+  expect(json.findings).toMatchObject([
+    { path: expect.stringMatching(/turn_0002\.md$/), problem: 'is missing' },
+  ]);
+  await offline(world, 'verify --repair');
+  expect(readdirSync(join(folders.get(SOURDOUGH), 'turns'))).toEqual(['turn_0001.md', 'turn_0002.md']);
 });
 
 test("a schedule replaces the Python tool's line", async () => {
