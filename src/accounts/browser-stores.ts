@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { ALL_PROFILES, type GetCookiesOptions, getCookies } from '@steipete/sweet-cookie';
 import { describeError, UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
-import { SECOND } from '../base/time.ts';
 import { cookiesOfService, type FoundCookie } from './cookie-file.ts';
 import { type Offer, offersIn } from './cookies.ts';
 
@@ -74,10 +73,9 @@ export async function readBrowserStore(browser: string, origin: string): Promise
 
   // Each profile has logins of its own, whose cookies must not be mixed.
   const profiles = new Map<string, FoundCookie[]>();
-  for (const { name, value, domain = '', expires, source } of cookies) {
+  for (const { name, value, domain = '', source } of cookies) {
     const id = source?.storeId ?? source?.profile ?? '';
-    const cookie = { name, value, domain, expires: expires ? expires * SECOND : undefined };
-    profiles.set(id, [...(profiles.get(id) ?? []), cookie]);
+    profiles.set(id, [...(profiles.get(id) ?? []), { name, value, domain }]);
   }
   const offers = [...profiles.values()].flatMap((found) => offersIn(cookiesOfService(found, origin)));
   return {

@@ -42,8 +42,9 @@ export class Connection {
   constructor(options: SessionOptions) {
     const { stateFolder, target } = options;
     this.options = options;
-    this.jar = new LoginJar(stateFolder, target.origin);
-    this.route = new RouteChooser(new DirectRoute(this.jar, () => this.userAgent), {
+    this.jar = new LoginJar(stateFolder);
+    const direct = new DirectRoute(target.origin, this.jar, () => this.userAgent);
+    this.route = new RouteChooser(direct, {
       ...options,
       origin: target.origin,
       cookies: this.jar,

@@ -1,6 +1,5 @@
 /** Reads cookies as people save them: a Netscape file, the JSON forms, or a pasted header. */
-import { asNumber, asObject, asObjects, asString, isObject, tryParseJson } from '../base/json.ts';
-import { SECOND } from '../base/time.ts';
+import { asObject, asObjects, asString, isObject, tryParseJson } from '../base/json.ts';
 import type { Cookie } from '../net/route.ts';
 import { SERVICE_ORIGIN } from '../perplexity/urls.ts';
 
@@ -8,7 +7,7 @@ const SERVICE_HOST = new URL(SERVICE_ORIGIN).hostname;
 const SERVICE_DOMAIN = SERVICE_HOST.replace(/^www\./, '');
 /** Domain, subdomains, path, secure, expiry, name, value. Pasting turns the tabs into spaces. */
 const NETSCAPE_LINE =
-  /^(?:#HttpOnly_)?([^#\s]\S*)\s+(?:TRUE|FALSE)\s+\S+\s+(?:TRUE|FALSE)\s+(?:(-?\d[\d.e+]*)\s+)?(\S+)\s*(.*)$/i;
+  /^(?:#HttpOnly_)?([^#\s]\S*)\s+(?:TRUE|FALSE)\s+\S+\s+(?:TRUE|FALSE)\s+(?:-?\d[\d.e+]*\s+)?(\S+)\s*(.*)$/i;
 const COOKIE_HEADER = /^cookie:\s*(.*)/i;
 /** In a request that was copied from the developer tools as a curl command. */
 const CURL_COOKIES = /(?:^|\s)(?:(?:-b|--cookie) '|-H 'cookie:)([^']*)'/i;
@@ -50,15 +49,14 @@ function fromJson(json: unknown): FoundCookie[] {
   return asObjects([json].flat()).map((cookie) => {
     const domain =
       asString(cookie.domain ?? cookie.host) || (URL.parse(asString(cookie.url))?.hostname ?? '');
-    const expires = asNumber(cookie.expirationDate ?? cookie.expires);
-    return found(domain, asString(cookie.name), asString(cookie.value), expires);
+    return found(domain, asString(cookie.name), asString(cookie.value));
   });
 }
 
 function fromLines(lines: string[]): FoundCookie[] {
   const rows = lines.flatMap((line) => {
-    const [, domain, expires, name = '', value = ''] = NETSCAPE_LINE.exec(line) ?? [];
-    return domain ? [found(domain, name, value, Number(expires))] : [];
+    const [, domain, name = '', value = ''] = NETSCAPE_LINE.exec(line) ?? [];
+    return domain ? [found(domain, name, value)] : [];
   });
   if (rows.length > 0) return rows;
 
@@ -78,7 +76,6 @@ function unquoted(text: string): string {
   return text.replace(/^(["'])(.*)\1$/, '$2');
 }
 
-function found(domain: string, name: string, value: string, expirySeconds = 0): FoundCookie {
-  const expires = expirySeconds > 0 ? expirySeconds * SECOND : undefined;
-  return { domain: domain.trim(), name: name.trim(), value: value.trim(), expires };
+function found(domain: string, name: string, value: string): FoundCookie {
+  return { domain: domain.trim(), name: name.trim(), value: value.trim() };
 }

@@ -1,5 +1,4 @@
-import { Cookie as SetCookie } from 'tough-cookie';
-import type { Cookie, CookieList, CookieStore } from '../net/route.ts';
+import type { Cookie, CookieStore } from '../net/route.ts';
 import { fingerprint, isCommon, isSessionToken, isToken, type Offer, overlay } from './cookies.ts';
 import { readLogins, type SavedLogin, updateLogins } from './saved-logins.ts';
 
@@ -9,14 +8,12 @@ const MAX_SEEDS = 50;
  * The cookies of the login in use. They live on disk only and are read for each request, so a token that
  * one process has rolled is the token that every other sends next.
  */
-export class LoginJar implements CookieStore, CookieList {
+export class LoginJar implements CookieStore {
   readonly #folder: string;
-  readonly #origin: string;
   #isInUse: (login: SavedLogin) => boolean = () => false;
 
-  constructor(stateFolder: string, origin: string) {
+  constructor(stateFolder: string) {
     this.#folder = stateFolder;
-    this.#origin = origin;
   }
 
   get login(): SavedLogin | undefined {
@@ -61,22 +58,6 @@ export class LoginJar implements CookieStore, CookieList {
     return this.login?.cookies ?? [];
   }
 
-  headerFor(url: URL): string {
-    const cookies = url.origin === this.#origin ? this.list() : [];
-    return cookies.map(({ name, value }) => `${name}=${value}`).join('; ');
-  }
-
-  async receive(setCookies: string[], url: URL): Promise<void> {
-    if (url.origin !== this.#origin) return;
-    const received = setCookies.flatMap((line) => SetCookie.parse(line) ?? []).map(toCookie);
-    const isLive = ({ value, expires }: Cookie) =>
-      value !== '' && (expires === undefined || expires > Date.now());
-    await this.update(
-      received.filter(isLive),
-      received.filter((cookie) => !isLive(cookie)),
-    );
-  }
-
   async update(changed: Cookie[], removed: Cookie[]): Promise<void> {
     if (changed.length + removed.length === 0) return;
     const rollsSession = changed.some(isSessionToken);
@@ -101,13 +82,4 @@ export class LoginJar implements CookieStore, CookieList {
         : logins;
     });
   }
-}
-
-function toCookie(cookie: SetCookie): Cookie {
-  const expires = cookie.expiryTime() ?? Number.POSITIVE_INFINITY;
-  return {
-    name: cookie.key,
-    value: cookie.value,
-    expires: expires === Number.POSITIVE_INFINITY ? undefined : expires,
-  };
 }

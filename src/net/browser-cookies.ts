@@ -1,7 +1,7 @@
 /** Keeps a browser's cookies in step with the saved login. */
 import type { BrowserContext } from 'playwright-core';
 import { DAY, SECOND } from '../base/time.ts';
-import type { Cookie, CookieList } from './route.ts';
+import type { Cookie, CookieStore } from './route.ts';
 
 /** The service decides when a login ends, so the browser is not left to drop a cookie by an old date. */
 const LIFETIME_IN_BROWSER = 30 * DAY;
@@ -12,17 +12,13 @@ export async function readCookies(context: BrowserContext, origin: string): Prom
     .filter(
       ({ domain }) => domain === hostname || (domain.startsWith('.') && `.${hostname}`.endsWith(domain)),
     )
-    .map(({ name, value, expires }) => ({
-      name,
-      value,
-      expires: expires > 0 ? expires * SECOND : undefined,
-    }));
+    .map(({ name, value }) => ({ name, value }));
 }
 
 /** Runs `exchange` with the saved cookies in the browser, and saves what it changed. */
 export async function withCookies<T>(
   context: BrowserContext,
-  { origin, cookies: saved }: { origin: string; cookies: CookieList },
+  { origin, cookies: saved }: { origin: string; cookies: CookieStore },
   exchange: () => Promise<T>,
 ): Promise<T> {
   const before = await writeCookies(context, origin, saved.list());

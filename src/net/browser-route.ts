@@ -5,7 +5,7 @@ import { withCookies } from './browser-cookies.ts';
 import { BrowserProfile, browserProblem } from './browser-profile.ts';
 import { ChallengeError, TransientError } from './errors.ts';
 import { hasDisplay } from './installed-browser.ts';
-import type { CookieList, HttpReply, HttpRequest, Readiness, Route } from './route.ts';
+import type { CookieStore, HttpReply, HttpRequest, Readiness, Route } from './route.ts';
 import {
   challengeAnswered,
   closeConnections,
@@ -22,7 +22,7 @@ const TIME_TO_ANSWER = 10 * MINUTE;
 export interface BrowserRouteOptions extends Surroundings {
   origin: string;
   stateFolder: string;
-  cookies: CookieList;
+  cookies: CookieStore;
   /** Whose login is in use, if that is known. */
   userId: () => string | undefined;
   /** A person is there to answer a challenge. */

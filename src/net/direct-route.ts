@@ -1,14 +1,17 @@
 import { BUILT_IN_PATIENCE, createFetch } from './http.ts';
 import type { CookieStore, HttpReply, HttpRequest, Route } from './route.ts';
+import { readSetCookies } from './set-cookie.ts';
 
 /** Requests from this process, with the user's cookies and their browser's user agent. */
 export class DirectRoute implements Route {
   readonly #fetch = createFetch();
   readonly #patientFetch = createFetch({ patient: true });
+  readonly #origin: string;
   readonly #cookies: CookieStore;
   readonly #userAgent: () => string;
 
-  constructor(cookies: CookieStore, userAgent: () => string) {
+  constructor(origin: string, cookies: CookieStore, userAgent: () => string) {
+    this.#origin = origin;
     this.#cookies = cookies;
     this.#userAgent = userAgent;
   }
@@ -18,13 +21,16 @@ export class DirectRoute implements Route {
     signal: AbortSignal,
   ): Promise<HttpReply> {
     const fetch = timeout < BUILT_IN_PATIENCE ? this.#fetch : this.#patientFetch;
+    const store = url.origin === this.#origin ? this.#cookies : undefined;
+    const pairs = store?.list().map(({ name, value }) => `${name}=${value}`) ?? [];
     const reply = await fetch(url, {
       method,
-      headers: { ...headers, 'user-agent': this.#userAgent(), cookie: this.#cookies.headerFor(url) },
+      headers: { ...headers, 'user-agent': this.#userAgent(), cookie: pairs.join('; ') },
       body,
       signal,
     });
-    await this.#cookies.receive(reply.setCookies, url);
+    const { changed, removed } = readSetCookies(reply.setCookies, Date.now());
+    await store?.update(changed, removed);
     return reply;
   }
 }

@@ -26,22 +26,14 @@ export interface Route {
 
 export type Readiness = 'ready' | 'turn spent';
 
-/** A cookie of the service's origin. */
+/** A cookie of the service's origin. It has no date, since the service decides when a login ends. */
 export interface Cookie {
   name: string;
   value: string;
-  expires: number | undefined;
 }
 
-/** The user's cookies, as a browser needs them. */
-export interface CookieList {
+/** The user's cookies. A route stores each change at once, since the service rolls its tokens. */
+export interface CookieStore {
   list(): Cookie[];
   update(changed: Cookie[], removed: Cookie[]): Promise<void>;
-}
-
-/** The user's cookies, as a route needs them. */
-export interface CookieStore {
-  headerFor(url: URL): string;
-  /** Takes a reply's `Set-Cookie` lines, since the service rolls its tokens. */
-  receive(setCookies: string[], url: URL): void | Promise<void>;
 }

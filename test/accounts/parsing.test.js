@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { cookiesOfService, parseCookieFile } from '../../src/accounts/cookie-file.ts';
 import { offersIn } from '../../src/accounts/cookies.ts';
 import { setKeys } from '../../src/accounts/toml-editor.ts';
+import { readSetCookies } from '../../src/net/set-cookie.ts';
 
 const NAME = '__Secure-next-auth.session-token';
 const SEEDED = { seed: 4, numRuns: 200 };
@@ -86,4 +87,20 @@ test('any text can be set as a name or a value, and nothing else changes', () =>
     });
   });
   fc.assert(property, SEEDED);
+});
+
+test.each([
+  ['a=b=c; Path=/; HttpOnly', 'b=c'],
+  [' a = "b" ;Expires=Mon, 01 Feb 2027 00:00:00 GMT', '"b"'],
+  ['a=b; Expires=Thu, 01 Jan 1970 00:00:00 GMT; Max-Age=60', 'b'],
+  ['a=b; Expires=0; Max-Age=0x', 'b'],
+  ['a=max-age=0', 'max-age=0'],
+  ['a=; Path=/', undefined],
+  ['a=b; Expires=Mon, 01 Feb 2027 00:00:00 GMT; max-age=0', undefined],
+  ['a=b; Max-Age=-1; Secure', undefined],
+  ['a=deleted; expires=Thu, 01-Jan-70 00:00:01 GMT', undefined],
+])('Set-Cookie: %s leaves the value %s', (line, value) => {
+  const { changed, removed } = readSetCookies([line, 'nameless; a=b', '=b'], Date.UTC(2027, 0, 1));
+  expect(changed).toEqual(value ? [{ name: 'a', value }] : []);
+  expect(removed.map(({ name }) => name)).toEqual(value ? [] : ['a']);
 });
