@@ -26,19 +26,14 @@ export interface Config {
   unsupported: string[];
 }
 
-export function configLocation(flag: string | undefined): Pick<Config, 'path' | 'chosen'> {
-  const chosen = flag ?? (process.env.PPLX_EXPORT_CONFIG || undefined);
-  const path = chosen === undefined ? join(userFolders().config, 'config.toml') : resolve(expandHome(chosen));
-  return { path, chosen: chosen !== undefined };
-}
-
-/** Only the default file may be missing. */
-export function loadConfig(flag: string | undefined): Config {
-  const location = configLocation(flag);
-  const text = ifPresent(() => readUserText(location.path));
-  if (text === undefined && location.chosen)
-    throw new AppError(`There is no config file at ${location.path}.`);
-  return parseConfig(text ?? '', location);
+/** A file that the user names must exist, unless the command is one that creates it. */
+export function loadConfig(flag: string | undefined, { mayBeNew = false } = {}): Config {
+  const named = flag ?? (process.env.PPLX_EXPORT_CONFIG || undefined);
+  const chosen = named !== undefined;
+  const path = chosen ? resolve(expandHome(named)) : join(userFolders().config, 'config.toml');
+  const text = ifPresent(() => readUserText(path));
+  if (text === undefined && chosen && !mayBeNew) throw new AppError(`There is no config file at ${path}.`);
+  return parseConfig(text ?? '', { path, chosen });
 }
 
 export function parseConfig(text: string, location: Pick<Config, 'path' | 'chosen'>): Config {

@@ -10,6 +10,7 @@ import { LogFile, logFileName } from './log-file.ts';
 import { Progress } from './progress.ts';
 
 const SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 };
+const CONFIG_CREATORS = ['pplx-export login', 'pplx-export init'];
 
 export class Context {
   /** Such as `pplx-export batch`. */
@@ -38,7 +39,7 @@ export class Context {
   }
 
   get config(): Config {
-    this.#config ??= loadConfig(this.flags.config);
+    this.#config ??= loadConfig(this.flags.config, { mayBeNew: CONFIG_CREATORS.includes(this.command) });
     return this.#config;
   }
 

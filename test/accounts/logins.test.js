@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
@@ -195,3 +195,19 @@ test('doctor names what failed, with its remedy', async () => {
     stdout: expect.stringMatching(/failed +config .*TOML/),
   });
 });
+
+test.each(['login', 'init'])(
+  '%s creates the config that is named, but not when it fails',
+  async (command) => {
+    const world = await createWorld();
+    const flags = ['--config', 'new/config.toml'];
+    world.sim.logins.expire('alice');
+    expect((await world.export(command, ...flags)).code).toBe(4);
+    expect(readdirSync(world.dir).sort()).toEqual(['cookies.txt', 'home']);
+    expect(readFileSync(loginsFile(world), 'utf8')).toBe('[]');
+
+    world.writeCookies(world.sim.logins.signIn('alice'));
+    await succeeds(world.run([command, ...flags, '--cookies', world.cookies, '--log-file']));
+    expect(readFileSync(join(world.dir, 'new/config.toml'), 'utf8')).toContain('[accounts.alice]');
+  },
+);

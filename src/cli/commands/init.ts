@@ -1,6 +1,5 @@
 import { initialize } from '../../jobs/init.ts';
 import type { Context } from '../context.ts';
-import { allowingNewConfig } from '../new-config.ts';
 import { sessionOptions } from '../online.ts';
 import { failureLines } from '../summary.ts';
 
@@ -19,7 +18,7 @@ export async function run(
     botTitle: (typeof createBotSpace === 'string' && createBotSpace) || botTitle,
     createBotSpace: createBotSpace !== undefined,
   };
-  const result = await allowingNewConfig(context, () => initialize(sessionOptions(context), order));
+  const result = await initialize(sessionOptions(context), order);
   for (const line of failureLines(
     result.failures,
     'The accounts are saved. Run again with --force for the rest.',

@@ -2,16 +2,15 @@ import { once } from 'node:events';
 import { formatInstant, formatLocal } from '../../base/time.ts';
 import { logIn } from '../../jobs/login.ts';
 import type { Context } from '../context.ts';
-import { allowingNewConfig } from '../new-config.ts';
 import { sessionOptions } from '../online.ts';
 
 /** On Windows, a browser that is ended from outside loses its newest cookies. */
 const CAN_CLOSE_WINDOW = process.platform !== 'win32';
 
 export async function run(context: Context): Promise<void> {
-  const { key, user, archiveRoot, isDefault } = await allowingNewConfig(context, () =>
-    logIn(sessionOptions(context), { archiveRoot: context.archive.root, askUser: () => askUser(context) }),
-  ).finally(() => process.stdin.destroy());
+  const order = { archiveRoot: context.archive.root, askUser: () => askUser(context) };
+  const signingIn = logIn(sessionOptions(context), order);
+  const { key, user, archiveRoot, isDefault } = await signingIn.finally(() => process.stdin.destroy());
   const { email, expiresAt } = user;
   const json = {
     account: key,
