@@ -35,20 +35,26 @@ export function isSameUser({ email, userId }: Identity, user: Pick<SignedInUser,
   return email && user.email ? email.toLowerCase() === user.email.toLowerCase() : userId === user.id;
 }
 
-/** The name that the user already has, else a new one from the start of their address. */
-export function keyFor(user: SignedInUser, records: Records): string {
+/** The name that the user has in the config or from an earlier login. */
+export function knownKey(user: SignedInUser, records: Records): string | undefined {
   const configured = [...records.config.accounts].find(([, account]) => isSameUser(account, user));
   if (configured) return configured[0];
-  const isAvailable = (key: string) => {
-    const holder = identityOf(key, records);
-    return !holder || isSameUser(holder, user);
-  };
   const saved = savedOwners(records.stateFolder).find(({ id }) => id === user.id);
-  if (saved && isAvailable(saved.key)) return saved.key;
+  return saved && isAvailable(saved.key, saved, records) ? saved.key : undefined;
+}
 
+/** The name that the user already has, else a new one from the start of their address. */
+export function keyFor(user: SignedInUser, records: Records): string {
+  const known = knownKey(user, records);
+  if (known !== undefined) return known;
   const name = user.email.split('@')[0] || user.username || `account-${user.id.slice(-8)}`;
   const stem = name.toLowerCase().replace(/[^a-z0-9_-]+/g, '-');
   let key = stem;
-  for (let number = 2; !isAvailable(key); number++) key = `${stem}-${number}`;
+  for (let number = 2; !isAvailable(key, user, records); number++) key = `${stem}-${number}`;
   return key;
+}
+
+function isAvailable(key: string, user: SignedInUser, records: Records): boolean {
+  const holder = identityOf(key, records);
+  return !holder || isSameUser(holder, user);
 }

@@ -3,7 +3,7 @@ import { oneLine } from '../base/text.ts';
 import type { SignedInUser } from '../perplexity/probe.ts';
 import type { Connection } from './connection.ts';
 import type { Offer } from './cookies.ts';
-import { type Identity, identityOf, isSameUser, keyFor, savedOwnerOf } from './identity.ts';
+import { type Identity, identityOf, isSameUser, keyFor, knownKey, savedOwnerOf } from './identity.ts';
 import { browserSources, type Source } from './sources.ts';
 
 export interface SignedIn {
@@ -68,13 +68,16 @@ export class LoginSearch {
     return undefined;
   }
 
-  /** A1: takes the offer without a probe, if its user id is known and nothing speaks against it. */
+  /** A1: takes the offer without a probe, if its user's id and name are known and nothing speaks against it. */
   async #assume(offer: Offer, wanted: Identity | undefined, chosen: boolean): Promise<SignedIn | undefined> {
-    const { jar } = this.#connection;
+    const { jar, options } = this.#connection;
     await jar.adopt(offer);
     const id = offer.userId ?? wanted?.userId;
     const user = jar.login?.owner ?? (id ? { id, email: '', username: '', expiresAt: undefined } : undefined);
-    return user && this.#accepts(user, wanted, chosen) ? this.#unprobed(user) : undefined;
+    if (!user || !this.#accepts(user, wanted, chosen)) return undefined;
+    // A name made up from the id would give the user a second library once a probe has told their address.
+    const isNamed = this.#name !== undefined || knownKey(user, options) !== undefined;
+    return isNamed ? this.#unprobed(user) : undefined;
   }
 
   #unprobed(user: SignedInUser): SignedIn {

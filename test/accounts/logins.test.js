@@ -211,3 +211,17 @@ test.each(['login', 'init'])(
     expect(readFileSync(join(world.dir, 'new/config.toml'), 'utf8')).toContain('[accounts.alice]');
   },
 );
+
+test('--skip-auth-check probes once for a user who has no name yet, so they get one library (A1)', async () => {
+  const world = await createWorld();
+  world.sim.library.add({});
+  await succeeds(world.export('index', '--skip-auth-check'));
+  await succeeds(world.export('index', '--skip-auth-check'));
+  world.writeCookies(world.sim.logins.signIn('alice'));
+  await succeeds(world.export('index', '--skip-auth-check'));
+  expect(world.sim.requests('probe')).toHaveLength(1);
+  await succeeds(world.export('index'));
+  expect(listFiles(world.out).filter((path) => path.includes('library'))).toEqual([
+    'index/library_alice.json',
+  ]);
+});
