@@ -12,7 +12,7 @@ const SOME_REDIRECT = 302;
 
 /** Shows a page of our own under the service's origin. It costs no request and runs none of the site's scripts. */
 export async function showWorkPage(page: Page, origin: string): Promise<void> {
-  await page.unrouteAll();
+  // The newest route wins. Lifting the earlier one first would let the home page's requests out.
   await page.route('**', (route) =>
     route.request().isNavigationRequest()
       ? route.fulfill({ contentType: 'text/html', body: WORK_PAGE })

@@ -211,6 +211,14 @@ describe.skipIf(!browserPath)('in a real Chromium', () => {
     expect(text).toBe('data: 1\n\ndata: 2\n\n');
   });
 
+  test("the home page's own scripts get no request out (P7)", async () => {
+    const world = await browserWorld();
+    const body = '<img src="/logo"><script>setInterval(() => fetch("/rest/poll"), 2)</script>';
+    world.sim.faults.add({ kind: 'page', status: 200, headers: { 'content-type': 'text/html' }, body });
+    await succeeds(world.export('login', '--transport', 'browser'));
+    expect(world.sim.log.map(({ path }) => path)).toEqual(['/', '/api/auth/session']);
+  });
+
   test('a user who is there answers a challenge in the window, and its cookie is saved', async () => {
     const world = await browserWorld();
     const executable = world.write(
