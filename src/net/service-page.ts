@@ -31,23 +31,25 @@ export async function loadHomePage(page: Page, origin: string): Promise<'served'
   });
   // Should the page fail to load, the request that follows meets the same trouble and is retried by the rules.
   const response = await page.goto(origin, { waitUntil: 'domcontentloaded' }).catch(() => null);
-  return response && isChallenge(response) ? 'challenged' : 'served';
+  return response && (await isChallenge(response).catch(() => false)) ? 'challenged' : 'served';
 }
 
 /** Whether the user gets past the challenge before they close the window or the time is up. */
 export function challengeAnswered(page: Page, timeout: number): Promise<boolean> {
-  const isPastIt = (response: PageResponse) =>
+  const isPastIt = async (response: PageResponse) =>
     response.request().isNavigationRequest() &&
     response.frame() === page.mainFrame() &&
-    !isChallenge(response);
+    !(await isChallenge(response).catch(() => true));
   return page.waitForResponse(isPastIt, { timeout }).then(
     () => true,
     () => false,
   );
 }
 
-function isChallenge(response: PageResponse): boolean {
-  return response.headers()['cf-mitigated'] === 'challenge' || response.status() === 403;
+/** Fails for a redirect, and for a page that was left before it could be read. */
+async function isChallenge(response: PageResponse): Promise<boolean> {
+  if (response.headers()['cf-mitigated'] === 'challenge' || response.status() === 403) return true;
+  return /<title>\s*Just a moment/i.test(await response.text());
 }
 
 /**

@@ -219,38 +219,41 @@ describe.skipIf(!browserPath)('in a real Chromium', () => {
     expect(world.sim.log.map(({ path }) => path)).toEqual(['/', '/api/auth/session']);
   });
 
-  test('a user who is there answers a challenge in the window, and its cookie is saved', async () => {
-    const world = await browserWorld();
-    const executable = world.write(
-      'window.sh',
-      `#!/bin/sh\nDISPLAY= exec "${browserPath}" --headless "$@"\n`,
-    );
-    chmodSync(executable, 0o755);
-    vi.stubEnv('DISPLAY', 'played');
-    onTestFinished(() => vi.unstubAllEnvs());
-    const notices = [];
-    const challenge = {
-      status: 403,
-      headers: { 'cf-mitigated': 'challenge', 'content-type': 'text/html', refresh: '1' },
-      body: 'Just a moment...',
-    };
-    const home = { status: 200, headers: { 'set-cookie': 'cf_clearance=passed' }, body: 'Home' };
-    const isAnswered = () => notices.some((text) => text.includes('Answer it in the browser window'));
-    const server = await listen({
-      receive: async () => undefined,
-      answer: () => (isAnswered() ? home : challenge),
-    });
-    const saved = [];
-    const route = routeTo(server, executable, {
-      stateFolder: world.home,
-      attended: true,
-      report: ({ text }) => notices.push(text),
-      cookies: { list: () => saved, update: (changed) => saved.push(...changed) },
-    });
+  test.each([403, 200])(
+    'a user answers a challenge (%i) in the window, and its cookie is saved',
+    async (status) => {
+      const world = await browserWorld();
+      const executable = world.write(
+        'window.sh',
+        `#!/bin/sh\nDISPLAY= exec "${browserPath}" --headless "$@"\n`,
+      );
+      chmodSync(executable, 0o755);
+      vi.stubEnv('DISPLAY', 'played');
+      onTestFinished(() => vi.unstubAllEnvs());
+      const notices = [];
+      const challenge = {
+        status,
+        headers: { 'content-type': 'text/html', refresh: '1' },
+        body: '<title>Just a moment...</title>',
+      };
+      const home = { status: 200, headers: { 'set-cookie': 'cf_clearance=passed' }, body: 'Home' };
+      const isAnswered = () => notices.some((text) => text.includes('Answer it in the browser window'));
+      const server = await listen({
+        receive: async () => undefined,
+        answer: () => (isAnswered() ? home : challenge),
+      });
+      const saved = [];
+      const route = routeTo(server, executable, {
+        stateFolder: world.home,
+        attended: true,
+        report: ({ text }) => notices.push(text),
+        cookies: { list: () => saved, update: (changed) => saved.push(...changed) },
+      });
 
-    expect(await route.prepare()).toBe('turn spent');
-    expect(saved).toEqual([{ name: 'cf_clearance', value: 'passed' }]);
-  });
+      expect(await route.prepare()).toBe('turn spent');
+      expect(saved).toEqual([{ name: 'cf_clearance', value: 'passed' }]);
+    },
+  );
 
   test.runIf(process.platform === 'linux')(
     'a login is imported from a profile, by name or by search',
