@@ -67,7 +67,7 @@ export class BrowserProfile {
   async launch(
     executablePath: string,
     origin: string,
-    { headless }: { headless: boolean },
+    { headless, flags = [] }: { headless: boolean; flags?: string[] },
   ): Promise<BrowserContext> {
     const { chromium } = await import('playwright-core');
     this.create();
@@ -75,7 +75,7 @@ export class BrowserProfile {
       return await chromium.launchPersistentContext(this.folder, {
         executablePath,
         headless,
-        args: browserFlags(origin),
+        args: [...browserFlags(origin), ...flags],
         chromiumSandbox: true,
         viewport: null,
         acceptDownloads: false,

@@ -13,6 +13,12 @@ import type { Surroundings } from './watchdog.ts';
 
 const TIME_TO_SAVE_AND_QUIT = 15 * SECOND;
 const IS_POSIX = process.platform !== 'win32';
+/** Only a restored session keeps the cookies that have no date. Its tabs are kept off the network. */
+const READING_FLAGS = [
+  '--restore-last-session',
+  '--no-proxy-server',
+  '--host-resolver-rules=MAP * ~NOTFOUND',
+];
 
 interface WindowOptions extends Surroundings {
   executable: string;
@@ -33,7 +39,7 @@ export async function signInByHand(
     profile.erase();
     profile.create();
     await showWindow(profile, options);
-    const context = await profile.launch(executable, origin, { headless: true });
+    const context = await profile.launch(executable, origin, { headless: true, flags: READING_FLAGS });
     try {
       const page = await context.newPage();
       // The window that got the cookies was not headless.

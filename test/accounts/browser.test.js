@@ -6,7 +6,6 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { BrowserRoute } from '../../src/net/browser-route.ts';
 import { Clock } from '../../src/net/clock.ts';
 import { browserFlags } from '../../src/net/installed-browser.ts';
-import { setCookieHeader } from '../../src/simulator/logins.ts';
 import { listen } from '../../src/simulator/server.ts';
 import { browserPath } from '../support/browser.js';
 import { listFiles } from '../support/tree.js';
@@ -76,10 +75,12 @@ describe.skipIf(!browserPath)('in a real Chromium', () => {
     expect(browsersOf(world)).toEqual([]);
   });
 
-  test('Enter closes the sign-in window and keeps its fresh cookies', async () => {
+  test('Enter closes the sign-in window and keeps its fresh cookies, even those with no date', async () => {
     const world = await browserWorld();
     playUser(world, '--headless --remote-debugging-port=0');
-    const cookies = world.sim.logins.signIn('alice').map(setCookieHeader);
+    const cookies = world.sim.logins
+      .signIn('alice')
+      .map(({ name, value }) => `${name}=${value}; Path=/; Secure`);
     world.sim.faults.add({
       kind: 'page',
       status: 302,
