@@ -6,7 +6,7 @@ import { type Database, openDatabase, type SqlValue } from '../base/sqlite.ts';
 const { mkdirSync, rmSync, statSync } = process.getBuiltinModule('node:fs');
 
 /** Raise it with any change to the tables or to what is indexed; older indexes are then built anew. */
-const VERSION = 3;
+const VERSION = 4;
 const BUSY_TIMEOUT = 10_000;
 
 const SCHEMA = `

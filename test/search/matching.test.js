@@ -92,6 +92,11 @@ test.each([
   ['\\[\na \\approx \\frac{2GM}{d^{3}}\n\\]', 'a ≈ 2GM/d^3'],
   ['\\(P(\\text{ill} \\mid +) = \\frac{1 - p}{2\\pi}\\)', 'P(ill | +) = (1 - p)/2 pi'],
   ['$$\\sqrt{x}$$ at $$90^\\circ$$', '√(x) at 90°'],
+  [
+    'Ask [**Alder**](pplx://action/model?id=1) of [tea](https://example.org/Tea_(drink)).[2](https://example.org)',
+    'Ask Alder of tea.',
+  ],
+  ['慢。\\[\\] 其中 \\(g = 9.8\\） 是 \\[T\\]', '慢。 其中 g = 9.8 是 T'],
   ['rated $$ or $$$, $5', 'rated $$ or $$$, $5'],
   ['```sh\nls | grep \\(a\\) **\n```', 'ls | grep \\(a\\) **'],
 ])('%j reads as "%s" in a snippet', (markdown, text) => {
