@@ -149,6 +149,14 @@ describe.skipIf(!browserPath)('the reader in Chromium', () => {
     }
   });
 
+  test("keeps each of a thread's facts on one line of a narrow screen", async () => {
+    const page = await demoThread('A sowing calendar', { viewport: { width: 390, height: 700 } });
+    const lines = await page.$$eval('.thread-head .facts > *', (facts) =>
+      facts.map((fact) => fact.getClientRects().length),
+    );
+    expect(lines).toEqual([1, 1, 1, 1, 1]);
+  });
+
   test("follows the system's theme until the user chooses, and remembers the choice", async () => {
     const page = await visit(demo.url.href, { colorScheme: 'dark' });
     const paper = () => styleOf(page.locator('html'), 'backgroundColor');
