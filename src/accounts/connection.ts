@@ -1,5 +1,6 @@
 import { Client } from '../net/client.ts';
 import { DirectRoute } from '../net/direct-route.ts';
+import { explainProbeFailure } from '../net/errors.ts';
 import { Pacer } from '../net/pacer.ts';
 import { RouteChooser, type Transport } from '../net/route-chooser.ts';
 import type { DelayRange } from '../net/rules.ts';
@@ -78,5 +79,19 @@ export class Connection {
 
   close(): Promise<void> {
     return this.route.close();
+  }
+}
+
+/** For the commands that set up accounts: they always probe, and keep no cookies that they could not check. */
+export async function withSetUpConnection<T>(
+  options: SessionOptions,
+  work: (connection: Connection) => Promise<T>,
+): Promise<T> {
+  const connection = new Connection({ ...options, skipAuthCheck: false });
+  try {
+    return await work(connection).catch(explainProbeFailure);
+  } finally {
+    await connection.close();
+    await connection.jar.discardIfMereCopy();
   }
 }

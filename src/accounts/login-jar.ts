@@ -54,6 +54,15 @@ export class LoginJar implements CookieStore {
     return this.#change((login, others) => (login.owner ? [login, ...others] : others));
   }
 
+  /** A token that has rolled stays, since it exists nowhere else. */
+  discardIfMereCopy(): Promise<void> {
+    const isMereCopy = ({ owner, seeds, cookies }: SavedLogin) =>
+      !owner && seeds.includes(fingerprint(cookies.filter(isToken)));
+    return updateLogins(this.#folder, (logins) =>
+      logins.filter((login) => !(this.#isInUse(login) && isMereCopy(login))),
+    );
+  }
+
   list(): Cookie[] {
     return this.login?.cookies ?? [];
   }

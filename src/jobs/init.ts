@@ -2,7 +2,7 @@
 import { accountEdit } from '../accounts/account-edits.ts';
 import type { Config } from '../accounts/config.ts';
 import { type ConfigEdit, editConfig } from '../accounts/config-editor.ts';
-import { Connection, type SessionOptions } from '../accounts/connection.ts';
+import { type Connection, type SessionOptions, withSetUpConnection } from '../accounts/connection.ts';
 import { keyFor } from '../accounts/identity.ts';
 import type { SignedIn } from '../accounts/login-search.ts';
 import { writeModelsCache } from '../accounts/models-cache.ts';
@@ -36,42 +36,44 @@ export async function initialize(options: SessionOptions, order: InitOrder): Pro
     );
 
   const source = await namedSource(options);
-  const connection = new Connection(options);
-  try {
-    const accounts = await findAccounts(connection, source);
-    const preferred = options.account ?? (source ? undefined : config.defaultAccount);
-    const main = accounts.find(({ key }) => key === preferred) ?? accounts[0];
-    if (!main) throw new SignInError(`No live login was found${source ? ` in ${source.label}` : ''}.`);
-    const defaultEdit: ConfigEdit = { table: [], values: { default_account: main.key } };
-    await editConfig(config, (current) => [
-      defaultEdit,
-      ...accounts.map((each) => accountEdit(current, each)),
-    ]);
+  return withSetUpConnection(options, (connection) => setUp(connection, source, order));
+}
 
-    connection.jar.useSaved(main.user.id);
-    connection.service.userId = main.user.id;
-    const result: InitResult = {
-      accounts: accounts.map(({ key }) => key).sort(),
-      defaultAccount: main.key,
-      botSpace: config.botSpace,
-      failures: [],
-    };
-    const steps = {
-      'bot space': async () => {
-        result.botSpace = (await settleBotSpace(connection, order)) ?? config.botSpace;
-      },
-      models: async () => writeModelsCache(await fetchModels(connection.service)),
-    };
-    for (const [id, step] of Object.entries(steps)) {
-      await step().catch((error) => {
-        if (!(error instanceof RequestError)) throw error;
-        result.failures.push({ id, title: id, reason: error.message });
-      });
-    }
-    return result;
-  } finally {
-    await connection.close();
+async function setUp(
+  connection: Connection,
+  source: Source | undefined,
+  order: InitOrder,
+): Promise<InitResult> {
+  const { options } = connection;
+  const { config } = options;
+  const accounts = await findAccounts(connection, source);
+  const preferred = options.account ?? (source ? undefined : config.defaultAccount);
+  const main = accounts.find(({ key }) => key === preferred) ?? accounts[0];
+  if (!main) throw new SignInError(`No live login was found${source ? ` in ${source.label}` : ''}.`);
+  const defaultEdit: ConfigEdit = { table: [], values: { default_account: main.key } };
+  await editConfig(config, (current) => [defaultEdit, ...accounts.map((each) => accountEdit(current, each))]);
+
+  connection.jar.useSaved(main.user.id);
+  connection.service.userId = main.user.id;
+  const result: InitResult = {
+    accounts: accounts.map(({ key }) => key).sort(),
+    defaultAccount: main.key,
+    botSpace: config.botSpace,
+    failures: [],
+  };
+  const steps = {
+    'bot space': async () => {
+      result.botSpace = (await settleBotSpace(connection, order)) ?? config.botSpace;
+    },
+    models: async () => writeModelsCache(await fetchModels(connection.service)),
+  };
+  for (const [id, step] of Object.entries(steps)) {
+    await step().catch((error) => {
+      if (!(error instanceof RequestError)) throw error;
+      result.failures.push({ id, title: id, reason: error.message });
+    });
   }
+  return result;
 }
 
 /** The live logins of the named source, else the saved ones, else those of a browser. The active one is first. */

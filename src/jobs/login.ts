@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { namedAccount } from '../accounts/account.ts';
 import { accountEdit } from '../accounts/account-edits.ts';
 import { editConfig } from '../accounts/config-editor.ts';
-import { Connection, type SessionOptions } from '../accounts/connection.ts';
+import { type SessionOptions, withSetUpConnection } from '../accounts/connection.ts';
 import { offersIn } from '../accounts/cookies.ts';
 import { identityOf } from '../accounts/identity.ts';
 import { LoginSearch, type SignedIn } from '../accounts/login-search.ts';
@@ -27,10 +27,9 @@ export interface LoginResult extends SignedIn {
 
 export async function logIn(options: SessionOptions, order: LoginOrder): Promise<LoginResult> {
   const source = (await namedSource(options)) ?? (await windowSource(options, order));
-  const connection = new Connection({ ...options, skipAuthCheck: false });
-  const signedIn = await new LoginSearch(connection, nameToFill(options))
-    .run(source)
-    .finally(() => connection.close());
+  const signedIn = await withSetUpConnection(options, (connection) =>
+    new LoginSearch(connection, nameToFill(options)).run(source),
+  );
 
   const result = { ...signedIn, archiveRoot: order.archiveRoot, isDefault: true };
   await editConfig(options.config, (config) => {

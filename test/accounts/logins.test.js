@@ -225,3 +225,17 @@ test('--skip-auth-check probes once for a user who has no name yet, so they get 
     'index/library_alice.json',
   ]);
 });
+
+test.each(['login', 'init'])(
+  '%s says why the service could not be asked, and keeps no cookie',
+  async (command) => {
+    const world = await createWorld();
+    world.sim.faults.add({ kind: 'probe', status: 500, times: Infinity });
+    const { code, stderr } = await world.export(command);
+    expect([code, stderr]).toEqual([
+      3,
+      expect.stringContaining('Could not ask Perplexity who is signed in: HTTP 500'),
+    ]);
+    expect(readFileSync(loginsFile(world), 'utf8')).toBe('[]');
+  },
+);
