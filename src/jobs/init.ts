@@ -50,13 +50,16 @@ async function setUp(
   const preferred = options.account ?? (source ? undefined : config.defaultAccount);
   const main = accounts.find(({ key }) => key === preferred) ?? accounts[0];
   if (!main) throw new SignInError(`No live login was found${source ? ` in ${source.label}` : ''}.`);
+  const keys = accounts.map(({ key }) => key).sort();
+  if (options.account !== undefined && main.key !== options.account)
+    throw new SignInError(`No live login of ${options.account} was found, only of ${keys.join(', ')}.`);
   const defaultEdit: ConfigEdit = { table: [], values: { default_account: main.key } };
   await editConfig(config, (current) => [defaultEdit, ...accounts.map((each) => accountEdit(current, each))]);
 
   connection.jar.useSaved(main.user.id);
   connection.service.userId = main.user.id;
   const result: InitResult = {
-    accounts: accounts.map(({ key }) => key).sort(),
+    accounts: keys,
     defaultAccount: main.key,
     botSpace: config.botSpace,
     failures: [],

@@ -239,3 +239,11 @@ test.each(['login', 'init'])(
     expect(readFileSync(loginsFile(world), 'utf8')).toBe('[]');
   },
 );
+
+test('init --account sets the default, and never falls back on someone else', async () => {
+  const { world } = await twoAccounts();
+  const { code, stderr } = await world.export('init', '--account', 'carol', '--create-bot-space');
+  expect([code, stderr]).toEqual([4, expect.stringContaining('of carol was found, only of alice, bob')]);
+  expect([existsSync(world.configFile), world.sim.library.spaces]).toEqual([false, []]);
+  expect((await succeeds(world.export('init', '--account', 'bob'))).json.default_account).toBe('bob');
+});
