@@ -1,0 +1,66 @@
+// Installs the package as a user would, outside the checkout, and tries both programs, the demo, search and the reader.
+// node scripts/check-install.js [tarball|git]
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+
+const [source = 'tarball'] = process.argv.slice(2);
+const checkout = join(import.meta.dirname, '..');
+const scratch = mkdtempSync(join(tmpdir(), 'pplx-install-'));
+const prefix = join(scratch, 'prefix');
+const archive = join(scratch, 'archive');
+const asUser = { cwd: scratch, env: { PATH: `${join(prefix, 'bin')}:${process.env.PATH}`, HOME: scratch } };
+
+try {
+  install();
+  checkContents(join(prefix, 'lib/node_modules/pplx-export'));
+  assert.match(run('pplx-export', '--version'), /^pplx-export \d/);
+  assert.match(run('pplx-ask', '--help'), /space-create/);
+  assert.match(run('pplx-export', 'demo', '--out', archive), /8 new/);
+  const [hit] = JSON.parse(run('pplx-export', 'search', 'tides', '--json', '--out', archive)).hits;
+  assert.match(hit.title, /two tides/);
+  await checkReader(hit.uuid);
+  console.log(`Installed from ${source} on Node ${process.version}: all works.`);
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}
+
+function install() {
+  const npm = (cwd, ...args) => execFileSync('npm', [...args, '--loglevel=error'], { cwd, encoding: 'utf8' });
+  const global = ['install', '--global', '--prefix', prefix];
+  if (source === 'git') return npm(scratch, ...global, '--install-links', `git+${pathToFileURL(checkout)}`);
+  const tarball = npm(checkout, 'pack', '--pack-destination', scratch).trim().split('\n').at(-1);
+  // Without scripts, so nothing can have been compiled.
+  return npm(scratch, ...global, '--ignore-scripts', join(scratch, tarball));
+}
+
+function checkContents(folder) {
+  const expected = ['CHANGELOG.md', 'LICENSE', 'README.md', 'dist', 'docs', 'node_modules', 'package.json'];
+  assert.deepEqual(readdirSync(folder).sort(), expected);
+  assert.match(readFileSync(join(folder, 'dist/THIRD-PARTY-LICENSES.txt'), 'utf8'), /^commander .*\(MIT\)/m);
+}
+
+async function checkReader(uuid) {
+  const reader = spawn('pplx-export', ['serve', '--no-open', '--out', archive], asUser);
+  try {
+    const address = new URL(String(await once(reader.stdout, 'data')).trim());
+    const get = async (path) => {
+      const reply = await fetch(new URL(path + address.search, address));
+      assert.equal(reply.status, 200, path);
+      return reply.text();
+    };
+    const page = await get(`/thread/${uuid}`);
+    assert.match(page, /class="katex"/);
+    for (const [path] of page.matchAll(/\/assets\/[\w./-]+\.(css|js)/g)) await get(path);
+  } finally {
+    reader.kill();
+  }
+}
+
+function run(program, ...args) {
+  return execFileSync(program, args, { ...asUser, encoding: 'utf8', stdio: 'pipe' });
+}
