@@ -4,7 +4,7 @@ import { keepAsVersion, readRaw } from '../archive/raw-files.ts';
 import { ThreadWriter } from '../archive/thread-writer.ts';
 import type { Thread } from '../thread/model.ts';
 import { parseThread } from '../thread/parse.ts';
-import type { RawThread } from '../thread/raw.ts';
+import { pairReplies, type RawThread } from '../thread/raw.ts';
 import { findSuperseded } from '../thread/superseded.ts';
 import { findImportFiles, readImportFile, UnreadableFileError } from './import-files.ts';
 import { breathe, type Failure, type JobResult, type OfflineJob, openCatalog, warn } from './job.ts';
@@ -78,6 +78,9 @@ async function mergeCopy(locked: LockedThread, raw: RawThread, thread: Thread): 
 
   const storedRaw = readRaw(stored.folder);
   const tellsMore = () => findSuperseded(stored.thread, [thread]).length > 0;
+  const pair = pairReplies(storedRaw, raw);
+  if (pair && stored.thread.turns.length === thread.turns.length && !tellsMore())
+    return store(pair, parseThread(pair));
   if (shouldReplace(measure(raw, thread), measure(storedRaw, stored.thread), tellsMore))
     return store(raw, thread);
   if (stored.record.pending === 'writing' && !stored.record.export_via)

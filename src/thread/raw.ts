@@ -47,6 +47,18 @@ export function joinPages(pages: unknown[]): RawReply {
   };
 }
 
+/** The two copies as one, if each is a lone reply, one with `text` and the other with `blocks`. */
+export function pairReplies(first: RawThread, second: RawThread): RawThread | undefined {
+  const replies = [first, second].flatMap(({ plain, blocks }) => [plain ?? [], blocks ?? []].flat());
+  const holdsOnly = (key: string, other: string) => (reply: RawReply) =>
+    reply.entries.some((entry) => entry[key]) && !reply.entries.some((entry) => entry[other]);
+  const [plain, blocks] = [
+    replies.find(holdsOnly('text', 'blocks')),
+    replies.find(holdsOnly('blocks', 'text')),
+  ];
+  return replies.length === 2 && plain && blocks ? { plain, blocks } : undefined;
+}
+
 export function entryId(entry: JsonObject): string {
   return asString(entry.backend_uuid) || asString(entry.uuid);
 }

@@ -154,3 +154,21 @@ test('a file that is no thread is named and skipped, and a broken one makes the 
     stderr: expect.stringContaining('nowhere.json'),
   });
 });
+
+test.each([
+  ['plain', 'schematized'],
+  ['schematized', 'plain'],
+])('the %s and the %s reply, saved under any names, make one whole copy', async (...forms) => {
+  const { world, save, importing } = await worldWithThread();
+  const [thread] = world.sim.library.load(madeSample('computer'));
+  const files = forms.map((form, index) => save(`${index}.json`, thread.reply(form)));
+  await importing(...files);
+
+  const markdown = Object.values(world.snapshot({ only: /\.md$/ })).join();
+  expect(markdown).toContain('Bed three is shaded after noon.');
+  expect(markdown).toContain('Find the usual last frost date');
+  expect(markdown).not.toContain('Superseded');
+  const before = world.snapshot({ mtimes: true });
+  await importing(...files);
+  expect(world.snapshot({ mtimes: true })).toEqual(before);
+});
