@@ -1,7 +1,7 @@
 // Bundles both programs into dist/. Each command becomes a chunk that loads only when it runs.
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const entryPoints = readdirSync('src', { recursive: true })
@@ -9,7 +9,7 @@ const entryPoints = readdirSync('src', { recursive: true })
   .map((file) => join('src', file));
 
 rmSync('dist', { recursive: true, force: true });
-const { metafile } = await build({
+const { metafile, outputFiles } = await build({
   entryPoints,
   outdir: 'dist',
   entryNames: '[name]',
@@ -19,13 +19,28 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20.19',
   metafile: true,
+  write: false,
   logLevel: 'warning',
   external: [...Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }), 'bun:sqlite'],
   // The cookie importer asks for node:sqlite, which Node 20 lacks.
   alias: { 'node:sqlite': './src/base/node-sqlite.ts' },
-  // Bundled CommonJS packages call require().
-  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 });
+
+// esbuild splits only ES modules, but Node starts CommonJS in little more than half the time.
+mkdirSync('dist');
+writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+for (const { path, text } of outputFiles) {
+  const { code } = await transform(text, {
+    format: 'cjs',
+    platform: 'node',
+    target: 'node20.19',
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
+    minifyWhitespace: true,
+    logLevel: 'warning',
+  });
+  writeFileSync(path, code);
+}
 
 // What the reader sends to the browser.
 await build({

@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { ifPresent, PRIVATE_FILE, readUserText, writeIfChanged } from '../base/files.ts';
 import type { JsonObject } from '../base/json.ts';
@@ -5,8 +6,6 @@ import { Lock } from '../base/lock.ts';
 import { userFolders } from '../base/user-folders.ts';
 import { type Config, parseConfig } from './config.ts';
 import { setKeys } from './toml-editor.ts';
-
-const { realpathSync } = process.getBuiltinModule('node:fs');
 
 /** Keys to set in one table. `table` is a path such as `['models']`, or empty for the top level. */
 export interface ConfigEdit {

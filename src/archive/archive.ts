@@ -1,3 +1,4 @@
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { AppError, TryLaterError } from '../base/errors.ts';
 import { ifPresent, PRIVATE_FOLDER, readText, writeIfChanged } from '../base/files.ts';
@@ -6,8 +7,6 @@ import { isObject, type JsonObject, tryParseJson } from '../base/json.ts';
 import { Lock } from '../base/lock.ts';
 import { toJson } from './layout.ts';
 import { safeName } from './names.ts';
-
-const { existsSync, mkdirSync, realpathSync } = process.getBuiltinModule('node:fs');
 
 const FORMAT_VERSION = 1;
 

@@ -1,9 +1,18 @@
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { errorCode } from './errors.ts';
 import { tryParseJson } from './json.ts';
-
-// An `import` of node:fs loads the stream and promise APIs too, which slows the start of every command.
-const fs = process.getBuiltinModule('node:fs');
 
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_FOLDER = 0o700;
@@ -20,12 +29,12 @@ export function ifPresent<T>(read: () => T): T | undefined {
 
 /** A file that we wrote; undefined when it is missing. */
 export function readText(path: string): string | undefined {
-  return ifPresent(() => fs.readFileSync(path).toString());
+  return ifPresent(() => readFileSync(path).toString());
 }
 
 /** A file that a person saved, read without its byte order mark. Throws when it is missing. */
 export function readUserText(path: string | number): string {
-  return new TextDecoder().decode(fs.readFileSync(path));
+  return new TextDecoder().decode(readFileSync(path));
 }
 
 /** Undefined when the file is missing or is not JSON. */
@@ -35,7 +44,7 @@ export function readJson(path: string): unknown {
 }
 
 export function listNames(folder: string): string[] {
-  return ifPresent(() => fs.readdirSync(folder)) ?? [];
+  return ifPresent(() => readdirSync(folder)) ?? [];
 }
 
 export interface WriteOptions {
@@ -58,12 +67,12 @@ export function writeAtomically(
   options: WriteOptions = {},
 ): void {
   const temporary = temporaryPath(options.unlocked ? `${path}.${process.pid}` : path);
-  fs.mkdirSync(dirname(path), { recursive: true });
+  mkdirSync(dirname(path), { recursive: true });
   try {
-    fs.writeFileSync(temporary, content, { mode: options.mode, flush: options.durable });
-    fs.renameSync(temporary, path);
+    writeFileSync(temporary, content, { mode: options.mode, flush: options.durable });
+    renameSync(temporary, path);
   } catch (error) {
-    fs.rmSync(temporary, { force: true });
+    rmSync(temporary, { force: true });
     // A failed write() does not say which file it was for.
     throw error instanceof Error ? Object.assign(error, { path }) : error;
   }
@@ -80,16 +89,16 @@ export function writeIfChanged(path: string, content: string, options?: WriteOpt
 /** Makes a rename inside the folder survive a power cut. Windows neither needs nor allows it. */
 export function syncFolder(folder: string): void {
   if (process.platform === 'win32') return;
-  const descriptor = fs.openSync(folder, 'r');
+  const descriptor = openSync(folder, 'r');
   try {
-    fs.fsyncSync(descriptor);
+    fsyncSync(descriptor);
   } finally {
-    fs.closeSync(descriptor);
+    closeSync(descriptor);
   }
 }
 
 /** Differs whenever the file has been replaced or changed; empty when it is missing. */
 export function fileVersion(path: string): string {
-  const stats = ifPresent(() => fs.statSync(path));
+  const stats = ifPresent(() => statSync(path));
   return stats ? `${stats.ino}:${stats.mtimeMs}:${stats.size}` : '';
 }

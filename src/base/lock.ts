@@ -1,3 +1,4 @@
+import { accessSync, constants, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode } from './errors.ts';
 import { PRIVATE_FOLDER } from './files.ts';
@@ -23,7 +24,6 @@ export class Lock {
   }
 
   private constructor(path: string) {
-    const { accessSync, constants, mkdirSync } = process.getBuiltinModule('node:fs');
     mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_FOLDER });
     // SQLite's own error names no cause.
     accessSync(dirname(path), constants.W_OK);

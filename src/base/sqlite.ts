@@ -42,7 +42,7 @@ function builtInDriver(): Driver | undefined {
 
 function libsqlDriver(): Driver {
   try {
-    return createRequire(import.meta.url)('libsql');
+    return createRequire(import.meta.filename)('libsql');
   } catch (cause) {
     throw new AppError(
       'SQLite is missing: use Node 22.18 or later, or install pplx-export with its optional dependencies.',

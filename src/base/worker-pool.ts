@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { parentPort, Worker } from 'node:worker_threads';
 
 /** Each worker has a heap of its own, so more of them would cost more memory than they save time. */
@@ -12,7 +13,7 @@ export class WorkerPool<Task, Result> {
   /** `name` is a `*-worker.ts` file that calls `serveTasks`; the build puts it beside every other chunk. */
   constructor(name: `${string}-worker`) {
     const size = Math.min(availableParallelism(), MAX_WORKERS);
-    this.#workers = Array.from({ length: size }, () => new Worker(new URL(`./${name}.js`, import.meta.url)));
+    this.#workers = Array.from({ length: size }, () => new Worker(join(import.meta.dirname, `${name}.js`)));
   }
 
   /** Hands each result to `onResult` as it arrives. If that throws, no further task is started. */

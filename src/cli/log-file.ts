@@ -1,8 +1,7 @@
+import { appendFileSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { PRIVATE_FILE } from '../base/files.ts';
 import { formatLocal } from '../base/time.ts';
-
-const { appendFileSync, mkdirSync, openSync } = process.getBuiltinModule('node:fs');
 
 export type LogLevel = 'DEBUG' | 'INFO' | 'WARNING' | 'ERROR';
 

@@ -7,4 +7,4 @@ const program = createProgram(
   'Ask Perplexity from a terminal or a script, and have the answer archived.',
 );
 defineAsking(program);
-await runProgram(program);
+void runProgram(program);

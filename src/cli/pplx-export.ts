@@ -10,4 +10,4 @@ defineAccounts(program);
 defineArchiving(program);
 defineReading(program);
 defineUpkeep(program);
-await runProgram(program);
+void runProgram(program);

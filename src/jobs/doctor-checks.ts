@@ -1,4 +1,5 @@
 /** The checks of `doctor` that read no thread. */
+import { accessSync, constants, existsSync, readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { namedAccount } from '../accounts/account.ts';
 import type { Config } from '../accounts/config.ts';
@@ -10,8 +11,6 @@ import type { Archive } from '../archive/archive.ts';
 import { count } from '../base/text.ts';
 import { formatDuration } from '../base/time.ts';
 import { findBrowser, NO_BROWSER } from '../net/installed-browser.ts';
-
-const { accessSync, constants, existsSync, readdirSync } = process.getBuiltinModule('node:fs');
 
 export interface Finding {
   status?: 'ok' | 'warning' | 'failed' | 'skipped';

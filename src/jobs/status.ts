@@ -1,4 +1,5 @@
 /** What the archive holds and what the next batch would do. Reads two files and no thread. */
+import { statSync } from 'node:fs';
 import { type Action, retryTime } from '../archive/freshness.ts';
 import { type Library, libraryPath, listedAccounts, readLibrary } from '../archive/library.ts';
 import { readSyncRecord, type SyncRecord } from '../archive/sync-record.ts';
@@ -8,8 +9,6 @@ import { isRunning } from '../base/lock.ts';
 import { DAY, parseInstant } from '../base/time.ts';
 import { type OfflineJob, openCatalog } from './job.ts';
 import { assessRows, type PlannedThread } from './plan.ts';
-
-const { statSync } = process.getBuiltinModule('node:fs');
 
 /** C4: only a full listing shows what was deleted, moved or renamed far down the library. */
 const SWEEP_INTERVAL = 30 * DAY;

@@ -1,3 +1,4 @@
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BrowserContext } from 'playwright-core';
 import { AppError, describeError } from '../base/errors.ts';
@@ -7,8 +8,6 @@ import { Lock } from '../base/lock.ts';
 import { oneLine } from '../base/text.ts';
 import { browserFlags } from './installed-browser.ts';
 import type { Surroundings } from './watchdog.ts';
-
-const { mkdirSync, rmSync } = process.getBuiltinModule('node:fs');
 
 const RETRY_INTERVAL = 50;
 

@@ -1,3 +1,4 @@
+import { lookup } from 'node:dns';
 import type { LookupFunction } from 'node:net';
 import { isLoopback, isPrivate } from './addresses.ts';
 import { DownloadError, RequestError } from './errors.ts';
@@ -91,7 +92,7 @@ export class Downloader {
 
 /** Judges the very addresses that the socket will use, so a name cannot change its answer in between. */
 const lookUpPublicAddress: LookupFunction = (hostname, options, done) => {
-  process.getBuiltinModule('node:dns').lookup(hostname, options, (error, found, family) => {
+  lookup(hostname, options, (error, found, family) => {
     const addresses = typeof found === 'string' ? [{ address: found }] : (found ?? []);
     const refusal = addresses.some(({ address }) => isPrivate(address))
       ? new Error(`${hostname} has a private address`)

@@ -1,5 +1,7 @@
 /** Plain HTTP from this process, through the proxy that the usual variables name. */
+
 import type { LookupFunction } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { SECOND } from '../base/time.ts';
 import type { HttpReply } from './route.ts';
 
@@ -60,5 +62,5 @@ async function loadSender({ patient, lookup }: Needs): Promise<Send> {
 function skipWasmOptimizer(): void {
   // This loads Node's `fetch` first: a changed flag makes V8 discard the compiled code that Node ships for it.
   new Headers();
-  process.getBuiltinModule('node:v8').setFlagsFromString('--liftoff-only');
+  setFlagsFromString('--liftoff-only');
 }

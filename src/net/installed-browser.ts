@@ -1,10 +1,9 @@
 /** Finds the user's Chrome, Edge, Brave or Chromium, and says how to start it. Nothing is downloaded. */
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { AppError } from '../base/errors.ts';
 import { isLoopback } from './addresses.ts';
-
-const { existsSync } = process.getBuiltinModule('node:fs');
 
 const PROGRAMS = [
   'google-chrome',

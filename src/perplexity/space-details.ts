@@ -1,4 +1,5 @@
 /** One space: its instructions, its members and its threads. */
+import { unescape as decodeLeniently } from 'node:querystring';
 import { UsageError } from '../base/errors.ts';
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json.ts';
 import { oneLine } from '../base/text.ts';
@@ -54,7 +55,7 @@ export function isSpaceRefusal(error: unknown): boolean {
 export function parseSpaceReference(reference: string): string {
   const path = reference.trim().replace(/[?#].*/s, '');
   const slug = path.includes('/') ? SPACE_PATH.exec(path)?.[1] : path;
-  if (slug) return process.getBuiltinModule('node:querystring').unescape(slug);
+  if (slug) return decodeLeniently(slug);
   throw new UsageError(`"${oneLine(reference)}" names no space. Give its slug, or the URL of its page.`);
 }
 

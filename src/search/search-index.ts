@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { AppError } from '../base/errors.ts';
 import { Lock } from '../base/lock.ts';
@@ -12,8 +13,6 @@ import {
   threadsStartingWith,
 } from './queries.ts';
 import { isDamage, Store } from './store.ts';
-
-const { existsSync } = process.getBuiltinModule('node:fs');
 
 const DAMAGED_THREADS_NAMED = 5;
 

@@ -1,9 +1,8 @@
 /** The index's SQLite file. Any number of processes read it while one, holding the lock, writes. */
+import { mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ifPresent, PRIVATE_FOLDER } from '../base/files.ts';
 import { type Database, openDatabase, type SqlValue } from '../base/sqlite.ts';
-
-const { mkdirSync, rmSync, statSync } = process.getBuiltinModule('node:fs');
 
 /** Raise it with any change to the tables or to what is indexed; older indexes are then built anew. */
 const VERSION = 4;

@@ -5,7 +5,7 @@ import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono } from 'hono';
 
 const BUILT_FOLDER = join(import.meta.dirname, 'assets');
-const KATEX_FOLDER = dirname(createRequire(import.meta.url).resolve('katex'));
+const KATEX_FOLDER = dirname(createRequire(import.meta.filename).resolve('katex'));
 
 const filesOf = (root: string) =>
   serveStatic({ root, rewriteRequestPath: (path) => path.replace(/^\/assets/, '') });

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Archive } from '../archive/archive.ts';
 import type { AccountStatus, StateCounts } from '../jobs/status.ts';
@@ -24,7 +25,7 @@ export const NOTHING_ARCHIVED: Health = {
 
 /** In a worker: on a large archive it takes as long as dozens of searches, and must hold up none. */
 export async function readHealth({ root, stateFolder }: HealthTask): Promise<Health> {
-  const worker = new Worker(new URL('./health-worker.js', import.meta.url));
+  const worker = new Worker(join(import.meta.dirname, 'health-worker.js'));
   try {
     worker.postMessage({ root, stateFolder });
     const [health] = await once(worker, 'message');
