@@ -8,12 +8,14 @@ import { readThreadRecord } from './thread-record.ts';
 
 /** Reads a few directories and no file, so it is cheap on any archive. */
 export function listThreadFolders(archive: Archive): string[] {
-  return ownerFolders(archive).flatMap((owner) =>
-    MODES.flatMap((mode) => {
-      const names = visibleNames(archive.path(owner, mode));
-      return names.map((name) => `${owner}/${mode}/${name}`);
-    }),
+  return parentFolders(archive).flatMap((parent) =>
+    visibleNames(archive.path(parent)).map((name) => `${parent}/${name}`),
   );
+}
+
+/** The `<account>/<mode>` folders, present or not. They change when a thread's folder comes or goes. */
+export function parentFolders(archive: Archive): string[] {
+  return ownerFolders(archive).flatMap((owner) => MODES.map((mode) => `${owner}/${mode}`));
 }
 
 export interface FolderName {

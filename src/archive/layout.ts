@@ -11,6 +11,7 @@ export const ASSET_FILES = 'assets/files';
 /** Relative to the root. */
 export const BATCH_STATE = 'index/batch_state.json';
 export const CHANGE_LOG = 'index/changes.log';
+export const JOURNALS = 'index/.writing';
 /** In `index/`. It captures the account. */
 export const LIBRARY_FILE = /^library_(.+)\.json$/;
 

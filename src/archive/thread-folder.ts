@@ -1,12 +1,12 @@
 /** How search, the reader and agents read a thread's folder: without ever following a link out of it. */
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
+import { ifPresent, listNames, readText } from '../base/files.ts';
+import type { RenderInput, SavedFiles } from '../render/input.ts';
 import { ASSET_FILES, MANIFEST, RAW_FILES, THREAD_JSON, VERSIONS } from './layout.ts';
 import { DamagedThreadError } from './raw-files.ts';
 import { readStoredThread, type StoredThread } from './stored-thread.ts';
 import { readThreadRecord, type ThreadRecord } from './thread-record.ts';
-import { ifPresent, listNames, readText } from '../base/files.ts';
-import type { RenderInput, SavedFiles } from '../render/input.ts';
 
 export type ShownThread = RenderInput & Pick<StoredThread, 'record'>;
 

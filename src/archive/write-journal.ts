@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { listNames, readText } from '../base/files.ts';
 import { isRunning } from '../base/lock.ts';
 import type { Archive } from './archive.ts';
+import { JOURNALS } from './layout.ts';
 
 /**
  * Each writing process names here the folders that `batch_state.json` may be wrong about, until it has
@@ -15,7 +16,7 @@ export class WriteJournal {
   readonly #covered = new Set<string>();
 
   constructor(archive: Archive) {
-    this.#directory = archive.path('index', '.writing');
+    this.#directory = archive.path(JOURNALS);
   }
 
   add(folder: string): void {

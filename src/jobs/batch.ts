@@ -13,6 +13,7 @@ import { type JobResult, type OnlineJob, openCatalog, warn } from './job.ts';
 import { runPaced } from './paced-loop.ts';
 import { isSpace, type PlannedThread, type PlanOptions, planBatch } from './plan.ts';
 import { type RefreshedLibrary, refreshLibrary } from './refresh-library.ts';
+import { noteIfSettled, settledThreads } from './settled.ts';
 import { Tally } from './tally.ts';
 
 const ERROR_LENGTH = 300;
@@ -24,7 +25,8 @@ export interface BatchResult extends JobResult {
   /** Threads that still need fetching: beyond the limit, or not reached. */
   remaining: number;
   listing: RefreshedLibrary;
-  catalog: Catalog;
+  /** Read only if it is asked for. */
+  catalog(): Catalog;
 }
 
 export async function runBatch(
@@ -34,7 +36,26 @@ export async function runBatch(
 ): Promise<BatchResult> {
   const account = job.session.account.key;
   const listing = await refreshLibrary(job, { full: listAll });
-  const rows = listing.library.threads;
+  const { full, force, mode, space, since } = options;
+  const isPlain = !(full || force || mode || space || since !== undefined);
+  const unchanged = isPlain ? settledThreads(job.archive, account) : undefined;
+  if (unchanged !== undefined) {
+    const tally = Object.assign(new Tally(), { unchanged });
+    return { tally, failures: [], resting: 0, remaining: 0, listing, catalog: () => openCatalog(job) };
+  }
+
+  const result = await fetchChanges(job, listing, options);
+  const { failures, stoppedBy, resting, remaining } = result;
+  if (isPlain && !stoppedBy && failures.length + resting + remaining === 0) noteIfSettled(job, account);
+  return result;
+}
+
+async function fetchChanges(
+  job: OnlineJob,
+  listing: RefreshedLibrary,
+  options: PlanOptions,
+): Promise<BatchResult> {
+  const { account, threads: rows } = listing.library;
   const { space } = options;
   if (space && !rows.some((row) => isSpace(row.space, space)))
     warn(job, `No listed thread is in a space called "${space}".`);
@@ -64,7 +85,7 @@ export async function runBatch(
     resting: skipped('resting'),
     remaining: loop.remaining + plan.deferred,
     listing,
-    catalog,
+    catalog: () => catalog,
   };
 }
 

@@ -29,11 +29,11 @@ export async function runSync(job: OnlineJob, options: SyncOptions): Promise<Syn
   const { catalog, listing } = batch;
 
   const deletions = checksDeleted
-    ? await runStep(batch, () => checkCandidates(job, catalog, options.limit))
+    ? await runStep(batch, () => checkCandidates(job, catalog(), options.limit))
     : undefined;
   const fetchSpaces = refreshesSpaces ? refreshSpaces : saveNewSpaces;
   const spaces = await runStep(batch, () => fetchSpaces(job, listing.library));
-  const moves = refreshesSpaces ? await runStep(batch, () => applyMoves(job, catalog)) : undefined;
+  const moves = refreshesSpaces ? await runStep(batch, () => applyMoves(job, catalog())) : undefined;
   const pages = await runFinalStep(batch, () => writeSpacePages(job, catalog, { ifStale: !refreshesSpaces }));
   return { ...batch, deletions, spaces, moves, pages };
 }

@@ -1,6 +1,7 @@
 /** Noticing that an archive has changed, by looking at a handful of files. */
 import { join } from 'node:path';
 import type { Archive } from '../archive/archive.ts';
+import { parentFolders } from '../archive/folders.ts';
 import {
   BATCH_STATE,
   CHANGE_LOG,
@@ -8,11 +9,9 @@ import {
   LIBRARY_FILE,
   RAW_FILES,
   REPORT,
-  RESERVED_FOLDERS,
   THREAD_JSON,
 } from '../archive/layout.ts';
 import { fileVersion, listNames } from '../base/files.ts';
-import { MODES } from '../thread/model.ts';
 import type { Store } from './store.ts';
 
 /** The versions of the files that tell of a change. Keys are relative to the root. */
@@ -46,10 +45,7 @@ export function changedFolders(
 }
 
 export function readSigns(archive: Archive): Signs {
-  const owners = listNames(archive.root).filter(
-    (name) => !name.startsWith('.') && !RESERVED_FOLDERS.has(name),
-  );
-  const parents = owners.flatMap((owner) => MODES.map((mode) => `${owner}/${mode}`));
+  const parents = parentFolders(archive);
   const libraries = listNames(archive.path('index')).filter((name) => LIBRARY_FILE.test(name));
   return {
     log: fileVersion(archive.path(CHANGE_LOG)),

@@ -12,7 +12,7 @@ export async function run(context: Context, flags: { fetchMeta?: boolean }): Pro
   const spaces = flags.fetchMeta ? await fetchSpaces(context) : undefined;
   job.archive.prepareForWriting();
   const result: JobResult = spaces ?? { failures: [] };
-  const pages = await runFinalStep(result, () => writeSpacePages(job, openCatalog(job)));
+  const pages = await runFinalStep(result, () => writeSpacePages(job, () => openCatalog(job)));
   finish(context, result, spacesJson({ spaces, pages }), () => spacesLines({ spaces, pages }));
 }
 

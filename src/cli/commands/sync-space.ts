@@ -12,7 +12,7 @@ export async function run(context: Context): Promise<void> {
   job.archive.prepareForWriting();
   const catalog = openCatalog(job);
   const moves = await applyMoves(job, catalog);
-  const pages = await runFinalStep(moves, () => writeSpacePages(job, catalog));
+  const pages = await runFinalStep(moves, () => writeSpacePages(job, () => catalog));
   const name = (slug: string | null) => oneLine(slug ?? 'no space');
   finish(context, moves, spacesJson({ moves, pages }), () => [
     ...moves.moved.map(({ title, from, to }) => `${oneLine(title)}: ${name(from)} → ${name(to)}`),

@@ -5,7 +5,7 @@ import type { Archive } from '../../archive/archive.ts';
 import type { Catalog } from '../../archive/catalog.ts';
 import { originOf, writeGenerated } from '../../archive/generated-files.ts';
 import { stampedIfChanged } from '../../archive/index-table.ts';
-import { CONVERSATION, toJson } from '../../archive/layout.ts';
+import { BATCH_STATE, CONVERSATION, toJson } from '../../archive/layout.ts';
 import { libraryPath, listedAccounts } from '../../archive/library.ts';
 import { firstFreeName, nameKey } from '../../archive/names.ts';
 import { permissionLabel, spaceFileName, spaceRecords } from '../../archive/space-records.ts';
@@ -34,7 +34,7 @@ export interface SpacePages extends JobResult {
 /** With `ifStale`, it does nothing when neither the pages nor what they are made from have been touched. */
 export async function writeSpacePages(
   job: OfflineJob,
-  catalog: Catalog,
+  catalog: () => Catalog,
   { ifStale = false } = {},
 ): Promise<SpacePages> {
   const { archive } = job;
@@ -47,7 +47,7 @@ export async function writeSpacePages(
   return archive.withIndexLock(() => {
     const files = renderPages(
       folder,
-      groupBySpace(readLibraries(job), catalog, readTable(job, spaceRecords(archive))),
+      groupBySpace(readLibraries(job), catalog(), readTable(job, spaceRecords(archive))),
     );
     // Before the writes: on a disk that ignores case, a page whose name changed only in case is the same file.
     const removed = removeVanished(folder, files);
@@ -61,7 +61,7 @@ export async function writeSpacePages(
 
 function fingerprint(archive: Archive): string {
   const paths = [
-    archive.path('index', 'batch_state.json'),
+    archive.path(BATCH_STATE),
     spaceRecords(archive).path,
     ...listedAccounts(archive).map((account) => libraryPath(archive, account)),
     ...listNames(archive.path(SPACES)).map((name) => archive.path(SPACES, name)),
