@@ -8,7 +8,7 @@ import { sha256, sha256OfFile } from '../base/hash.ts';
 import { formatInstant, parseInstant } from '../base/time.ts';
 import type { Download } from '../net/downloader.ts';
 import { DownloadError } from '../net/errors.ts';
-import { restAfterFailures } from '../net/rules.ts';
+import { dueAgainAt } from '../net/rules.ts';
 import type { ThreadFile } from '../thread/model.ts';
 import { ASSET_FILES } from './layout.ts';
 import { type ManifestEntry, savedName } from './manifest.ts';
@@ -93,7 +93,7 @@ export class FileSaver {
       const entry = this.#files.manifest.find(file);
       if (!entry) return true;
       const givenUp = entry.asset_expired || (entry.error && !entry.failures);
-      return !this.#has(file) && !givenUp && (retryTime(entry) ?? 0) <= now;
+      return !this.#has(file) && !givenUp && (retryTime(entry, now) ?? 0) <= now;
     });
   }
 
@@ -217,6 +217,6 @@ async function sniffExtension(path: string): Promise<string | undefined> {
   return (await fileTypeFromFile(path).catch(() => undefined))?.ext;
 }
 
-function retryTime({ failures, failed_at }: ManifestEntry): number | undefined {
-  return failures ? (parseInstant(failed_at) ?? 0) + restAfterFailures(failures) : undefined;
+function retryTime({ failures, failed_at }: ManifestEntry, now = Date.now()): number | undefined {
+  return failures ? dueAgainAt(failures, parseInstant(failed_at) ?? 0, now) : undefined;
 }

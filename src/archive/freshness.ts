@@ -1,6 +1,6 @@
 /** Decides from a listing's row and the state alone whether a thread must be fetched. */
 import { parseInstant } from '../base/time.ts';
-import { restAfterFailures } from '../net/rules.ts';
+import { dueAgainAt, LONGEST_REST } from '../net/rules.ts';
 import { type LibraryRow, rowTime } from './library.ts';
 import type { RowStamp } from './thread-record.ts';
 import { type Copy, type ThreadState, verdictTime } from './thread-state.ts';
@@ -31,8 +31,7 @@ export function actionFor(
   }
   const { copy } = state;
   if (!copy) return 'new';
-  const filesAreDue =
-    copy.retry_files_at !== undefined && (full || (parseInstant(copy.retry_files_at) ?? 0) <= now);
+  const filesAreDue = copy.retry_files_at !== undefined && (full || isDue(copy.retry_files_at, now));
   return copy.pending || filesAreDue || !isCurrent(copy, row, now) ? 'updated' : 'done';
 }
 
@@ -40,14 +39,19 @@ export function needsFetch(action: Action): boolean {
   return action === 'new' || action === 'updated';
 }
 
-/** When a thread that failed is next due. A failure dated in the future shows a wrong clock, and earns no rest. */
+/** When a thread that failed is next due. */
 export function retryTime(state: ThreadState, now: number): number {
-  const failedAt = parseInstant(state.failed_at) ?? 0;
-  return failedAt > now ? now : failedAt + restAfterFailures(state.failures ?? 1);
+  return dueAgainAt(state.failures ?? 1, parseInstant(state.failed_at) ?? 0, now);
 }
 
 export function stampOf(row: LibraryRow): RowStamp {
   return { time: row.lastUpdated, query_count: row.query_count ?? null, status: row.status ?? null };
+}
+
+/** A time beyond the longest rest was set by a wrong clock. */
+function isDue(time: string, now: number): boolean {
+  const wait = (parseInstant(time) ?? 0) - now;
+  return wait <= 0 || wait > LONGEST_REST;
 }
 
 function isCurrent(copy: Copy, row: LibraryRow, now: number): boolean {

@@ -39,6 +39,11 @@ export function exitCodeOf(error: unknown): number {
   return error instanceof AppError ? error.exitCode : EXIT.fatal;
 }
 
+/** Of two reasons to stop, the one to report: the first, unless it only says "run again later". */
+export function graverError(first: unknown, second: unknown): unknown {
+  return first && (!second || exitCodeOf(first) !== EXIT.incomplete) ? first : second;
+}
+
 /** Whether only the user can help, by signing in or answering a challenge. */
 export function needsSignIn(error: unknown): error is AppError {
   return error instanceof AppError && error.exitCode === EXIT.signIn;

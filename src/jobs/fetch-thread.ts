@@ -26,7 +26,9 @@ export async function archiveThread(
   const raw: RawThread = {};
   const arrival: Arrival = { ...known, raw, via: account.key, asOf: Date.now() };
   try {
-    raw.plain = joinPages(await fetchThreadPages(service, order.uuid, 'plain', visit));
+    raw.plain = joinPages(
+      await fetchThreadPages(service, order.uuid, 'plain', visit, order.row?.query_count),
+    );
     if (needsBlocks(parseThread(raw, { listedMode: row?.mode ?? undefined }))) {
       raw.blocks = joinPages(await fetchThreadPages(service, order.uuid, 'blocks', visit));
     }

@@ -1,5 +1,5 @@
 /** The one loop of every paced job: go on after a failed item, stop for a dead login or an outage. */
-import { EXIT, exitCodeOf, SignInError, TryLaterError } from '../base/errors.ts';
+import { graverError, SignInError, TryLaterError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 import { SECOND } from '../base/time.ts';
 import {
@@ -76,8 +76,7 @@ export async function runPaced<Item>(job: OnlineJob, work: PacedWork<Item>): Pro
   try {
     await work.checkpoint?.(true);
   } catch (error) {
-    // A disk error outranks "run again later", which would also claim that progress is saved.
-    if (!stoppedBy || exitCodeOf(stoppedBy) === EXIT.incomplete) stoppedBy = error;
+    stoppedBy = graverError(stoppedBy, error);
   }
   return { failures: [...failures.values()], remaining: queue.length - position, stoppedBy };
 }

@@ -82,6 +82,11 @@ async function fetchListing(job: OnlineJob, before: Library | undefined, full: b
     const listing = await listLibrary(session.service, {
       watermark: full ? undefined : parseInstant(before?.watermark),
       onProgress: (listed) => report({ type: 'activity', text: `Listed ${count(listed, 'thread')}` }),
+      onPinnedFailure: ({ message }) =>
+        warn(
+          job,
+          `Could not list the pinned threads (${message}). Any that the main list leaves out are missed.`,
+        ),
     });
     if (listing.threads.length > 0) return listing;
     if (before?.threads.length) throw new EmptyPageError();

@@ -1,4 +1,5 @@
 /** The steps of a longer job, each adding how it ended to the job's `result`. */
+import { graverError } from '../base/errors.ts';
 import type { JobResult } from './job.ts';
 
 /** Runs nothing once the job has stopped. */
@@ -17,10 +18,10 @@ export async function runFinalStep<Step extends JobResult>(
   try {
     const ended = await step();
     result.failures.push(...ended.failures);
-    result.stoppedBy ??= ended.stoppedBy;
+    result.stoppedBy = graverError(result.stoppedBy, ended.stoppedBy);
     return ended;
   } catch (error) {
-    result.stoppedBy ??= error;
+    result.stoppedBy = graverError(result.stoppedBy, error);
     return undefined;
   }
 }

@@ -31,9 +31,16 @@ export function backoffDuration(delay: DelayRange, failures: number, random: num
   return Math.min(delay.max * 3 ** Math.min(failures, 8) * jitter, MAX_BACKOFF);
 }
 
-/** E5: how long a thread or file rests after failing in this many runs in a row. */
-export function restAfterFailures(failures: number): number {
-  return failures < 3 ? 0 : Math.min(2 ** (failures - 3), 30) * DAY;
+/** E5 */
+export const LONGEST_REST = 30 * DAY;
+
+/**
+ * E5: when a thread or file is due again after failing in this many runs in a row. A failure that is dated
+ * in the future shows a wrong clock, and earns no rest.
+ */
+export function dueAgainAt(failures: number, failedAt: number, now: number): number {
+  if (failedAt > now) return now;
+  return failedAt + (failures < 3 ? 0 : Math.min(2 ** (failures - 3) * DAY, LONGEST_REST));
 }
 
 /** B4: the header is a number of seconds or a date. */

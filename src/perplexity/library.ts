@@ -1,4 +1,5 @@
 import { parseInstant } from '../base/time.ts';
+import { BadReplyError } from '../net/errors.ts';
 import { pagesOf } from './paging.ts';
 import { type ListedThread, readRows } from './rows.ts';
 import type { Service } from './service.ts';
@@ -15,12 +16,14 @@ export interface ListingOptions {
   /** Stop after a page that ends at or below this time. Without it, list everything. */
   watermark?: number | undefined;
   onProgress?: (listed: number) => void;
+  /** The pinned list mostly repeats the main one, so a service that no longer offers it does not stop a run. */
+  onPinnedFailure?: (error: BadReplyError) => void;
 }
 
 /** The account's threads, newest first. An empty result may also mean that the login is dead. */
 export async function listLibrary(
   service: Service,
-  { watermark, onProgress }: ListingOptions,
+  { watermark, onProgress, onPinnedFailure }: ListingOptions,
 ): Promise<Listing> {
   const threads = new Map<string, ListedThread>();
   for await (const page of pagesOf((offset) => fetchLibraryPage(service, offset))) {
@@ -32,7 +35,13 @@ export async function listLibrary(
     }
   }
   if (threads.size > 0) {
-    const pinned = await service.json({ path: '/rest/thread/list_pinned_ask_threads', body: {} }, readRows);
+    const pinned = await service
+      .json({ path: '/rest/thread/list_pinned_ask_threads', body: {} }, readRows)
+      .catch((error) => {
+        if (!onPinnedFailure || !(error instanceof BadReplyError)) throw error;
+        onPinnedFailure(error);
+        return [];
+      });
     for (const thread of pinned) if (!threads.has(thread.uuid)) threads.set(thread.uuid, thread);
   }
   return { threads: [...threads.values()], complete: true };

@@ -30,6 +30,7 @@ export async function fetchThreadPages(
   uuid: string,
   form: ReplyForm,
   visit?: Visit,
+  turnsListed = 0,
 ): Promise<JsonObject[]> {
   const path = `/rest/thread/${encodeURIComponent(uuid)}`;
   const query = { limit: PAGE_SIZE, offset: 0, from_first: true, ...(form === 'blocks' && SCHEMATIZED) };
@@ -39,14 +40,14 @@ export async function fetchThreadPages(
   do {
     const gap = form === 'blocks' && pages.length === 0 ? { gap: BLOCKS_GAP } : {};
     const call = { path, query: { ...query, ...(cursor && { cursor }) }, visit, ...gap };
-    const page = await service.json(call, (json) => checkPage(asObject(json), seen));
+    const page = await service.json(call, (json) => checkPage(asObject(json), seen, turnsListed));
     pages.push(page);
     cursor = page.has_next_page === false ? '' : asString(page.next_cursor);
   } while (cursor);
   return pages;
 }
 
-function checkPage(page: JsonObject, seen: Set<string>): JsonObject {
+function checkPage(page: JsonObject, seen: Set<string>, turnsListed: number): JsonObject {
   const entries = asObjects(page.entries);
   const known = seen.size;
   for (const entry of entries) {
@@ -55,7 +56,9 @@ function checkPage(page: JsonObject, seen: Set<string>): JsonObject {
   }
   if (seen.size === 0) throw new BadReplyError('the reply holds no turns');
   if (seen.size === known) throw new BadReplyError('a further page of the thread adds no turn');
-  if (page.has_next_page === true && !page.next_cursor && entries.length >= PAGE_SIZE) {
+  // `has_next_page` alone is not believed: a last page may carry it too.
+  const seemsShort = entries.length >= PAGE_SIZE || seen.size < turnsListed;
+  if (page.has_next_page === true && !page.next_cursor && seemsShort) {
     throw new BadReplyError('the thread has more pages, but the reply names no next one');
   }
   return page;

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { isPrivate } from '../../src/net/addresses.ts';
 import { Clock } from '../../src/net/clock.ts';
 import { Downloader } from '../../src/net/downloader.ts';
-import { restAfterFailures } from '../../src/net/rules.ts';
+import { dueAgainAt } from '../../src/net/rules.ts';
 
 async function serve(handle) {
   const server = createServer(handle).listen(0, '127.0.0.1');
@@ -68,6 +68,7 @@ test('a file over the size limit is refused before it is read', async () => {
 });
 
 test('what keeps failing is tried in the next two runs, then after 1, 2, 4… up to 30 days (E5)', () => {
-  const days = [1, 2, 3, 4, 5, 6, 7, 8, 99].map((failures) => restAfterFailures(failures) / 86_400_000);
+  const days = [1, 2, 3, 4, 5, 6, 7, 8, 99].map((failures) => dueAgainAt(failures, 0, 0) / 86_400_000);
   expect(days).toEqual([0, 0, 1, 2, 4, 8, 16, 30, 30]);
+  expect(dueAgainAt(9, 5000, 1000), 'a failure dated in the future').toBe(1000);
 });

@@ -284,3 +284,23 @@ test('a thread that --keep-going tried twice still gets its next two runs (E5, B
   await batch();
   expect(world.folders().size).toBe(3);
 });
+
+test('a thread that announces more pages and names none is an error if the listing counts more turns (E6)', async () => {
+  const { world, threads, faults, batch } = await worldWith(2);
+  const [short, whole] = threads;
+  const replies = threads.map((thread) => ({ ...thread.reply(), has_next_page: true, next_cursor: null }));
+  short.appendTurn();
+  for (const [index, thread] of threads.entries()) faults.add({ thread, body: replies[index] });
+  expect(await batch()).toMatchObject({ code: 3, stdout: expect.stringContaining('has more pages') });
+  expect([...world.folders().keys()]).toEqual([whole.uuid]);
+});
+
+test('a pinned list that the service no longer offers is named and stops nothing', async () => {
+  const { world, faults, batch } = await worldWith(2);
+  faults.add({ kind: 'pinned', status: 404 });
+  expect(await batch()).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('pinned threads (HTTP 404'),
+  });
+  expect(world.folders().size).toBe(2);
+});

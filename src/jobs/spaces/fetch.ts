@@ -5,7 +5,7 @@ import { readSyncRecord, updateSyncRecord } from '../../archive/sync-record.ts';
 import { oneLine } from '../../base/text.ts';
 import { formatInstant, parseInstant } from '../../base/time.ts';
 import { RefusedError, RequestError } from '../../net/errors.ts';
-import { REQUEST_GAP, restAfterFailures } from '../../net/rules.ts';
+import { dueAgainAt, REQUEST_GAP } from '../../net/rules.ts';
 import { fetchSpace, isSpaceRefusal, SPACE_REFUSAL } from '../../perplexity/space-details.ts';
 import { listSpaces } from '../../perplexity/spaces.ts';
 import { type JobResult, type OnlineJob, warn } from '../job.ts';
@@ -138,7 +138,7 @@ function withError(record: SpaceRecord, error: RequestError): SpaceRecord {
 function isDue(record: SpaceRecord | undefined): boolean {
   if (record?.instructions !== undefined) return false;
   if (!record?.failures) return !record?.error;
-  return (parseInstant(record.failed_at) ?? 0) + restAfterFailures(record.failures) <= Date.now();
+  return dueAgainAt(record.failures, parseInstant(record.failed_at) ?? 0, Date.now()) <= Date.now();
 }
 
 /** Each space once, under the name that its newest thread gives it. */
