@@ -1,8 +1,8 @@
 /** Puts a thread's files into `assets/files/` and keeps the manifest true at every step. */
 import { createHash } from 'node:crypto';
-import { createWriteStream, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { listNames, temporaryPath } from '../base/files.ts';
 import { sha256, sha256OfFile } from '../base/hash.ts';
 import { formatInstant, parseInstant } from '../base/time.ts';
@@ -50,7 +50,7 @@ export async function stageFile(
     }
   }
   try {
-    await pipeline(hashed, createWriteStream(path, { flush: true }));
+    await writeFile(path, hashed(), { flush: true });
   } catch (error) {
     rmSync(path, { force: true });
     throw error;

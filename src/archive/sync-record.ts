@@ -4,14 +4,21 @@ import { asObject, type JsonObject } from '../base/json.ts';
 import type { Archive } from './archive.ts';
 import { toJson } from './layout.ts';
 
+/** The last `batch` or `sync`. One that is `running` while its process is not was killed. */
+export interface LastRun {
+  at: string;
+  result: 'running' | 'ok' | 'failed';
+  error?: string;
+  pid?: number;
+}
+
 export interface SyncRecord extends JsonObject {
   user_id?: string;
   /** The last finished listing, the last that reached the end, and how many stopped early since. */
   extracted_at?: string;
   last_full_index_at?: string;
   incremental_runs_since_full?: number;
-  /** The last `batch` or `sync`. One that is `running` while no process is was killed. */
-  last_run?: { at: string; result: 'running' | 'ok' | 'failed'; error?: string | undefined; pid?: number };
+  last_run?: LastRun;
   /** For each backfill, the items that it tried and could not settle, longest ago first. */
   unsettled?: Record<string, string[] | undefined>;
   /** The slugs of the account's spaces when they were last listed. */

@@ -23,7 +23,10 @@ export const DATE_ADVICE = 'Give a date like 2026-05-01, or a number of days lik
 /** A date or time (UTC unless it names a zone), or a number of days back such as `30d`. */
 export function parseSince(text: string): number | undefined {
   const days = /^(\d+)d$/.exec(text)?.[1];
-  return days ? Date.now() - Number(days) * DAY : parseInstant(text);
+  if (days) return Date.now() - Number(days) * DAY;
+  // `Date.parse` takes 31 February for 3 March.
+  const date = text.slice(0, 10);
+  return formatInstant(parseInstant(date) ?? 0).startsWith(date) ? parseInstant(text) : undefined;
 }
 
 /** The same, but a date without a time means the end of that day. */

@@ -1,10 +1,8 @@
 /** Brings the archive up to date with one account: list, plan, fetch what changed. */
 import type { Catalog } from '../archive/catalog.ts';
 import { actionFor, needsFetch } from '../archive/freshness.ts';
-import { updateSyncRecord } from '../archive/sync-record.ts';
 import { ThreadWriter } from '../archive/thread-writer.ts';
-import { describeError } from '../base/errors.ts';
-import { count, firstCharacters, oneLine } from '../base/text.ts';
+import { firstCharacters, oneLine } from '../base/text.ts';
 import { formatInstant } from '../base/time.ts';
 import { GoneError, ItemRefusedError, RefusedError, type RequestError } from '../net/errors.ts';
 import { BLOCKS_GAP } from '../net/rules.ts';
@@ -88,42 +86,6 @@ async function fetchChanges(
     catalog: () => catalog,
   };
 }
-
-/** Runs a `batch` or `sync` as the only one for its account, and notes for `status` how it went. */
-export async function asAccountRun<Result extends JobResult>(
-  job: OnlineJob,
-  run: () => Promise<Result>,
-): Promise<Result> {
-  const { archive } = job;
-  const account = job.session.account.key;
-  archive.claimBatch(account);
-  const note = (result: 'running' | 'ok' | 'failed', error?: string) =>
-    updateSyncRecord(archive, account, () => ({
-      last_run: {
-        at: formatInstant(Date.now()),
-        result,
-        error,
-        ...(result === 'running' && { pid: process.pid }),
-      },
-    }));
-
-  await note('running');
-  try {
-    const result = await run();
-    const { failures, stoppedBy } = result;
-    const problem = stoppedBy
-      ? describeError(stoppedBy)
-      : failures.length > 0 && count(failures.length, 'failure');
-    await (problem ? note('failed', problem).catch(keepFirstError) : note('ok'));
-    return result;
-  } catch (error) {
-    await note('failed', describeError(error)).catch(keepFirstError);
-    throw error;
-  }
-}
-
-/** A full disk also fails the note about it. The record then still says `running`, which reads as failed. */
-function keepFirstError(): void {}
 
 async function fetchPlanned(
   job: OnlineJob,

@@ -11,10 +11,6 @@ const THREAD_PATH = /(?:^|\/)(?:search|thread|computer\/tasks)\/([^/]+)/;
 const THREAD_LINK = /perplexity\.ai\/(?:search|thread|computer\/tasks)\/([\w.%-]{1,300})/gi;
 const EVERY_UUID = new RegExp(UUID, 'gi');
 
-export function isUuid(text: string): boolean {
-  return text.length === 36 && UUID.test(text);
-}
-
 export function threadUrl(uuid: string, mode?: string): string {
   return `${SERVICE_ORIGIN}/${mode === 'computer' ? 'computer/tasks' : 'search'}/${encodeURIComponent(uuid)}`;
 }

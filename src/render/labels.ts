@@ -1,6 +1,6 @@
 /** The words in which modes, statuses and times are shown. */
 import { formatInstant } from '../base/time.ts';
-import type { Mode, Run, Status } from '../thread/model.ts';
+import type { Mode, Run, Status, Step } from '../thread/model.ts';
 
 export const MODE_LABELS: Record<Mode, string> = {
   search: 'Search',
@@ -36,4 +36,9 @@ export function runLabel({ kind, headline, model }: Run): string {
 /** `2026-07-30 08:00 UTC`. */
 export function timeLabel(instant: number | undefined): string {
   return instant === undefined ? '' : `${formatInstant(instant).slice(0, 16).replace('T', ' ')} UTC`;
+}
+
+/** Empty for a step that holds a run, since the run's own status is the more dependable one. */
+export function stepStatusLabel({ status, items }: Step): string {
+  return items.some(({ kind }) => kind === 'run') && status.kind !== 'unknown' ? '' : statusLabel(status);
 }

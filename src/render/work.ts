@@ -14,7 +14,7 @@ import {
   tableCell,
   webLink,
 } from './escape.ts';
-import { runLabel, statusLabel } from './labels.ts';
+import { runLabel, statusLabel, stepStatusLabel } from './labels.ts';
 import type { Page } from './page.ts';
 
 /** Where steps are shown: the page, what their `[n]` marks mean, and the level of their headings. */
@@ -30,10 +30,9 @@ export function renderSteps(steps: Step[], place: Place): string {
   return paragraphs(steps.map((step) => renderStep(step, place)));
 }
 
-function renderStep({ title, tool, status, items }: Step, place: Place): string {
-  // A run states its own status, which is the more dependable one.
-  const mark =
-    items.some(({ kind }) => kind === 'run') && status.kind !== 'unknown' ? '' : statusLabel(status);
+function renderStep(step: Step, place: Place): string {
+  const { title, tool, items } = step;
+  const mark = stepStatusLabel(step);
   const name = title.trim() && `**${escapeText(title)}**`;
   const header = facts([name, tool?.trim() && codeSpan(tool), mark && `*${escapeText(mark)}*`]);
   return paragraphs([header, ...items.map((item) => renderItem(item, place))]);

@@ -42,6 +42,7 @@ test.each([
   [['batch', '--delay-max', 'Infinity'], {}, 'number of seconds'],
   [['batch', '--limit', '-1'], {}, 'whole number'],
   [['batch', '--since', 'May'], {}, 'a date like'],
+  [['batch', '--since', '2026-02-31'], {}, 'a date like'],
   [['batch', '--delay'], {}, 'unknown option'],
   [['export', 'https://example.com/'], {}, 'names no thread'],
   [['frobnicate'], {}, 'unknown command'],

@@ -179,6 +179,15 @@ test.each([
   });
 });
 
+test('status shows that the last run could not sign in', async () => {
+  const { world, batch } = await worldWith(1);
+  await batch();
+  world.sim.logins.expire('alice');
+  await batch();
+  const [{ last_sync }] = (await world.export('status', '--json')).json.accounts;
+  expect(last_sync).toMatchObject({ result: 'failed', error: expect.stringContaining('pplx-export login') });
+});
+
 test('three refusals in a row end the run, and the next one skips what is archived (A2, E3)', async () => {
   const { world, faults, batch } = await worldWith(8);
   faults.add({ kind: 'thread', skip: 2, times: ALWAYS, status: 401 });

@@ -2,7 +2,8 @@ import { resolve } from 'node:path';
 import { namedAccount } from '../../accounts/account.ts';
 import { describeError } from '../../base/errors.ts';
 import { count } from '../../base/text.ts';
-import { asAccountRun, type BatchResult, runBatch } from '../../jobs/batch.ts';
+import { asAccountRun, noteFailedStart } from '../../jobs/account-run.ts';
+import { type BatchResult, runBatch } from '../../jobs/batch.ts';
 import type { JobResult, OnlineJob } from '../../jobs/job.ts';
 import type { PlanOptions } from '../../jobs/plan.ts';
 import type { Context } from '../context.ts';
@@ -18,14 +19,22 @@ export async function run(context: Context, flags: PlanOptions): Promise<void> {
 export function withAccountRun<Result extends JobResult>(
   context: Context,
   work: (job: OnlineJob) => Promise<Result>,
-  options = sessionOptions(context),
 ): Promise<Result> {
+  const options = sessionOptions(context);
+  const { archive, flags } = context;
+  const name = namedAccount(options.config, flags.account);
   // A second batch must end at once, before its probe has waited in line to learn whose account it is.
-  const { account, cookies = '' } = context.flags;
-  context.archive.claimBatch(
-    namedAccount(options.config, account) ?? `whoever is in ${cookies && resolve(cookies)}`,
-  );
-  return withOnlineJob(context, (job) => asAccountRun(job, () => work(job)), options);
+  archive.claimBatch(name ?? `whoever is in ${flags.cookies ? resolve(flags.cookies) : 'the saved login'}`);
+
+  let signedIn = false;
+  const run = (job: OnlineJob) => {
+    signedIn = true;
+    return asAccountRun(job, () => work(job));
+  };
+  return withOnlineJob(context, run, options).catch(async (error) => {
+    if (!signedIn) await noteFailedStart(archive, name, error);
+    throw error;
+  });
 }
 
 export function batchJson(

@@ -2,7 +2,7 @@
 import { html } from 'hono/html';
 import { count } from '../../base/text.ts';
 import { paragraphs, webLink } from '../../render/escape.ts';
-import { runLabel, statusLabel } from '../../render/labels.ts';
+import { runLabel, statusLabel, stepStatusLabel } from '../../render/labels.ts';
 import { LAST_MESSAGE_NOTE, renderSteps } from '../../render/work.ts';
 import type { Item, Run, Source, Step, Todo } from '../../thread/model.ts';
 import { itemsIn } from '../../thread/walk.ts';
@@ -32,9 +32,9 @@ export function work(
   return entries.length > 0 && fold('work', count(entries.length, 'step'), list('steps', entries));
 }
 
-function stepHeader({ title, tool, status, items }: Step): Content {
-  // A run states its own status, which is the more dependable one.
-  const mark = items.some(({ kind }) => kind === 'run') ? '' : statusLabel(status);
+function stepHeader(step: Step): Content {
+  const { title, tool } = step;
+  const mark = stepStatusLabel(step);
   const parts = [title.trim() && html`<b>${title}</b>`, tool?.trim() && html`<code>${tool}</code>`, mark];
   return parts.some(Boolean) && html`<div class="step-title">${facts(parts)}</div>`;
 }
