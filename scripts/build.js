@@ -1,6 +1,6 @@
 // Bundles both programs into dist/. Each command becomes a chunk that loads only when it runs.
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { build, transform } from 'esbuild';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -22,14 +22,17 @@ const { metafile, outputFiles } = await build({
   write: false,
   logLevel: 'warning',
   external: [...Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }), 'bun:sqlite'],
-  // The cookie importer asks for node:sqlite, which Node 20 lacks.
-  alias: { 'node:sqlite': './src/base/node-sqlite.ts' },
+  plugins: [
+    { name: 'sqlite', setup: (bundler) => bundler.onResolve({ filter: /^node:sqlite$/ }, resolveSqlite) },
+  ],
 });
 
 // esbuild splits only ES modules, but Node starts CommonJS in little more than half the time.
 mkdirSync('dist');
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 for (const { path, text } of outputFiles) {
+  if (text.includes('__esm('))
+    throw new Error(`${path} sets exports late, which the footer below would miss.`);
   const { code } = await transform(text, {
     format: 'cjs',
     platform: 'node',
@@ -37,6 +40,8 @@ for (const { path, text } of outputFiles) {
     supported: { 'dynamic-import': false },
     define: { 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
     minifyWhitespace: true,
+    // Plain values are quicker to reach than esbuild's getters.
+    footer: 'module.exports = { ...module.exports };',
     logLevel: 'warning',
   });
   writeFileSync(path, code);
@@ -56,6 +61,11 @@ await build({
 
 for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', bundledPackages(metafile).map(licenceOf).join('\n\n\n'));
+
+/** The cookie importer imports node:sqlite, which Node 20 lacks. undici requires it for a cache that we do not use. */
+function resolveSqlite({ kind }) {
+  return kind === 'require-call' ? { external: true } : { path: resolve('src/base/node-sqlite.ts') };
+}
 
 function bundledPackages({ inputs }) {
   const folders = Object.keys(inputs).flatMap(

@@ -14,6 +14,8 @@ import { basename, dirname, join } from 'node:path';
 import { errorCode } from './errors.ts';
 import { tryParseJson } from './json.ts';
 
+const decoder = new TextDecoder();
+
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_FOLDER = 0o700;
 
@@ -34,7 +36,7 @@ export function readText(path: string): string | undefined {
 
 /** A file that a person saved, read without its byte order mark. Throws when it is missing. */
 export function readUserText(path: string | number): string {
-  return new TextDecoder().decode(readFileSync(path));
+  return decoder.decode(readFileSync(path));
 }
 
 /** Undefined when the file is missing or is not JSON. */

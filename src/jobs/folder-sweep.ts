@@ -9,7 +9,7 @@ import { breathe, type OfflineJob } from './job.ts';
 
 /** Below this, starting the workers takes longer than they save. */
 const WORTH_WORKERS = 400;
-const FOLDERS_PER_TASK = 16;
+const FOLDERS_PER_TASK = 24;
 /** A sync that needs a thread's lock waits for no more than this many folders. */
 const FOLDERS_PER_LOCK = 1024;
 

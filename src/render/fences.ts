@@ -13,13 +13,14 @@ const OPENING_AFTER_TEXT = /(?<![`\\])`{3,}[\w+#-]*$/;
 const CLOSING = /^([ \t>]*)(`{3,}|~{3,})\s*((?:\[\d+\]\s*)*)$/;
 const LIST_ITEM = /^ *(?:[-*+]|\d{1,9}[.)])\s+\S/;
 const INDENTED = /^(?: {4}|\t)/;
-const MAYBE_CODE = /```|~~~|(?:^|\n\n)(?: {4}|\t)/;
+const SIGNS_OF_CODE = ['```', '~~~', '\n\n    ', '\n\n\t'];
 /** How far a closing fence may be indented beyond its container. */
 const CLOSING_SLACK = 3;
 
 /** Joined with line breaks, the chunks are the text again, with every fence on its own line and closed. */
 export function splitCode(markdown: string): Chunk[] {
-  if (!MAYBE_CODE.test(markdown)) return [{ isCode: false, text: markdown }];
+  const mayHoldCode = INDENTED.test(markdown) || SIGNS_OF_CODE.some((sign) => markdown.includes(sign));
+  if (!mayHoldCode) return [{ isCode: false, text: markdown }];
   const lines = markdown.split('\n');
   const chunks: Chunk[] = [];
   const add = (isCode: boolean, text: string) => {

@@ -29,6 +29,7 @@ export class Shared {
   readonly filesByUrl = new Map<string, ThreadFile>();
   readonly versionedFamilies = new Set<string>();
   readonly sourceLines = new Map<Source, string>();
+  readonly sourceLists = new Map<Source[], string>();
   readonly answers = new Map<Answer, { level: number; markdown: string }>();
 
   constructor({ thread, superseded, files }: RenderInput) {
@@ -68,7 +69,11 @@ export class Page {
 
   /** The list that `[n]` marks count in. */
   numberedSources(sources: Source[]): string {
-    return sources.map((source, index) => `${index + 1}. ${this.source(source)}`).join('\n');
+    const list =
+      this.#shared.sourceLists.get(sources) ??
+      sources.map((source, index) => `${index + 1}. ${this.source(source)}`).join('\n');
+    if (this.#shared.filesByUrl.size === 0) this.#shared.sourceLists.set(sources, list);
+    return list;
   }
 
   source(source: Source): string {
