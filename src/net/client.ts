@@ -10,6 +10,7 @@ import { type Patience, type Surroundings, Watchdog } from './watchdog.ts';
 
 const MAX_REPLY_MEGABYTES = 200;
 const TOO_MANY_REQUESTS = 429;
+const STATUS_SAYS_ALL = new Set([401, 403, TOO_MANY_REQUESTS]);
 
 export interface ApiRequest extends HttpRequest, Pace, Patience {}
 
@@ -116,7 +117,11 @@ export class Client {
 
   async #readJson(reply: HttpReply): Promise<unknown> {
     const tooLarge = () => new BadReplyError(`the reply is over ${MAX_REPLY_MEGABYTES} MB`);
-    const text = await readAll(withinLimit(reply, MAX_REPLY_MEGABYTES * 1e6, tooLarge));
+    const text = await readAll(withinLimit(reply, MAX_REPLY_MEGABYTES * 1e6, tooLarge)).catch((error) => {
+      // A refusal or a rate limit is one even if its explanation breaks off.
+      if (error instanceof TransientError && STATUS_SAYS_ALL.has(reply.status)) return '';
+      throw error;
+    });
     const json = tryParseJson(text);
     const failure = this.#options.classify({ status: reply.status, headers: reply.headers, text, json });
     if (failure) throw failure;

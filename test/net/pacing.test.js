@@ -214,7 +214,9 @@ describe('replies', () => {
     ['E2', { status: 502, body: '<html>Bad gateway</html>' }, 'TransientError', 3],
     ['E2', { error: 'ECONNRESET' }, 'TransientError', 3],
     ['E2', { body: { error_code: 'RATE_LIMITED' } }, 'TransientError', 3],
+    ['E2', { breaks: true }, 'TransientError', 3],
     ['E3', { status: 401 }, 'RefusedError', 1],
+    ['E3', { status: 401, breaks: true }, 'RefusedError', 1],
     [
       'E3',
       { status: 403, body: { detail: { error_code: 'VIEW_THREAD_NOT_ALLOWED' } } },

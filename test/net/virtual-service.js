@@ -23,7 +23,14 @@ export function virtualService() {
 
   const route = {
     async send({ url }, signal) {
-      const { status = 200, body = { ok: true }, headers = {}, takes = 0, error } = replies.shift() ?? {};
+      const {
+        status = 200,
+        body = { ok: true },
+        headers = {},
+        takes = 0,
+        error,
+        breaks,
+      } = replies.shift() ?? {};
       const request = { path: url.pathname, start: performance.now() };
       sent.push(request);
       await new Clock().sleep(takes, signal).finally(() => {
@@ -32,7 +39,7 @@ export function virtualService() {
       if (error)
         throw new TypeError('fetch failed', { cause: Object.assign(new Error(error), { code: error }) });
       const bytes = Buffer.from(typeof body === 'string' ? body : JSON.stringify(body));
-      return { status, headers: new Headers(headers), body: chunks(bytes) };
+      return { status, headers: new Headers(headers), body: chunks(bytes, breaks) };
     },
   };
 
@@ -69,6 +76,7 @@ export async function settle(work) {
   return outcome.value;
 }
 
-async function* chunks(bytes) {
+async function* chunks(bytes, breaks) {
   yield bytes;
+  if (breaks) throw new Error('terminated');
 }
