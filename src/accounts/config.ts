@@ -5,6 +5,7 @@ import { AppError } from '../base/errors.ts';
 import { ifPresent, readUserText } from '../base/files.ts';
 import { isObject, type JsonObject } from '../base/json.ts';
 import { expandHome, userFolders } from '../base/user-folders.ts';
+import { ASK_MODES, type ModelDefaults } from '../perplexity/ask-modes.ts';
 
 export interface AccountConfig {
   displayName: string | undefined;
@@ -21,7 +22,7 @@ export interface Config {
   userAgent: string | undefined;
   accounts: Map<string, AccountConfig>;
   botSpace: { uuid: string; slug: string } | undefined;
-  models: { lastRefreshed: string | undefined; autoRefresh: boolean };
+  models: { lastRefreshed: string | undefined; autoRefresh: boolean; defaults: ModelDefaults };
   /** Keys that turn on a feature of the Python tool that this program lacks. */
   unsupported: string[];
 }
@@ -49,7 +50,11 @@ export function parseConfig(text: string, location: Pick<Config, 'path' | 'chose
     userAgent: root.text('user_agent'),
     accounts: new Map(accounts.keys().map((name) => [name, readAccount(accounts.table(name))])),
     botSpace: botSpaceUuid ? { uuid: botSpaceUuid, slug: botSpace.text('slug') ?? '' } : undefined,
-    models: { lastRefreshed: models.text('last_refreshed'), autoRefresh: models.flag('auto_refresh') },
+    models: {
+      lastRefreshed: models.text('last_refreshed'),
+      autoRefresh: models.flag('auto_refresh'),
+      defaults: readModelDefaults(models),
+    },
     unsupported: ['auto_commit', 'auto_push'].filter((key) => root.flag(key)),
   };
 }
@@ -59,6 +64,14 @@ function readAccount(table: Table): AccountConfig {
     displayName: table.text('display_name'),
     email: table.text('email'),
     userId: table.text('user_id'),
+  };
+}
+
+function readModelDefaults(models: Table): ModelDefaults {
+  const byMode = models.table('mode_defaults');
+  return {
+    byMode: Object.fromEntries(ASK_MODES.map((mode) => [mode, byMode.text(mode)])),
+    council: models.texts('council_defaults'),
   };
 }
 
@@ -92,6 +105,12 @@ class Table {
     const value = this.#get(key) ?? '';
     if (value instanceof Date) return value.toISOString();
     return typeof value === 'string' ? value.trim() || undefined : this.#refuse(key, 'text in quotes');
+  }
+
+  texts(key: string): string[] {
+    const value = this.#get(key) ?? [];
+    const isTexts = Array.isArray(value) && value.every((item) => typeof item === 'string');
+    return isTexts ? value : this.#refuse(key, 'a list of texts in quotes');
   }
 
   flag(key: string): boolean {

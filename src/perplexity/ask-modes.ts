@@ -15,14 +15,21 @@ const MODE_MODELS: Record<AskMode, { key: string; builtIn: string }> = {
 const BUILT_IN_COUNCIL = ['gpt56_sol_thinking', 'claude50opusthinking', 'gemini31pro_high'];
 const COUNCIL_SIZE = { min: 2, max: 3 };
 
-export function defaultModel(mode: AskMode, catalogue: JsonObject = {}): string {
-  const { key, builtIn } = MODE_MODELS[mode];
-  return asString(asObject(catalogue.default_models)[key]) || builtIn;
+/** The config's defaults, which stand in for what the catalogue does not name. */
+export interface ModelDefaults {
+  byMode: Partial<Record<AskMode, string | undefined>>;
+  council: string[];
 }
 
-export function defaultCouncil(catalogue: JsonObject = {}): string[] {
-  const members = asArray(catalogue.agentic_research_compare_models).map(asString).filter(Boolean);
-  return members.length >= COUNCIL_SIZE.min ? members.slice(0, COUNCIL_SIZE.max) : BUILT_IN_COUNCIL;
+export function defaultModel(mode: AskMode, catalogue: JsonObject = {}, configured?: ModelDefaults): string {
+  const { key, builtIn } = MODE_MODELS[mode];
+  return asString(asObject(catalogue.default_models)[key]) || configured?.byMode[mode] || builtIn;
+}
+
+export function defaultCouncil(catalogue: JsonObject = {}, configured?: ModelDefaults): string[] {
+  const listed = asArray(catalogue.agentic_research_compare_models).map(asString).filter(Boolean);
+  const members = [listed, configured?.council ?? []].find(({ length }) => length >= COUNCIL_SIZE.min);
+  return members?.slice(0, COUNCIL_SIZE.max) ?? BUILT_IN_COUNCIL;
 }
 
 /** A council of the wrong size is not refused by the service: its stream hangs. */
@@ -40,9 +47,10 @@ export function chooseModels(
   mode: AskMode,
   wanted: string[] | undefined,
   catalogue: JsonObject | undefined,
+  configured: ModelDefaults,
 ): { model: string; councilModels: string[] | undefined } {
   return {
-    model: (mode === 'search' && wanted?.[0]) || defaultModel(mode, catalogue),
-    councilModels: mode === 'council' ? (wanted ?? defaultCouncil(catalogue)) : undefined,
+    model: (mode === 'search' && wanted?.[0]) || defaultModel(mode, catalogue, configured),
+    councilModels: mode === 'council' ? (wanted ?? defaultCouncil(catalogue, configured)) : undefined,
   };
 }

@@ -33,6 +33,22 @@ test('`models --refresh` saves the list that questions take their defaults from'
   expect(JSON.parse(readFileSync(join(dirname(world.configFile), 'models_cache.json')))).toEqual(body);
 });
 
+test('the defaults of the config apply until a list is saved', async () => {
+  const world = await createWorld();
+  world.writeConfig('[models]\ncouncil_defaults = ["a", "b"]\n[models.mode_defaults]\ncouncil = "chair"\n');
+  const askCouncil = () => world.ask('ask', 'Why?', '--mode', 'council', '--no-export');
+
+  await askCouncil();
+  expect(paramsSent(world)).toMatchObject({
+    model_preference: 'chair',
+    compare_model_preferences: ['a', 'b'],
+  });
+
+  await world.ask('models', '--refresh');
+  await askCouncil();
+  expect(paramsSent(world).model_preference).toBe('pplx_agentic_research');
+});
+
 test('with auto_refresh an old list is renewed before the question', async () => {
   const world = await createWorld();
   world.writeConfig(`${OLD}auto_refresh = true\n`);

@@ -38,7 +38,7 @@ export function checkQuestion({ question, mode = 'search', models, space, contin
 export async function prepareQuery(inquiry: Inquiry, request: Question, config: Config): Promise<Query> {
   const { job } = inquiry;
   const { question, mode = 'search', models, space, continues } = request;
-  const choice = chooseModels(mode, models, await currentCatalogue(job, config));
+  const choice = chooseModels(mode, models, await currentCatalogue(job, config), config.models.defaults);
   const unused = models?.filter((model) => model !== choice.model && !choice.councilModels?.includes(model));
   if (unused?.length) warn(job, `Not used in ${mode} mode: ${oneLine(unused.join(', '))}`);
 
