@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ANSWER, kindsSent, questionsSent, startAsk, worldWith } from './helpers.js';
+import { ANSWER, kindsSent, questionsSent, sse, startAsk, worldWith } from './helpers.js';
 
 test('a broken stream is taken up again', async () => {
   const world = await worldWith({ breakAfter: 4 });
@@ -29,6 +29,16 @@ test('a follow-up that the thread does not show yet never gets the answer before
   const { json } = await world.ask('ask', 'And?', '--continue', thread.uuid);
 
   expect(json.answer).toBe(ANSWER);
+});
+
+test('an error in the reconnected stream is checked against the thread', async () => {
+  const world = await worldWith({ breakAfter: 4 });
+  const body = sse([{ error_code: 'STREAM_NOT_FOUND' }]);
+  world.sim.faults.add({ kind: 'reconnect', body, headers: { 'content-type': 'text/event-stream' } });
+
+  const { code, json } = await world.ask('ask', 'Why?');
+
+  expect([code, json.answer]).toEqual([0, ANSWER]);
 });
 
 test('an answer that never finishes is not given, and `wait` collects it later', async () => {

@@ -25,7 +25,7 @@ export async function streamAnswer(inquiry: Inquiry, query: Query, continued?: s
     return await reconnect(service, inquiry.turn.id, { timeout, read });
   } catch (error) {
     // The thread itself can still be read, and shows whether the trouble is more than this endpoint's.
-    if (error instanceof RequestError) return 'broken';
+    if (error instanceof RequestError || error instanceof AnswerFailedError) return 'broken';
     throw error;
   }
 }
