@@ -41,6 +41,17 @@ test('an error in the reconnected stream is checked against the thread', async (
   expect([code, json.answer]).toEqual([0, ANSWER]);
 });
 
+test('an archived copy that lacks the follow-up is pointed out', async () => {
+  const world = await worldWith();
+  const thread = world.sim.library.add();
+  world.sim.faults.add({ kind: 'thread', times: 2, body: thread.reply('plain') });
+
+  const { json, stderr } = await world.ask('ask', 'And?', '--continue', thread.uuid);
+
+  expect(json.answer).toBe(ANSWER);
+  expect(stderr).toContain('The archived copy is not the finished thread yet');
+});
+
 test('an answer that never finishes is not given, and `wait` collects it later', async () => {
   const world = await worldWith({ breakAfter: 6, pendingReads: Infinity });
 

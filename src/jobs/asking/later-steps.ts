@@ -50,7 +50,7 @@ export async function takeLaterSteps(inquiry: Inquiry, result: AskResult, steps:
   }
   if (steps.export !== false) {
     await attempt(job, result, 'export', async () => {
-      stored = await archive(job, uuid, result);
+      stored = await archive(inquiry, uuid, result);
     });
     const reason = result.stepErrors.export;
     if (reason) result.failures.push({ id: uuid, title: inquiry.turn?.question ?? '', reason });
@@ -93,7 +93,8 @@ function contextOf({ contextUuid }: Inquiry): string {
   throw new AppError('the service named no context for the thread');
 }
 
-async function archive(job: OnlineJob, uuid: string, result: AskResult): Promise<StoredThread> {
+async function archive(inquiry: Inquiry, uuid: string, result: AskResult): Promise<StoredThread> {
+  const { job } = inquiry;
   job.report({ type: 'activity', text: 'Archiving the thread' });
   const written = await onceVisible(job, () => exportThread(job, uuid));
   const { folder, thread } = written.stored;
@@ -101,7 +102,7 @@ async function archive(job: OnlineJob, uuid: string, result: AskResult): Promise
   tally.add(job, written);
   result.failures.push(...tally.failures);
   result.saved = { folder, path: join(folder, CONVERSATION) };
-  if (!thread.finished)
+  if (!thread.finished || !inquiry.turnIn(thread))
     warn(job, 'The archived copy is not the finished thread yet. The next sync completes it.');
   return written.stored;
 }
