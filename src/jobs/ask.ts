@@ -1,7 +1,8 @@
 /** Asks a question and has its answer archived. A question costs credits, so it is sent once (E8). */
 import type { Config } from '../accounts/config.ts';
-import { Inquiry, type UpdateListener } from './asking/inquiry.ts';
+import { AnswerFailedError, Inquiry, type UpdateListener } from './asking/inquiry.ts';
 import { type LaterSteps, takeLaterSteps } from './asking/later-steps.ts';
+import { forgetFollowUp, turnsBeforeFollowUp } from './asking/open-follow-ups.ts';
 import { pollAnswer } from './asking/poll.ts';
 import { checkQuestion, prepareQuery, type Question } from './asking/query.ts';
 import { type AskResult, resultOf } from './asking/result.ts';
@@ -43,6 +44,7 @@ export async function askQuestion(
   } catch (error) {
     const isRefusal = !inquiry.uuid && !mayHaveArrived(error);
     if (isRefusal) throw explainFailure(error, 'Perplexity did not take the question');
+    if (continues && error instanceof AnswerFailedError) forgetFollowUp(continues);
     return resultOf(inquiry, error);
   }
   // A thread that was there before stays where its owner keeps it.
@@ -58,6 +60,8 @@ export async function awaitAnswer(
 ): Promise<AskResult> {
   if (options.export !== false) checkOwner(job);
   const inquiry = new Inquiry(job, options.timeout, onUpdate);
+  inquiry.wantsLast = true;
+  inquiry.earlierTurns = turnsBeforeFollowUp(job, uuid);
   inquiry.identify(uuid);
   try {
     await pollAnswer(inquiry, uuid, inquiry.timeout);
@@ -69,6 +73,7 @@ export async function awaitAnswer(
 
 async function finish(inquiry: Inquiry, steps: LaterSteps): Promise<AskResult> {
   const result = resultOf(inquiry);
+  if (inquiry.uuid && inquiry.isSettled && inquiry.earlierTurns > 0) forgetFollowUp(inquiry.uuid);
   await takeLaterSteps(inquiry, result, steps);
   return result;
 }

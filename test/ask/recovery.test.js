@@ -52,6 +52,20 @@ test('an archived copy that lacks the follow-up is pointed out', async () => {
   expect(stderr).toContain('The archived copy is not the finished thread yet');
 });
 
+test('`wait` after an interrupted follow-up never gives the answer before it', async () => {
+  const world = await worldWith({ silentAfter: 1 });
+  const thread = world.sim.library.add({ turns: [{ question: 'First?', answer: 'The old answer.' }] });
+  world.sim.faults.add({ kind: 'thread', times: 3, body: thread.reply('plain') });
+  const run = startAsk(world, ['ask', 'And?', '--continue', thread.uuid]);
+  await run.printed(/Thread: https/);
+  run.child.kill('SIGKILL');
+  await run.done;
+
+  const { code, json } = await world.ask('wait', thread.uuid);
+
+  expect([code, json.answer]).toEqual([0, ANSWER]);
+});
+
 test('an answer that never finishes is not given, and `wait` collects it later', async () => {
   const world = await worldWith({ breakAfter: 6, pendingReads: Infinity });
 

@@ -28,8 +28,10 @@ export class Inquiry {
   contextUuid: string | undefined;
   spaceUuid: string | undefined;
   turn: Turn | undefined;
-  /** How many turns come before the question's own. Undefined means that the thread's last is wanted. */
-  position: number | undefined;
+  /** How many turns are known to come before the question's own. */
+  earlierTurns = 0;
+  /** `wait` wants the thread's last turn, and a question the one that it added. */
+  wantsLast = false;
   readonly #onUpdate: UpdateListener;
 
   constructor(job: OnlineJob, timeout: number | undefined, onUpdate: UpdateListener) {
@@ -61,6 +63,7 @@ export class Inquiry {
   turnIn({ turns }: Thread): Turn | undefined {
     const known = turns.find(({ id }) => id === this.turn?.id);
     if (known) return known;
-    return this.position === undefined ? turns.findLast(({ isNotice }) => !isNotice) : turns[this.position];
+    const later = turns.slice(this.earlierTurns);
+    return this.wantsLast ? later.findLast(({ isNotice }) => !isNotice) : later[0];
   }
 }

@@ -42,7 +42,6 @@ export async function prepareQuery(inquiry: Inquiry, request: Question, config: 
   const unused = models?.filter((model) => model !== choice.model && !choice.councilModels?.includes(model));
   if (unused?.length) warn(job, `Not used in ${mode} mode: ${oneLine(unused.join(', '))}`);
 
-  inquiry.position = 0;
   inquiry.spaceUuid = space === undefined ? undefined : await findSpace(job, parseSpaceReference(space));
   const follows = continues ? await findPredecessor(inquiry, continues) : undefined;
   return { text: question, ...choice, ...userLocale(), spaceUuid: inquiry.spaceUuid, follows };
@@ -73,6 +72,6 @@ async function findPredecessor(inquiry: Inquiry, uuid: string): Promise<Predeces
   if (last && outcomeOf(last) === 'unfinished') {
     throw new AppError(`The thread is still being answered. Run \`pplx-ask wait ${uuid}\`, then ask again.`);
   }
-  inquiry.position = thread.turns.length;
+  inquiry.earlierTurns = thread.turns.length;
   return predecessorIn(raw);
 }

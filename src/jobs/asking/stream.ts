@@ -6,6 +6,7 @@ import { type Query, reconnect, sendQuery } from '../../perplexity/ask.ts';
 import { LiveEntry } from '../../thread/live-entry.ts';
 import { outcomeOf } from '../../thread/outcome.ts';
 import { AnswerFailedError, type Inquiry } from './inquiry.ts';
+import { noteFollowUp } from './open-follow-ups.ts';
 
 const FAILURE_LENGTH = 300;
 
@@ -57,6 +58,7 @@ async function follow(
 function share(inquiry: Inquiry, entry: LiveEntry, continued: string | undefined): void {
   const thread = entry.read();
   const [turn] = thread.turns;
+  if (continued && !inquiry.uuid) noteFollowUp(inquiry.job, continued, inquiry.earlierTurns);
   inquiry.identify(continued ?? thread.uuid);
   const hidesText = entry.hasGap && !entry.isComplete;
   inquiry.learn(thread, turn && hidesText ? { ...turn, answer: undefined } : turn);
