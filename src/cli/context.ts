@@ -12,6 +12,9 @@ import { Progress } from './progress.ts';
 const SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 };
 const CONFIG_CREATORS = ['pplx-export login', 'pplx-export init'];
 
+/** A line of a result. One that does not apply is left out. */
+export type Line = string | false | undefined;
+
 export class Context {
   /** Such as `pplx-export batch`. */
   readonly command: string;
@@ -56,9 +59,13 @@ export class Context {
   }
 
   /** Prints a command's result on stdout: `json` with `--json`, else the lines. */
-  print(json: unknown, lines: () => string[]): void {
+  print(json: unknown, lines: () => Line[]): void {
     this.progress.clear();
-    const text = this.flags.json ? jsonLine(json) : lines().join('\n');
+    const text = this.flags.json
+      ? jsonLine(json)
+      : lines()
+          .filter((line) => typeof line === 'string')
+          .join('\n');
     if (!text) return;
     this.progress.logFile?.write('INFO', text);
     process.stdout.write(`${text}\n`);

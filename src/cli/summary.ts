@@ -1,7 +1,31 @@
-/** The closing lines that the commands which write threads have in common. */
+/** The closing lines and figures that several commands have in common. */
+import { describeError } from '../base/errors.ts';
 import { count, oneLine } from '../base/text.ts';
-import type { Failure } from '../jobs/job.ts';
+import type { Failure, JobResult } from '../jobs/job.ts';
 import type { SurpriseCount, Tally } from '../jobs/tally.ts';
+import type { Context, Line } from './context.ts';
+
+export const DAMAGE_REMEDY = '`pplx-export verify --repair` queues damaged threads for the next sync.';
+
+/** Prints a result with its failures, and ends the command accordingly. */
+export function finish(
+  context: Context,
+  result: JobResult,
+  json: object,
+  lines: () => Line[],
+  remedy?: string,
+): void {
+  const { failures } = result;
+  context.print({ ...json, failures, stopped: stopReason(result) }, () => [
+    ...lines(),
+    ...failureLines(failures, remedy),
+  ]);
+  context.conclude(result);
+}
+
+export function stopReason({ stoppedBy }: JobResult): string | null {
+  return stoppedBy ? describeError(stoppedBy) : null;
+}
 
 /** `3 new, 1 updated`: the figures that are not zero. */
 export function figures(byLabel: Record<string, number>): string {
@@ -24,15 +48,28 @@ export function tallyJson({ failures: _, filesLost, keptEdits, ...counts }: Tall
 }
 
 /** Everything in a tally beyond its thread counts. */
-export function tallyLines({ files, filesLost, answering, keptEdits, surprises }: Tally): string[] {
+export function tallyLines(tally: Tally): Line[] {
+  const { files, filesLost, answering, keptEdits, surprises } = tally;
   return [
-    files + filesLost > 0 && `Files: ${figures({ saved: files, 'not obtainable': filesLost })}.`,
+    files + filesLost > 0 && filesLine(tally),
     answering > 0 && `${count(answering, 'thread')} still answering; the next sync fetches the rest.`,
-    ...keptEdits.map((path) => `Your hand edit is kept as ${path}`),
+    ...keptEditLines(keptEdits),
     ...surprises.map(describeSurprise),
     surprises.length > 0 &&
       'The raw JSON has all of it. If answers are missing, Perplexity may have changed: run `pplx-export doctor`.',
-  ].filter((line) => line !== false);
+  ];
+}
+
+export function remainingLine(remaining: number, noun: string): Line {
+  return remaining > 0 && `${count(remaining, noun)} still to do; run again to go on.`;
+}
+
+export function keptEditLines(keptEdits: string[]): string[] {
+  return keptEdits.map((path) => `Your hand edit is kept as ${path}`);
+}
+
+export function filesLine({ files, filesLost }: Tally): string {
+  return `Files: ${figures({ saved: files, 'not obtainable': filesLost })}.`;
 }
 
 function describeSurprise({ kind, name, count: amount, example }: SurpriseCount): string {

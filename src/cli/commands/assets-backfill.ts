@@ -5,8 +5,8 @@ import { openCatalog } from '../../jobs/job.ts';
 import { runStep } from '../../jobs/steps.ts';
 import { Tally } from '../../jobs/tally.ts';
 import type { Context } from '../context.ts';
-import { figures } from '../summary.ts';
-import { DAMAGE_REMEDY, finish, keptEditLines, online, remainingLine } from '../upkeep.ts';
+import { DAMAGE_REMEDY, filesLine, finish, keptEditLines, remainingLine } from '../summary.ts';
+import { online } from '../upkeep.ts';
 
 interface Flags {
   fetchBlocks?: boolean;
@@ -44,7 +44,7 @@ export async function run(context: Context, flags: Flags): Promise<void> {
     ...{ lacking_blocks: lacksBlocks(), missing_files: missingFiles(), remaining },
   };
   const lines = () => [
-    `Files: ${figures({ saved: files, 'not obtainable': filesLost })}.`,
+    filesLine(tally),
     updated > 0 && `Fetched raw_blocks.json for ${count(updated, 'thread')}.`,
     ...keptEditLines(keptEdits),
     remainingLine(remaining, 'thread'),

@@ -1,14 +1,13 @@
 import { resolve } from 'node:path';
 import { namedAccount } from '../../accounts/account.ts';
-import { describeError } from '../../base/errors.ts';
 import { count } from '../../base/text.ts';
 import { asAccountRun, noteFailedStart } from '../../jobs/account-run.ts';
 import { type BatchResult, runBatch } from '../../jobs/batch.ts';
 import type { JobResult, OnlineJob } from '../../jobs/job.ts';
 import type { PlanOptions } from '../../jobs/plan.ts';
-import type { Context } from '../context.ts';
+import type { Context, Line } from '../context.ts';
 import { sessionOptions, withOnlineJob } from '../online.ts';
-import { failureLines, figures, tallyJson, tallyLines } from '../summary.ts';
+import { failureLines, figures, stopReason, tallyJson, tallyLines } from '../summary.ts';
 
 export async function run(context: Context, flags: PlanOptions): Promise<void> {
   const result = await withAccountRun(context, (job) => runBatch(job, flags));
@@ -37,12 +36,10 @@ export function withAccountRun<Result extends JobResult>(
   });
 }
 
-export function batchJson(
-  { archive }: Context,
-  { listing, tally, resting, remaining, failures, stoppedBy }: BatchResult,
-) {
+export function batchJson({ archive }: Context, result: BatchResult) {
+  const { listing, tally, resting, remaining, failures } = result;
   const { account, threads } = listing.library;
-  const stopped = stoppedBy ? describeError(stoppedBy) : null;
+
   return {
     account,
     out: archive.root,
@@ -51,14 +48,14 @@ export function batchJson(
     resting,
     remaining,
     failures,
-    stopped,
+    stopped: stopReason(result),
   };
 }
 
 export function batchLines(
   { archive }: Context,
   { listing, tally, resting, remaining, failures }: BatchResult,
-): string[] {
+): Line[] {
   const { updated, unchanged, expired, deleted } = tally;
   return [
     `Threads of ${listing.library.account}: ${figures({ new: tally.new, updated, unchanged, expired, deleted })}.`,
@@ -68,5 +65,5 @@ export function batchLines(
     remaining > 0 && `${count(remaining, 'thread')} still to fetch; run again to go on.`,
     ...failureLines(failures),
     `Archive: ${archive.root}`,
-  ].filter((line) => line !== false);
+  ];
 }

@@ -1,5 +1,5 @@
 import manifest from '../../../package.json' with { type: 'json' };
-import { AppError, EXIT } from '../../base/errors.ts';
+import { AppError, EXIT, needsSignIn } from '../../base/errors.ts';
 import { type Check, Doctor } from '../../jobs/doctor.ts';
 import type { Context } from '../context.ts';
 import { sessionOptions } from '../online.ts';
@@ -11,8 +11,8 @@ class FailedChecksError extends AppError {
 
   constructor(failed: Check[], errors: unknown[]) {
     super(`Failed: ${failed.map(({ name }) => name).join(', ')}.`);
-    const needsSignIn = errors.some((error) => error instanceof AppError && error.exitCode === EXIT.signIn);
-    this.exitCode = needsSignIn ? EXIT.signIn : EXIT.fatal;
+
+    this.exitCode = errors.some(needsSignIn) ? EXIT.signIn : EXIT.fatal;
   }
 }
 

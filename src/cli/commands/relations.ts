@@ -2,8 +2,7 @@ import { count } from '../../base/text.ts';
 import { writeRelations } from '../../jobs/relations/relations.ts';
 import { EDGE_KINDS } from '../../render/graph.ts';
 import type { Context } from '../context.ts';
-import { failureLines, figures } from '../summary.ts';
-import { DAMAGE_REMEDY, keptEditLines } from '../upkeep.ts';
+import { DAMAGE_REMEDY, failureLines, figures, keptEditLines } from '../summary.ts';
 
 export async function run(context: Context): Promise<void> {
   const result = await writeRelations(context.offlineJob);

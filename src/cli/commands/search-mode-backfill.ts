@@ -7,8 +7,8 @@ import { type JobResult, openCatalog } from '../../jobs/job.ts';
 import { readLibraries } from '../../jobs/libraries.ts';
 import { runStep } from '../../jobs/steps.ts';
 import type { Context } from '../context.ts';
-import { figures } from '../summary.ts';
-import { finish, online } from '../upkeep.ts';
+import { figures, finish } from '../summary.ts';
+import { online } from '../upkeep.ts';
 
 /** It signs in only when the raw files leave something open. */
 export async function run(

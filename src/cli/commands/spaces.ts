@@ -4,7 +4,9 @@ import { type FetchedSpaces, refreshSpaces, saveSpaces, spacesIn } from '../../j
 import { writeSpacePages } from '../../jobs/spaces/pages.ts';
 import { runFinalStep, runStep } from '../../jobs/steps.ts';
 import type { Context } from '../context.ts';
-import { asOtherAccount, finish, online, spacesJson, spacesLines } from '../upkeep.ts';
+import { spacesJson, spacesLines } from '../space-summary.ts';
+import { finish } from '../summary.ts';
+import { asOtherAccount, online } from '../upkeep.ts';
 
 export async function run(context: Context, flags: { fetchMeta?: boolean }): Promise<void> {
   const job = context.offlineJob;

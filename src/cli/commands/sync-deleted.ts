@@ -6,7 +6,9 @@ import { refreshLibrary } from '../../jobs/refresh-library.ts';
 import { runStep } from '../../jobs/steps.ts';
 import { checkCandidates, type DeletionCheck, findCandidates } from '../../jobs/sync-deleted.ts';
 import type { Context } from '../context.ts';
-import { asOtherAccount, deletionCounts, deletionLines, finish, online } from '../upkeep.ts';
+import { deletionCounts, deletionLines } from '../deletion-summary.ts';
+import { finish } from '../summary.ts';
+import { asOtherAccount, online } from '../upkeep.ts';
 
 export function run(context: Context, flags: { online?: boolean; limit?: number }): unknown {
   context.archive.checkExists();

@@ -4,7 +4,8 @@ import { applyMoves } from '../../jobs/spaces/moves.ts';
 import { writeSpacePages } from '../../jobs/spaces/pages.ts';
 import { runFinalStep } from '../../jobs/steps.ts';
 import type { Context } from '../context.ts';
-import { finish, spacesJson, spacesLines } from '../upkeep.ts';
+import { spacesJson, spacesLines } from '../space-summary.ts';
+import { finish } from '../summary.ts';
 
 export async function run(context: Context): Promise<void> {
   const job = context.offlineJob;

@@ -1,6 +1,7 @@
 import { runSync, type SyncOptions } from '../../jobs/sync.ts';
 import type { Context } from '../context.ts';
-import { deletionCounts, deletionLines, shown, spacesJson, spacesLines } from '../upkeep.ts';
+import { deletionCounts, deletionLines } from '../deletion-summary.ts';
+import { spacesJson, spacesLines } from '../space-summary.ts';
 import { batchJson, batchLines, withAccountRun } from './batch.ts';
 
 export async function run(context: Context, flags: SyncOptions): Promise<void> {
@@ -11,12 +12,10 @@ export async function run(context: Context, flags: SyncOptions): Promise<void> {
     deletions: deletions ? { ...deletionCounts(deletions.checked), remaining: deletions.remaining } : null,
     spaces: spacesJson(result),
   };
-  context.print(json, () =>
-    shown([
-      ...batchLines(context, result),
-      ...(deletions ? deletionLines(deletions.checked, deletions.remaining) : []),
-      ...spacesLines(result),
-    ]),
-  );
+  context.print(json, () => [
+    ...batchLines(context, result),
+    ...(deletions ? deletionLines(deletions.checked, deletions.remaining) : []),
+    ...spacesLines(result),
+  ]);
   context.conclude(result);
 }

@@ -1,7 +1,8 @@
 import { count } from '../../base/text.ts';
 import { backfillUsage } from '../../jobs/backfill/usage.ts';
 import type { Context } from '../context.ts';
-import { finish, online, remainingLine } from '../upkeep.ts';
+import { finish, remainingLine } from '../summary.ts';
+import { online } from '../upkeep.ts';
 
 const CENTS_A_DOLLAR = 100;
 

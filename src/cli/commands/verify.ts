@@ -1,10 +1,8 @@
-import { describeError } from '../../base/errors.ts';
 import { count } from '../../base/text.ts';
 import type { Finding } from '../../jobs/verify/finding.ts';
 import { type Verification, verify } from '../../jobs/verify/verify.ts';
 import type { Context } from '../context.ts';
-import { figures } from '../summary.ts';
-import { keptEditLines, shown } from '../upkeep.ts';
+import { figures, keptEditLines, stopReason } from '../summary.ts';
 
 const OUTCOMES = {
   repaired: 'repaired',
@@ -14,21 +12,19 @@ const OUTCOMES = {
 
 export async function run(context: Context, { repair = false }: { repair?: boolean }): Promise<void> {
   const result = await verify(context.offlineJob, { repair });
-  const { threads, findings, pythonMarkdown, olderFolders, keptEdits, stoppedBy } = result;
+  const { threads, findings, pythonMarkdown, olderFolders, keptEdits } = result;
   const json = {
     ...{ threads, findings, python_markdown: pythonMarkdown, older_folders: olderFolders },
-    ...{ kept_edits: keptEdits, stopped: stoppedBy ? describeError(stoppedBy) : null },
+    ...{ kept_edits: keptEdits, stopped: stopReason(result) },
   };
-  context.print(json, () =>
-    shown([
-      ...findings.map(findingLine),
-      ...keptEditLines(keptEdits),
-      ...olderFolders.map((folder) => `Note: ${folder} is an older folder of a thread that has a newer one.`),
-      pythonMarkdown > 0 &&
-        `Note: the Markdown of ${count(pythonMarkdown, 'thread')} is the Python tool's. \`pplx-export re-render\` renews it.`,
-      conclusion(result, repair),
-    ]),
-  );
+  context.print(json, () => [
+    ...findings.map(findingLine),
+    ...keptEditLines(keptEdits),
+    ...olderFolders.map((folder) => `Note: ${folder} is an older folder of a thread that has a newer one.`),
+    pythonMarkdown > 0 &&
+      `Note: the Markdown of ${count(pythonMarkdown, 'thread')} is the Python tool's. \`pplx-export re-render\` renews it.`,
+    conclusion(result, repair),
+  ]);
   context.conclude(result);
 }
 
