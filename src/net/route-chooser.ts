@@ -3,9 +3,9 @@ import { AppError } from '../base/errors.ts';
 import { readJson, writeAtomically } from '../base/files.ts';
 import { asNumber, asObject } from '../base/json.ts';
 import { DAY } from '../base/time.ts';
-import type { BrowserRoute, BrowserRouteOptions } from './browser-route.ts';
+import type { BrowserRoute, BrowserRouteOptions } from './browser/browser-route.ts';
+import { findBrowser, NO_BROWSER } from './browser/installed.ts';
 import { ChallengeError } from './errors.ts';
-import { findBrowser, NO_BROWSER } from './installed-browser.ts';
 import type { HttpReply, HttpRequest, Readiness, Route } from './route.ts';
 
 /** After this long, the lighter direct route gets another try. */
@@ -44,7 +44,10 @@ export class RouteChooser implements Route {
 
   async prepare(): Promise<Readiness> {
     if (!this.#executable) return 'ready';
-    this.#browser ??= new (await import('./browser-route.ts')).BrowserRoute(this.#executable, this.#options);
+    this.#browser ??= new (await import('./browser/browser-route.ts')).BrowserRoute(
+      this.#executable,
+      this.#options,
+    );
     return this.#browser.prepare();
   }
 

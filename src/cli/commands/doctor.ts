@@ -1,6 +1,6 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import { AppError, EXIT, needsSignIn } from '../../base/errors.ts';
-import { type Check, Doctor } from '../../jobs/doctor.ts';
+import { type Check, Doctor } from '../../jobs/doctor/doctor.ts';
 import type { Context } from '../context.ts';
 import { sessionOptions } from '../online.ts';
 

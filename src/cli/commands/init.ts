@@ -1,4 +1,4 @@
-import { initialize } from '../../jobs/init.ts';
+import { initialize } from '../../jobs/set-up/init.ts';
 import type { Context } from '../context.ts';
 import { sessionOptions } from '../online.ts';
 import { failureLines } from '../summary.ts';

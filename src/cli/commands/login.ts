@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { formatInstant, formatLocal } from '../../base/time.ts';
-import { logIn } from '../../jobs/login.ts';
+import { logIn } from '../../jobs/set-up/login.ts';
 import type { Context } from '../context.ts';
 import { sessionOptions } from '../online.ts';
 

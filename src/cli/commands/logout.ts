@@ -1,4 +1,4 @@
-import { logOut } from '../../jobs/logout.ts';
+import { logOut } from '../../jobs/set-up/logout.ts';
 import type { Context } from '../context.ts';
 import { sessionOptions } from '../online.ts';
 

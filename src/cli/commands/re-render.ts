@@ -1,5 +1,5 @@
-import { reRender } from '../../jobs/re-render.ts';
-import type { RenderOptions } from '../../jobs/render-folder.ts';
+import { reRender } from '../../jobs/re-render/re-render.ts';
+import type { RenderOptions } from '../../jobs/re-render/render-folder.ts';
 import type { Context } from '../context.ts';
 import { failureLines, figures, tallyLines } from '../summary.ts';
 

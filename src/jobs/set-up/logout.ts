@@ -1,8 +1,8 @@
-import { namedAccount } from '../accounts/account.ts';
-import type { SessionOptions } from '../accounts/connection.ts';
-import { identityOf, savedOwnerOf } from '../accounts/identity.ts';
-import { updateLogins } from '../accounts/saved-logins.ts';
-import { BrowserProfile } from '../net/browser-profile.ts';
+import { namedAccount } from '../../accounts/account.ts';
+import type { SessionOptions } from '../../accounts/connection.ts';
+import { identityOf, savedOwnerOf } from '../../accounts/identity.ts';
+import { updateLogins } from '../../accounts/saved-logins.ts';
+import { BrowserProfile } from '../../net/browser/profile.ts';
 
 /** Removes an account's login and profile, and all that belongs to no account. Returns whose login it was. */
 export async function logOut(options: SessionOptions): Promise<string | undefined> {

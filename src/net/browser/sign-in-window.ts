@@ -2,14 +2,14 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AppError, describeError } from '../base/errors.ts';
-import { SECOND } from '../base/time.ts';
-import { readCookies } from './browser-cookies.ts';
-import { BrowserProfile } from './browser-profile.ts';
-import { browserFlags, hasDisplay } from './installed-browser.ts';
-import type { Cookie } from './route.ts';
+import { AppError, describeError } from '../../base/errors.ts';
+import { SECOND } from '../../base/time.ts';
+import type { Cookie } from '../route.ts';
+import type { Surroundings } from '../watchdog.ts';
+import { readCookies } from './cookies.ts';
+import { browserFlags, hasDisplay } from './installed.ts';
+import { BrowserProfile } from './profile.ts';
 import { untilAborted } from './service-page.ts';
-import type { Surroundings } from './watchdog.ts';
 
 const TIME_TO_SAVE_AND_QUIT = 15 * SECOND;
 const IS_POSIX = process.platform !== 'win32';

@@ -1,7 +1,7 @@
 /** Keeps a browser's cookies in step with the saved login. */
 import type { BrowserContext } from 'playwright-core';
-import { DAY, SECOND } from '../base/time.ts';
-import type { Cookie, CookieStore } from './route.ts';
+import { DAY, SECOND } from '../../base/time.ts';
+import type { Cookie, CookieStore } from '../route.ts';
 
 /** The service decides when a login ends, so the browser is not left to drop a cookie by an old date. */
 const LIFETIME_IN_BROWSER = 30 * DAY;

@@ -1,17 +1,17 @@
 /** Signs in once: saves the login, and sets up the config so that later commands need no flag. */
 import { resolve } from 'node:path';
-import { namedAccount } from '../accounts/account.ts';
-import { accountEdit } from '../accounts/account-edits.ts';
-import { editConfig } from '../accounts/config-editor.ts';
-import { type SessionOptions, withSetUpConnection } from '../accounts/connection.ts';
-import { offersIn } from '../accounts/cookies.ts';
-import { identityOf } from '../accounts/identity.ts';
-import { LoginSearch, type SignedIn } from '../accounts/login-search.ts';
-import { namedSource, type Source } from '../accounts/sources.ts';
-import { SignInError } from '../base/errors.ts';
-import { expandHome } from '../base/user-folders.ts';
-import { findBrowser, NO_BROWSER } from '../net/installed-browser.ts';
-import { signInByHand } from '../net/sign-in-window.ts';
+import { namedAccount } from '../../accounts/account.ts';
+import { accountEdit } from '../../accounts/account-edits.ts';
+import { editConfig } from '../../accounts/config-editor.ts';
+import { type SessionOptions, withSetUpConnection } from '../../accounts/connection.ts';
+import { offersIn } from '../../accounts/cookies.ts';
+import { identityOf } from '../../accounts/identity.ts';
+import { LoginSearch, type SignedIn } from '../../accounts/login-search.ts';
+import { namedSource, type Source } from '../../accounts/sources.ts';
+import { SignInError } from '../../base/errors.ts';
+import { expandHome } from '../../base/user-folders.ts';
+import { findBrowser, NO_BROWSER } from '../../net/browser/installed.ts';
+import { signInByHand } from '../../net/browser/sign-in-window.ts';
 
 interface LoginOrder {
   /** Becomes `archive_root`, unless the config has one. */

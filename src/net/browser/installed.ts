@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
-import { AppError } from '../base/errors.ts';
-import { isLoopback } from './addresses.ts';
+import { AppError } from '../../base/errors.ts';
+import { isLoopback } from '../addresses.ts';
 
 const PROGRAMS = [
   'google-chrome',

@@ -1,14 +1,14 @@
 /** The work of `re-render` on some folders. It runs on every core. */
-import { Archive } from '../archive/archive.ts';
-import { withSummary } from '../archive/arrival.ts';
-import { logChange } from '../archive/change-log.ts';
-import type { Changes } from '../archive/generated-files.ts';
-import { MANIFEST, THREAD_JSON, toJson } from '../archive/layout.ts';
-import { readStoredThread, writeMarkdown } from '../archive/stored-thread.ts';
-import { writeThreadRecord } from '../archive/thread-record.ts';
-import { AppError, describeError, errorCode } from '../base/errors.ts';
-import type { Surprise } from '../thread/model.ts';
-import type { FolderTask } from './folder-sweep.ts';
+import { Archive } from '../../archive/archive.ts';
+import { withSummary } from '../../archive/arrival.ts';
+import { logChange } from '../../archive/change-log.ts';
+import type { Changes } from '../../archive/generated-files.ts';
+import { MANIFEST, THREAD_JSON, toJson } from '../../archive/layout.ts';
+import { readStoredThread, writeMarkdown } from '../../archive/stored-thread.ts';
+import { writeThreadRecord } from '../../archive/thread-record.ts';
+import { AppError, describeError, errorCode } from '../../base/errors.ts';
+import type { Surprise } from '../../thread/model.ts';
+import type { FolderTask } from '../folder-sweep.ts';
 
 const DISK_FAULTS = new Set(['ENOSPC', 'EDQUOT', 'EROFS', 'EFBIG']);
 

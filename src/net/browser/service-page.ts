@@ -1,8 +1,8 @@
 /** A browser tab on the service's origin, from which requests are made. */
 import type { Page, Response as PageResponse } from 'playwright-core';
-import { browserProblem } from './browser-profile.ts';
-import { NotSentError, TransientError } from './errors.ts';
-import type { HttpReply, HttpRequest } from './route.ts';
+import { NotSentError, TransientError } from '../errors.ts';
+import type { HttpReply, HttpRequest } from '../route.ts';
+import { browserProblem } from './profile.ts';
 
 const WORK_PAGE =
   '<!doctype html><link rel="icon" href="data:,"><title>pplx-export</title><p>pplx-export is using this window, and closes it when it is done.';

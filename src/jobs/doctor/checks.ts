@@ -1,16 +1,16 @@
 /** The checks of `doctor` that read no thread. */
 import { accessSync, constants, existsSync, readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { namedAccount } from '../accounts/account.ts';
-import type { Config } from '../accounts/config.ts';
-import type { Connection } from '../accounts/connection.ts';
-import { LoginSearch } from '../accounts/login-search.ts';
-import { expiryWarning } from '../accounts/saved-logins.ts';
-import { namedSource } from '../accounts/sources.ts';
-import type { Archive } from '../archive/archive.ts';
-import { count } from '../base/text.ts';
-import { formatDuration } from '../base/time.ts';
-import { findBrowser, NO_BROWSER } from '../net/installed-browser.ts';
+import { namedAccount } from '../../accounts/account.ts';
+import type { Config } from '../../accounts/config.ts';
+import type { Connection } from '../../accounts/connection.ts';
+import { LoginSearch } from '../../accounts/login-search.ts';
+import { expiryWarning } from '../../accounts/saved-logins.ts';
+import { namedSource } from '../../accounts/sources.ts';
+import type { Archive } from '../../archive/archive.ts';
+import { count } from '../../base/text.ts';
+import { formatDuration } from '../../base/time.ts';
+import { findBrowser, NO_BROWSER } from '../../net/browser/installed.ts';
 
 export interface Finding {
   status?: 'ok' | 'warning' | 'failed' | 'skipped';

@@ -1,11 +1,12 @@
 import type { Page } from 'playwright-core';
-import { AppError } from '../base/errors.ts';
-import { MINUTE } from '../base/time.ts';
-import { withCookies } from './browser-cookies.ts';
-import { BrowserProfile, browserProblem } from './browser-profile.ts';
-import { ChallengeError, TransientError } from './errors.ts';
-import { hasDisplay } from './installed-browser.ts';
-import type { CookieStore, HttpReply, HttpRequest, Readiness, Route } from './route.ts';
+import { AppError } from '../../base/errors.ts';
+import { MINUTE } from '../../base/time.ts';
+import { ChallengeError, TransientError } from '../errors.ts';
+import type { CookieStore, HttpReply, HttpRequest, Readiness, Route } from '../route.ts';
+import type { Surroundings } from '../watchdog.ts';
+import { withCookies } from './cookies.ts';
+import { hasDisplay } from './installed.ts';
+import { BrowserProfile, browserProblem } from './profile.ts';
 import {
   challengeAnswered,
   closeConnections,
@@ -14,7 +15,6 @@ import {
   showWorkPage,
   untilAborted,
 } from './service-page.ts';
-import type { Surroundings } from './watchdog.ts';
 
 const HAND_OVER_CHECK_INTERVAL = 100;
 const TIME_TO_ANSWER = 10 * MINUTE;

@@ -1,13 +1,13 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BrowserContext } from 'playwright-core';
-import { AppError, describeError } from '../base/errors.ts';
-import { PRIVATE_FOLDER } from '../base/files.ts';
-import { sha256 } from '../base/hash.ts';
-import { Lock } from '../base/lock.ts';
-import { oneLine } from '../base/text.ts';
-import { browserFlags } from './installed-browser.ts';
-import type { Surroundings } from './watchdog.ts';
+import { AppError, describeError } from '../../base/errors.ts';
+import { PRIVATE_FOLDER } from '../../base/files.ts';
+import { sha256 } from '../../base/hash.ts';
+import { Lock } from '../../base/lock.ts';
+import { oneLine } from '../../base/text.ts';
+import type { Surroundings } from '../watchdog.ts';
+import { browserFlags } from './installed.ts';
 
 const RETRY_INTERVAL = 50;
 

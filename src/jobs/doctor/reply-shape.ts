@@ -1,4 +1,4 @@
-import { asObject, isObject } from '../base/json.ts';
+import { asObject, isObject } from '../../base/json.ts';
 
 /** Deeper down, keys can come from the user's own data. */
 const KEY_LEVELS = 3;

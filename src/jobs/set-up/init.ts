@@ -1,20 +1,20 @@
 /** Writes the config for every account that is signed in, and the models cache. */
-import { accountEdit } from '../accounts/account-edits.ts';
-import type { Config } from '../accounts/config.ts';
-import { type ConfigEdit, editConfig } from '../accounts/config-editor.ts';
-import { type Connection, type SessionOptions, withSetUpConnection } from '../accounts/connection.ts';
-import { keyFor } from '../accounts/identity.ts';
-import type { SignedIn } from '../accounts/login-search.ts';
-import { writeModelsCache } from '../accounts/models-cache.ts';
-import { savedOwners } from '../accounts/saved-logins.ts';
-import { browserSources, namedSource, type Source } from '../accounts/sources.ts';
-import { AppError, SignInError } from '../base/errors.ts';
-import { readText } from '../base/files.ts';
-import { RequestError } from '../net/errors.ts';
-import { fetchModels } from '../perplexity/models.ts';
-import type { SignedInUser } from '../perplexity/probe.ts';
-import { createSpace, listSpaces } from '../perplexity/spaces.ts';
-import type { JobResult } from './job.ts';
+import { accountEdit } from '../../accounts/account-edits.ts';
+import type { Config } from '../../accounts/config.ts';
+import { type ConfigEdit, editConfig } from '../../accounts/config-editor.ts';
+import { type Connection, type SessionOptions, withSetUpConnection } from '../../accounts/connection.ts';
+import { keyFor } from '../../accounts/identity.ts';
+import type { SignedIn } from '../../accounts/login-search.ts';
+import { writeModelsCache } from '../../accounts/models-cache.ts';
+import { savedOwners } from '../../accounts/saved-logins.ts';
+import { browserSources, namedSource, type Source } from '../../accounts/sources.ts';
+import { AppError, SignInError } from '../../base/errors.ts';
+import { readText } from '../../base/files.ts';
+import { RequestError } from '../../net/errors.ts';
+import { fetchModels } from '../../perplexity/models.ts';
+import type { SignedInUser } from '../../perplexity/probe.ts';
+import { createSpace, listSpaces } from '../../perplexity/spaces.ts';
+import type { JobResult } from '../job.ts';
 
 interface InitOrder {
   force: boolean;

@@ -1,8 +1,8 @@
 /** Rebuilds the Markdown of the whole archive from its raw files. Offline. */
-import { sweepFolders, threadFolders } from './folder-sweep.ts';
-import { type JobResult, type OfflineJob, warn } from './job.ts';
+import { sweepFolders, threadFolders } from '../folder-sweep.ts';
+import { type JobResult, type OfflineJob, warn } from '../job.ts';
+import { Tally } from '../tally.ts';
 import { type FolderOutcome, type RenderOptions, renderFolders } from './render-folder.ts';
-import { Tally } from './tally.ts';
 
 export interface ReRenderResult extends JobResult {
   tally: Tally;

@@ -1,22 +1,15 @@
-import type { Config } from '../accounts/config.ts';
-import { Connection, type SessionOptions } from '../accounts/connection.ts';
-import type { Archive } from '../archive/archive.ts';
-import { describeError, UsageError } from '../base/errors.ts';
-import { count } from '../base/text.ts';
-import { ChallengeError, RequestError } from '../net/errors.ts';
-import { fetchLibraryPage } from '../perplexity/library.ts';
-import type { ListedThread } from '../perplexity/rows.ts';
-import { fetchThreadPages } from '../perplexity/threads.ts';
-import { needsBlocks, parseThread } from '../thread/parse.ts';
-import { joinPages, type RawThread } from '../thread/raw.ts';
-import {
-  checkArchive,
-  checkBrowser,
-  checkConfig,
-  checkLogin,
-  checkNode,
-  type Finding,
-} from './doctor-checks.ts';
+import type { Config } from '../../accounts/config.ts';
+import { Connection, type SessionOptions } from '../../accounts/connection.ts';
+import type { Archive } from '../../archive/archive.ts';
+import { describeError, UsageError } from '../../base/errors.ts';
+import { count } from '../../base/text.ts';
+import { ChallengeError, RequestError } from '../../net/errors.ts';
+import { fetchLibraryPage } from '../../perplexity/library.ts';
+import type { ListedThread } from '../../perplexity/rows.ts';
+import { fetchThreadPages } from '../../perplexity/threads.ts';
+import { needsBlocks, parseThread } from '../../thread/parse.ts';
+import { joinPages, type RawThread } from '../../thread/raw.ts';
+import { checkArchive, checkBrowser, checkConfig, checkLogin, checkNode, type Finding } from './checks.ts';
 import { type Shape, shapeOf } from './reply-shape.ts';
 
 const REPORT_IT =
