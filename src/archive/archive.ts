@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { AppError, TryLaterError } from '../base/errors.ts';
-import { ifPresent, PRIVATE_FOLDER, readText, writeIfChanged } from '../base/files.ts';
+import { ifPresent, PRIVATE_FOLDER, readJsonObject, writeIfChanged } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
-import { isObject, type JsonObject, tryParseJson } from '../base/json.ts';
+import type { JsonObject } from '../base/json.ts';
 import { Lock } from '../base/lock.ts';
 import { toJson } from './layout.ts';
 import { safeName } from './names.ts';
@@ -92,8 +92,8 @@ export class Archive {
   }
 
   #readFormat(): JsonObject {
-    const format = tryParseJson(readText(this.#formatPath)?.trim() ?? '{}');
-    if (!isObject(format))
+    const format = readJsonObject(this.#formatPath);
+    if (!format)
       throw new AppError(`${this.#formatPath} is damaged. Restore it, or delete it to have it made anew.`);
     if (Number(format.version) > FORMAT_VERSION) {
       throw new AppError(

@@ -1,7 +1,6 @@
-import { renameSync } from 'node:fs';
-import { readText, writeIfChanged } from '../base/files.ts';
-import { asObject, isObject, type JsonObject, tryParseJson } from '../base/json.ts';
-import { formatInstant, SECOND } from '../base/time.ts';
+import { readJsonObject, setAsideDamaged, writeIfChanged } from '../base/files.ts';
+import { isObject, type JsonObject } from '../base/json.ts';
+import { formatInstant } from '../base/time.ts';
 import type { Archive } from './archive.ts';
 import { toJson } from './layout.ts';
 
@@ -17,33 +16,24 @@ export class IndexTable<Row extends JsonObject> {
 
   /** Empty when the file is missing or damaged. */
   read(): Map<string, Row> {
-    const rows = Object.entries(asObject(this.#parse()));
+    const rows = Object.entries(readJsonObject(this.path) ?? {});
     return new Map(rows.filter((row): row is [string, Row] => isObject(row[1])));
   }
 
   isDamaged(): boolean {
-    return !isObject(this.#parse());
+    return !readJsonObject(this.path);
   }
 
   update(key: string, change: (row: Row | undefined) => Row): Promise<boolean> {
     return this.#archive.withIndexLock(() => {
-      const stored = this.#parse();
-      if (!isObject(stored)) setAsideDamaged(this.path);
-      const rows = new Map(Object.entries(asObject(stored)));
+      const stored = readJsonObject(this.path);
+      if (!stored) setAsideDamaged(this.path);
+      const rows = new Map(Object.entries(stored ?? {}));
       const old = rows.get(key);
       rows.set(key, change(isObject(old) ? (old as Row) : undefined));
       return writeIfChanged(this.path, toJson(Object.fromEntries(rows)));
     });
   }
-
-  #parse(): unknown {
-    return tryParseJson(readText(this.path)?.trim() ?? '{}');
-  }
-}
-
-/** What cannot be read may still be mended by hand, so it is never overwritten. */
-export function setAsideDamaged(path: string): void {
-  renameSync(path, `${path}.corrupt-${Math.floor(Date.now() / SECOND)}`);
 }
 
 /** `next`, with the time under `key` renewed only if anything else differs, so that a repeat changes no file. */

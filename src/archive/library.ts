@@ -51,7 +51,7 @@ export function listedAccounts(archive: Archive): string[] {
     .sort();
 }
 
-/** Undefined when the account has none. */
+/** Undefined when the account has none. Throws a `DamagedLibraryError` when it cannot be read. */
 export function readLibrary(archive: Archive, account: string): Library | undefined {
   const path = libraryPath(archive, account);
   const text = readText(path);
@@ -67,6 +67,21 @@ export function readLibrary(archive: Archive, account: string): Library | undefi
       .map(normalizeRow)
       .filter((row) => row.entryUUID),
   };
+}
+
+/** The same, but a damaged library counts as none. */
+export function readIntactLibrary(
+  archive: Archive,
+  account: string,
+  onDamage?: (message: string) => void,
+): Library | undefined {
+  try {
+    return readLibrary(archive, account);
+  } catch (error) {
+    if (!(error instanceof DamagedLibraryError)) throw error;
+    onDamage?.(error.message);
+    return undefined;
+  }
 }
 
 /** The caller holds the index lock. */

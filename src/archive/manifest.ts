@@ -1,8 +1,6 @@
-/** `assets/assets_manifest.json`: what became of each of a thread's files. */
-import { renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText, writeIfChanged } from '../base/files.ts';
-import { asObject, asObjects, asString, isObject, type JsonObject, tryParseJson } from '../base/json.ts';
+import { readJsonObject, setAsideDamaged, writeIfChanged } from '../base/files.ts';
+import { asObjects, asString, type JsonObject } from '../base/json.ts';
 import type { ThreadFile } from '../thread/model.ts';
 import { MANIFEST, toJson } from './layout.ts';
 
@@ -39,9 +37,9 @@ export class Manifest {
 
   constructor(folder: string) {
     this.#path = join(folder, MANIFEST);
-    const stored = tryParseJson(readText(this.#path)?.trim() ?? '{}');
-    this.#damaged = !isObject(stored);
-    this.#extras = asObject(stored);
+    const stored = readJsonObject(this.#path);
+    this.#damaged = !stored;
+    this.#extras = stored ?? {};
     this.#groups = asObjects(this.#extras.files).map((group) => ({
       ...group,
       versions: asObjects(group.versions),
@@ -81,7 +79,7 @@ export class Manifest {
 
   save(): boolean {
     if (this.#groups.length === 0) return false;
-    if (this.#damaged) renameSync(this.#path, `${this.#path}.corrupt-${Math.floor(Date.now() / 1000)}`);
+    if (this.#damaged) setAsideDamaged(this.#path);
     this.#damaged = false;
     const files = this.#groups.map((group) => ({ ...group, n_versions: group.versions.length }));
     return writeIfChanged(this.#path, toJson({ ...this.#extras, count: this.entries.length, files }));

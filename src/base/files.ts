@@ -12,7 +12,8 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { errorCode } from './errors.ts';
-import { tryParseJson } from './json.ts';
+import { isObject, type JsonObject, tryParseJson } from './json.ts';
+import { SECOND } from './time.ts';
 
 const decoder = new TextDecoder();
 
@@ -43,6 +44,17 @@ export function readUserText(path: string | number): string {
 export function readJson(path: string): unknown {
   const text = ifPresent(() => readUserText(path));
   return text === undefined ? undefined : tryParseJson(text);
+}
+
+/** A file that should hold one object: empty when it is missing, undefined when it is damaged. */
+export function readJsonObject(path: string): JsonObject | undefined {
+  const json = tryParseJson(readText(path)?.trim() ?? '{}');
+  return isObject(json) ? json : undefined;
+}
+
+/** What cannot be read may still be mended by hand, so it is never overwritten. */
+export function setAsideDamaged(path: string): void {
+  renameSync(path, `${path}.corrupt-${Math.floor(Date.now() / SECOND)}`);
 }
 
 export function listNames(folder: string): string[] {

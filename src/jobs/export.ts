@@ -1,4 +1,4 @@
-import { DamagedLibraryError, type LibraryRow, readLibrary } from '../archive/library.ts';
+import { readIntactLibrary } from '../archive/library.ts';
 import type { Written } from '../archive/locked-thread.ts';
 import { ThreadWriter } from '../archive/thread-writer.ts';
 import { archiveThread } from './fetch-thread.ts';
@@ -9,19 +9,11 @@ import { checkOwner } from './refresh-library.ts';
 export async function exportThread(job: OnlineJob, uuid: string): Promise<Written> {
   checkOwner(job);
   const catalog = openCatalog(job);
-  const order = { uuid, staleRow: listedRow(job, uuid), insist: true };
+  const library = readIntactLibrary(job.archive, job.session.account.key);
+  const order = { uuid, staleRow: library?.threads.find((row) => row.entryUUID === uuid), insist: true };
   try {
     return await archiveThread(job, new ThreadWriter(catalog, job), order);
   } finally {
     await catalog.save();
-  }
-}
-
-function listedRow({ archive, session }: OnlineJob, uuid: string): LibraryRow | undefined {
-  try {
-    return readLibrary(archive, session.account.key)?.threads.find((row) => row.entryUUID === uuid);
-  } catch (error) {
-    if (error instanceof DamagedLibraryError) return undefined;
-    throw error;
   }
 }

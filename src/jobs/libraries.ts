@@ -1,18 +1,12 @@
-import { DamagedLibraryError, type Library, listedAccounts, readLibrary } from '../archive/library.ts';
+import { type Library, listedAccounts, readIntactLibrary } from '../archive/library.ts';
 import type { ThreadState } from '../archive/thread-state.ts';
 import { type OfflineJob, warn } from './job.ts';
 
 /** The libraries of all accounts. A damaged one is left out, with a warning. */
 export function readLibraries(job: OfflineJob): Library[] {
-  return listedAccounts(job.archive).flatMap((account) => {
-    try {
-      return readLibrary(job.archive, account) ?? [];
-    } catch (error) {
-      if (!(error instanceof DamagedLibraryError)) throw error;
-      warn(job, error.message);
-      return [];
-    }
-  });
+  return listedAccounts(job.archive).flatMap(
+    (account) => readIntactLibrary(job.archive, account, (message) => warn(job, message)) ?? [],
+  );
 }
 
 export function listedThreads(libraries: Library[]): Set<string> {

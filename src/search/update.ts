@@ -4,7 +4,7 @@
  */
 
 import { BATCH_STATE } from '../archive/layout.ts';
-import { DamagedLibraryError, type LibraryRow, listedAccounts, readLibrary } from '../archive/library.ts';
+import { listedAccounts, readIntactLibrary } from '../archive/library.ts';
 import { readJson } from '../base/files.ts';
 import { asObject } from '../base/json.ts';
 import { count } from '../base/text.ts';
@@ -66,14 +66,15 @@ async function readWaiting(
 }
 
 /** Indexes the rows of the threads that have no folder, and rewrites only those that differ. */
-function followLibraries(store: Store, job: IndexJob): void {
+function followLibraries(store: Store, { archive, report }: IndexJob): void {
+  const warn = (text: string) => report({ type: 'notice', level: 'warning', text });
   const settled = new Set(store.column<string>('SELECT uuid FROM threads WHERE folder IS NOT NULL'));
   const stored = store.all<{ uuid: string; json: string }>(
     'SELECT uuid, summary || passages AS json FROM threads JOIN texts USING (id) WHERE folder IS NULL',
   );
   const unlisted = new Map(stored.map(({ uuid, json }) => [uuid, json]));
-  for (const account of listedAccounts(job.archive)) {
-    for (const row of libraryRows(job, account)) {
+  for (const account of listedAccounts(archive)) {
+    for (const row of readIntactLibrary(archive, account, warn)?.threads ?? []) {
       if (settled.has(row.entryUUID)) continue;
       const document = listedDocument(account, row);
       const { passages, ...summary } = document;
@@ -84,16 +85,6 @@ function followLibraries(store: Store, job: IndexJob): void {
     }
   }
   for (const uuid of unlisted.keys()) removeThread(store, uuid);
-}
-
-function libraryRows({ archive, report }: IndexJob, account: string): LibraryRow[] {
-  try {
-    return readLibrary(archive, account)?.threads ?? [];
-  } catch (error) {
-    if (!(error instanceof DamagedLibraryError)) throw error;
-    report({ type: 'notice', level: 'warning', text: error.message });
-    return [];
-  }
 }
 
 function goneThreads(store: Store, { archive }: IndexJob): GoneThreads {

@@ -3,14 +3,21 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Archive } from '../../archive/archive.ts';
 import type { Catalog } from '../../archive/catalog.ts';
-import { IndexTable, setAsideDamaged } from '../../archive/index-table.ts';
-import { DamagedLibraryError, type Library, listedAccounts, readLibrary } from '../../archive/library.ts';
+import { IndexTable } from '../../archive/index-table.ts';
+import { type Library, listedAccounts, readIntactLibrary } from '../../archive/library.ts';
 import { firstFreeName } from '../../archive/names.ts';
 import { spaceRecords } from '../../archive/space-records.ts';
 import type { ThreadState } from '../../archive/thread-state.ts';
 import { WriteJournal } from '../../archive/write-journal.ts';
-import { listNames, PRIVATE_FILE, readText, writeAtomically } from '../../base/files.ts';
-import { asObject, isObject, tryParseJson } from '../../base/json.ts';
+import {
+  listNames,
+  PRIVATE_FILE,
+  readJsonObject,
+  readText,
+  setAsideDamaged,
+  writeAtomically,
+} from '../../base/files.ts';
+import { asObject, isObject } from '../../base/json.ts';
 import { oneLine } from '../../base/text.ts';
 import type { Finding } from './finding.ts';
 
@@ -28,10 +35,10 @@ export function checkState({ archive, states }: Catalog): StateFinding[] {
   const finding = (problem: string): Finding => ({ kind: 'state', path: STATE, problem });
   // A running sync saves the state only every few seconds.
   const beingWritten = new Set(new WriteJournal(archive).read().active);
-  const text = readText(archive.path(STATE));
-  const stored = tryParseJson(text?.trim() ?? '{}');
-  if (!isObject(stored)) return [finding('is damaged')];
-  if (text === undefined && beingWritten.size === 0) return states.size > 0 ? [finding('is missing')] : [];
+  const isMissing = !existsSync(archive.path(STATE));
+  const stored = readJsonObject(archive.path(STATE));
+  if (!stored) return [finding('is damaged')];
+  if (isMissing && beingWritten.size === 0) return states.size > 0 ? [finding('is missing')] : [];
 
   return [...states].flatMap(([uuid, state]): StateFinding[] => {
     const thread = `"${oneLine(state.title ?? '')}" (${uuid})`;
@@ -53,17 +60,12 @@ function agrees(stored: unknown, actual: ThreadState): boolean {
 }
 
 export function checkLibraries(archive: Archive): { libraries: Library[]; findings: Finding[] } {
-  const libraries: Library[] = [];
   const findings: Finding[] = [];
-  for (const account of listedAccounts(archive)) {
-    try {
-      const library = readLibrary(archive, account);
-      if (library) libraries.push(library);
-    } catch (error) {
-      if (!(error instanceof DamagedLibraryError)) throw error;
-      findings.push({ kind: 'library', path: `index/library_${account}.json`, problem: 'is damaged' });
-    }
-  }
+  const libraries = listedAccounts(archive).flatMap((account) => {
+    const path = `index/library_${account}.json`;
+    const noteDamage = () => findings.push({ kind: 'library', path, problem: 'is damaged' });
+    return readIntactLibrary(archive, account, noteDamage) ?? [];
+  });
   return { libraries, findings };
 }
 

@@ -1,10 +1,10 @@
 /** Mends one thread's folder: rebuilds what is derived, and queues the rest for the next sync. */
+
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { recordFor } from '../../archive/arrival.ts';
 import { logChange } from '../../archive/change-log.ts';
 import type { FileSaver } from '../../archive/file-saver.ts';
-import { setAsideDamaged } from '../../archive/index-table.ts';
 import { ASSET_FILES, THREAD_JSON } from '../../archive/layout.ts';
 import type { LockedThread } from '../../archive/locked-thread.ts';
 import { firstFreeName, withSuffix } from '../../archive/names.ts';
@@ -13,6 +13,7 @@ import type { StoredThread } from '../../archive/stored-thread.ts';
 import { readThreadRecord, type ThreadRecord, writeThreadRecord } from '../../archive/thread-record.ts';
 import { isGone, type ThreadState } from '../../archive/thread-state.ts';
 import type { ThreadWriter } from '../../archive/thread-writer.ts';
+import { setAsideDamaged } from '../../base/files.ts';
 import { oneLine } from '../../base/text.ts';
 import { DownloadError } from '../../net/errors.ts';
 import { parseThread } from '../../thread/parse.ts';
