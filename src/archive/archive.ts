@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { AppError, TryLaterError } from '../base/errors.ts';
 import { ifPresent, PRIVATE_FOLDER, readJsonObject, writeIfChanged } from '../base/files.ts';
-import { sha256 } from '../base/hash.ts';
+import { shortHash } from '../base/hash.ts';
 import type { JsonObject } from '../base/json.ts';
 import { Lock } from '../base/lock.ts';
-import { toJson } from './layout.ts';
+import { INDEX, toJson } from './layout.ts';
 import { safeName } from './names.ts';
 
 const FORMAT_VERSION = 1;
@@ -25,7 +25,7 @@ export class Archive {
 
   /** The same for every path that leads to this archive. */
   get id(): string {
-    this.#id ??= sha256(physicalPath(this.root)).slice(0, 16);
+    this.#id ??= shortHash(physicalPath(this.root));
     return this.#id;
   }
 
@@ -35,7 +35,7 @@ export class Archive {
 
   /** `index/<kind>_<owner>.json`, for example `index/library_alice.json`. */
   indexFile(kind: string, owner: string): string {
-    return this.path('index', `${kind}_${safeName(owner, '_')}.json`);
+    return this.path(INDEX, `${kind}_${safeName(owner, '_')}.json`);
   }
 
   /** For commands that look after an archive, so that a mistyped path does not pass for an empty one. */
@@ -67,28 +67,29 @@ export class Archive {
 
   /** For short rewrites of the files that all threads share. */
   withIndexLock<T>(work: () => T): Promise<T> {
-    return this.#lock('index').hold(work);
+    return this.lock('index').hold(work);
   }
 
   /** One writer to a thread. Threads share a few locks, so never take two at once. */
   withThreadLock<T>(uuid: string, work: () => T | Promise<T>, signal?: AbortSignal): Promise<T> {
-    return this.#lock(`threads-${lockGroup(uuid)}`).hold(work, signal);
+    return this.lock(`threads-${lockGroup(uuid)}`).hold(work, signal);
   }
 
   /** P10: one batch for an account at a time. The claim lasts as long as the process. */
   claimBatch(account: string): void {
-    const lock = this.#lock(`batch-${sha256(account).slice(0, 16)}`);
+    const lock = this.lock(`batch-${shortHash(account)}`);
     if (!lock.held && !lock.tryAcquire()) {
       throw new TryLaterError(`Another batch or sync of this account is already running on ${this.root}.`);
     }
   }
 
-  #lock(name: string): Lock {
+  /** A lock that all processes working on this archive share. */
+  lock(name: string): Lock {
     return Lock.at(join(this.stateFolder, 'locks', this.id, name));
   }
 
   get #formatPath(): string {
-    return this.path('index', 'format.json');
+    return this.path(INDEX, 'format.json');
   }
 
   #readFormat(): JsonObject {

@@ -1,4 +1,5 @@
 /** Puts a thread's files into `assets/files/` and keeps the manifest true at every step. */
+
 import { createHash } from 'node:crypto';
 import { mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
@@ -9,6 +10,7 @@ import { formatInstant, parseInstant } from '../base/time.ts';
 import type { Download } from '../net/downloader.ts';
 import { DownloadError } from '../net/errors.ts';
 import { dueAgainAt } from '../net/rules.ts';
+import { DIFF_TYPE } from '../thread/assets.ts';
 import type { ThreadFile } from '../thread/model.ts';
 import { ASSET_FILES } from './layout.ts';
 import { type ManifestEntry, savedName } from './manifest.ts';
@@ -200,7 +202,7 @@ export class FileSaver {
 async function preferredName(file: ThreadFile, staged: StagedFile): Promise<string> {
   let name = safeName(file.name, 'file');
   // The service names an edit after the file that was edited.
-  if (file.type === 'ASSET_DIFF') name = `${name}.diff`;
+  if (file.type === DIFF_TYPE) name = `${name}.diff`;
   if (!splitExtension(name)[1]) {
     const extension =
       file.extensionHint ??

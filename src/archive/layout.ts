@@ -9,6 +9,9 @@ export const MANIFEST = 'assets/assets_manifest.json';
 export const ASSET_FILES = 'assets/files';
 
 /** Relative to the root. */
+export const INDEX = 'index';
+export const SPACES = 'spaces';
+export const RELATIONS = 'relations';
 export const BATCH_STATE = 'index/batch_state.json';
 export const CHANGE_LOG = 'index/changes.log';
 export const JOURNALS = 'index/.writing';
@@ -19,7 +22,7 @@ export const LIBRARY_FILE = /^library_(.+)\.json$/;
 const SYSTEM_FOLDERS = ['lost+found', 'System Volume Information'];
 
 /** Folders in the root that hold no threads. */
-export const RESERVED_FOLDERS = new Set(['index', 'spaces', 'relations', ...SYSTEM_FOLDERS]);
+export const RESERVED_FOLDERS = new Set([INDEX, SPACES, RELATIONS, ...SYSTEM_FOLDERS]);
 
 /** JSON as the Python tool formats it, so that taking over its archive makes small diffs. */
 export function toJson(value: unknown): string {

@@ -8,7 +8,7 @@ import { threadIdFromSlug } from '../perplexity/urls.ts';
 import { listedMode } from '../thread/mode.ts';
 import type { Mode, Space } from '../thread/model.ts';
 import type { Archive } from './archive.ts';
-import { LIBRARY_FILE, toJson } from './layout.ts';
+import { INDEX, LIBRARY_FILE, toJson } from './layout.ts';
 
 /** Keys that are not named here are carried along. */
 export interface LibraryRow extends JsonObject {
@@ -46,7 +46,7 @@ export function libraryPath(archive: Archive, account: string): string {
 
 /** The accounts that have a library. */
 export function listedAccounts(archive: Archive): string[] {
-  return listNames(archive.path('index'))
+  return listNames(archive.path(INDEX))
     .flatMap((name) => LIBRARY_FILE.exec(name)?.[1] ?? [])
     .sort();
 }

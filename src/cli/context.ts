@@ -1,6 +1,8 @@
 /** Turns the common flags into the parts that jobs take, and a command's end into an exit code. */
+
 import { type Config, loadConfig } from '../accounts/config.ts';
 import { Archive } from '../archive/archive.ts';
+import { INDEX } from '../archive/layout.ts';
 import { AppError, describeError, EXIT, exitCodeOf, InterruptedError } from '../base/errors.ts';
 import { jsonLine } from '../base/json.ts';
 import { expandHome, type UserFolders, userFolders } from '../base/user-folders.ts';
@@ -109,8 +111,6 @@ export class Context {
     if (logFile === undefined) return;
     const named = typeof logFile === 'string' && expandHome(logFile);
     if (!named) this.archive.prepareForWriting();
-    this.progress.logFile = new LogFile(
-      named || this.archive.path('index', 'logs', logFileName(this.command)),
-    );
+    this.progress.logFile = new LogFile(named || this.archive.path(INDEX, 'logs', logFileName(this.command)));
   }
 }

@@ -7,8 +7,8 @@ import type { Archive } from '../archive/archive.ts';
 import { parentFolders } from '../archive/folders.ts';
 import { BATCH_STATE, JOURNALS } from '../archive/layout.ts';
 import { libraryPath, readLibrary } from '../archive/library.ts';
-import { fileVersion, listNames, readJson, writeIfChanged } from '../base/files.ts';
-import { sha256 } from '../base/hash.ts';
+import { listNames, readJson, writeIfChanged } from '../base/files.ts';
+import { shortHash, versionOfFiles } from '../base/hash.ts';
 import { asNumber, asObject } from '../base/json.ts';
 import { type OfflineJob, openCatalog } from './job.ts';
 import { planBatch } from './plan.ts';
@@ -35,13 +35,12 @@ export function noteIfSettled(job: OfflineJob, account: string): void {
 /** Undefined while a write is under way or was cut short, when the state may be wrong. */
 function planVersions(archive: Archive, account: string): string | undefined {
   if (listNames(archive.path(JOURNALS)).length > 0) return undefined;
-  const paths = [
+  return versionOfFiles([
     libraryPath(archive, account),
     ...[BATCH_STATE, ...parentFolders(archive)].map((path) => archive.path(path)),
-  ];
-  return sha256(paths.map((path) => `${path} ${fileVersion(path)}`).join('\n'));
+  ]);
 }
 
 function notePath(archive: Archive, account: string): string {
-  return join(archive.stateFolder, 'settled', `${archive.id}-${sha256(account).slice(0, 16)}`);
+  return join(archive.stateFolder, 'settled', `${archive.id}-${shortHash(account)}`);
 }

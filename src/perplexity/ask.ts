@@ -2,10 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { createParser } from 'eventsource-parser';
 import { isObject, type JsonObject, nestsTooDeeply, tryParseJson } from '../base/json.ts';
-import { API_VERSION, type Call, type Service } from './service.ts';
+import { API_VERSION, type Call, PRIVATE_ACCESS, type Service } from './service.ts';
 
 const ASK_PATH = '/rest/sse/perplexity_ask';
-const PRIVATE_ACCESS = 1;
 
 export interface Query {
   text: string;

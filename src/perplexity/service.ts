@@ -1,6 +1,8 @@
 import type { ApiRequest, Client } from '../net/client.ts';
 
 export const API_VERSION = '2.18';
+/** The access level of a thread or space that is not shared. */
+export const PRIVATE_ACCESS = 1;
 
 type Query = Record<string, string | number | boolean | readonly string[]>;
 

@@ -1,11 +1,10 @@
 import { asObject, asString } from '../base/json.ts';
 import { BadReplyError } from '../net/errors.ts';
 import { pagesOf } from './paging.ts';
-import type { Service } from './service.ts';
+import { PRIVATE_ACCESS, type Service } from './service.ts';
 
 const PAGE_SIZE = 30;
 const FOLDER_EMOJI = '1f4c1';
-const PRIVATE_ACCESS = 1;
 
 export interface SpaceDetails {
   uuid: string;

@@ -6,6 +6,7 @@ import {
   BATCH_STATE,
   CHANGE_LOG,
   CONVERSATION,
+  INDEX,
   LIBRARY_FILE,
   RAW_FILES,
   REPORT,
@@ -46,11 +47,11 @@ export function changedFolders(
 
 export function readSigns(archive: Archive): Signs {
   const parents = parentFolders(archive);
-  const libraries = listNames(archive.path('index')).filter((name) => LIBRARY_FILE.test(name));
+  const libraries = listNames(archive.path(INDEX)).filter((name) => LIBRARY_FILE.test(name));
   return {
     log: fileVersion(archive.path(CHANGE_LOG)),
     parents: Object.fromEntries(parents.map((parent) => [parent, fileVersion(archive.path(parent))])),
-    libraries: libraries.map((name) => `${name}:${fileVersion(archive.path('index', name))}`).join(),
+    libraries: libraries.map((name) => `${name}:${fileVersion(archive.path(INDEX, name))}`).join(),
     states: fileVersion(archive.path(BATCH_STATE)),
   };
 }

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { AppError } from '../base/errors.ts';
-import { Lock } from '../base/lock.ts';
 import { isCurrent } from './changes.ts';
 import type { Facets, Filters, GoneThreads, Hit, IndexJob, ThreadSummary } from './model.ts';
 import {
@@ -98,7 +97,7 @@ export class SearchIndex {
       );
     }
     if (!this.#isCurrent()) {
-      const lock = Lock.at(join(archive.stateFolder, 'locks', archive.id, 'search'));
+      const lock = archive.lock('search');
       if (lock.tryAcquire()) lock.release();
       else if (!lock.held)
         report({ type: 'activity', text: 'Waiting for another command to update the search index' });

@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type LinkedFile, type StagedFile, stageFile } from '../../archive/file-saver.ts';
+import { INDEX } from '../../archive/layout.ts';
 import type { Written } from '../../archive/locked-thread.ts';
 import type { ThreadWriter } from '../../archive/thread-writer.ts';
 import { listNames } from '../../base/files.ts';
@@ -39,11 +40,11 @@ export class DownloadBatch {
     this.#job = job;
     this.#writer = writer;
     this.#onWritten = onWritten;
-    this.#staging = job.archive.path('index', `.downloads-${process.pid}`);
-    for (const name of listNames(job.archive.path('index'))) {
+    this.#staging = job.archive.path(INDEX, `.downloads-${process.pid}`);
+    for (const name of listNames(job.archive.path(INDEX))) {
       const owner = STAGING.exec(name)?.[1];
       if (owner && !isRunning(Number(owner)))
-        rmSync(job.archive.path('index', name), { recursive: true, force: true });
+        rmSync(job.archive.path(INDEX, name), { recursive: true, force: true });
     }
   }
 

@@ -1,6 +1,6 @@
 /** `relations`: writes how the archived threads hang together. Offline. */
 import { writeGenerated } from '../../archive/generated-files.ts';
-import { CONVERSATION } from '../../archive/layout.ts';
+import { CONVERSATION, RELATIONS } from '../../archive/layout.ts';
 import { type Edge, renderGraph } from '../../render/graph.ts';
 import { withoutSignatures } from '../../thread/signatures.ts';
 import { sweepFolders } from '../folder-sweep.ts';
@@ -42,7 +42,7 @@ export async function writeRelations(job: OfflineJob): Promise<Relations> {
     ['edges.jsonl', `${edges.map(toLine).join('\n')}\n`],
     [GRAPH, renderGraph(edges, threads)],
   ]);
-  const folder = archive.path('relations');
+  const folder = archive.path(RELATIONS);
   const tally = new Tally();
   tally.addKeptEdits(
     job,
@@ -53,7 +53,7 @@ export async function writeRelations(job: OfflineJob): Promise<Relations> {
     damage ? [{ id: uuid, title, reason: damage }] : [],
   );
   return {
-    page: archive.path('relations', GRAPH),
+    page: archive.path(RELATIONS, GRAPH),
     threads: nodes.length,
     edges,
     keptEdits: tally.keptEdits,

@@ -1,6 +1,8 @@
 /** C3: writes the line that runs a nightly `batch` exactly as this process would run it. */
+
 import { dirname, join } from 'node:path';
 import type { Archive } from '../../archive/archive.ts';
+import { INDEX } from '../../archive/layout.ts';
 import { safeName } from '../../archive/names.ts';
 import { UsageError } from '../../base/errors.ts';
 import { PRIVATE_FILE, readText, writeIfChanged } from '../../base/files.ts';
@@ -56,7 +58,7 @@ export async function schedule(job: OnlineJob, options: ScheduleOptions): Promis
   const plan = assessRows(library.threads, openCatalog(job).states);
   const amount = (wanted: string) => plan.filter(({ action }) => action === wanted).length;
 
-  const snippet = archive.path('index', 'cron_snippet.txt');
+  const snippet = archive.path(INDEX, 'cron_snippet.txt');
   const privateFile = join(archive.stateFolder, 'schedules', `${archive.id}-${safeName(account, '_')}`);
   const marks = [`--account ${cronQuote(account)} `, cronQuote(command.log), `${privateFile}.cmd`];
   const line = await archive.withIndexLock(() => {
@@ -85,7 +87,7 @@ function scheduledCommand(
   const hasBreak = (text: string) => /[\r\n]/.test(text);
   const broken = words.find(hasBreak) ?? variables.find(([, value]) => hasBreak(value))?.[0];
   if (broken) throw new UsageError(`A scheduled command cannot hold the line break in "${oneLine(broken)}".`);
-  const log = archive.path('index', `cron_${safeName(account, '_')}.log`);
+  const log = archive.path(INDEX, `cron_${safeName(account, '_')}.log`);
   return { folder: dirname(archive.root), variables: variables.sort(), words, log };
 }
 

@@ -5,12 +5,12 @@ import type { Archive } from '../../archive/archive.ts';
 import type { Catalog } from '../../archive/catalog.ts';
 import { originOf, writeGenerated } from '../../archive/generated-files.ts';
 import { stampedIfChanged } from '../../archive/index-table.ts';
-import { BATCH_STATE, CONVERSATION, toJson } from '../../archive/layout.ts';
+import { BATCH_STATE, CONVERSATION, SPACES, toJson } from '../../archive/layout.ts';
 import { libraryPath, listedAccounts } from '../../archive/library.ts';
 import { firstFreeName, nameKey } from '../../archive/names.ts';
 import { permissionLabel, spaceFileName, spaceRecords } from '../../archive/space-records.ts';
-import { fileVersion, listNames, readJson, readText, writeIfChanged } from '../../base/files.ts';
-import { sha256 } from '../../base/hash.ts';
+import { listNames, readJson, readText, writeIfChanged } from '../../base/files.ts';
+import { versionOfFiles } from '../../base/hash.ts';
 import { asArray, asObject, asString } from '../../base/json.ts';
 import { spaceUrl } from '../../perplexity/urls.ts';
 import { CONTENTS_PAGE, renderContentsPage, renderSpacePage, type SpacePage } from '../../render/space.ts';
@@ -20,7 +20,6 @@ import { readTable } from '../tables.ts';
 import { Tally } from '../tally.ts';
 import { groupBySpace, NO_SPACE, type SpaceGroup } from './group.ts';
 
-const SPACES = 'spaces';
 const SUMMARY = 'spaces.json';
 
 export interface SpacePages extends JobResult {
@@ -60,13 +59,12 @@ export async function writeSpacePages(
 }
 
 function fingerprint(archive: Archive): string {
-  const paths = [
+  return versionOfFiles([
     archive.path(BATCH_STATE),
     spaceRecords(archive).path,
     ...listedAccounts(archive).map((account) => libraryPath(archive, account)),
     ...listNames(archive.path(SPACES)).map((name) => archive.path(SPACES, name)),
-  ];
-  return sha256(paths.map((path) => `${path} ${fileVersion(path)}`).join('\n'));
+  ]);
 }
 
 function renderPages(folder: string, groups: SpaceGroup[]): Map<string, string> {

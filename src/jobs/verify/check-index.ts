@@ -1,9 +1,11 @@
 /** What is wrong in `index/`. */
+
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Archive } from '../../archive/archive.ts';
 import type { Catalog } from '../../archive/catalog.ts';
 import { IndexTable } from '../../archive/index-table.ts';
+import { BATCH_STATE, INDEX } from '../../archive/layout.ts';
 import { type Library, listedAccounts, readIntactLibrary } from '../../archive/library.ts';
 import { firstFreeName } from '../../archive/names.ts';
 import { spaceRecords } from '../../archive/space-records.ts';
@@ -21,7 +23,6 @@ import { asObject, isObject } from '../../base/json.ts';
 import { oneLine } from '../../base/text.ts';
 import type { Finding } from './finding.ts';
 
-const STATE = 'index/batch_state.json';
 const TABLE = /^(?:space_meta|credit_usage_.+)\.json$/;
 const LOGINS = ['index/.cookies.json', 'index/.cookies.json.tmp'];
 
@@ -32,11 +33,11 @@ export interface StateFinding extends Finding {
 
 /** `catalog` has read every folder, so wherever the file differs from it, the file is wrong. */
 export function checkState({ archive, states }: Catalog): StateFinding[] {
-  const finding = (problem: string): Finding => ({ kind: 'state', path: STATE, problem });
+  const finding = (problem: string): Finding => ({ kind: 'state', path: BATCH_STATE, problem });
   // A running sync saves the state only every few seconds.
   const beingWritten = new Set(new WriteJournal(archive).read().active);
-  const isMissing = !existsSync(archive.path(STATE));
-  const stored = readJsonObject(archive.path(STATE));
+  const isMissing = !existsSync(archive.path(BATCH_STATE));
+  const stored = readJsonObject(archive.path(BATCH_STATE));
   if (!stored) return [finding('is damaged')];
   if (isMissing && beingWritten.size === 0) return states.size > 0 ? [finding('is missing')] : [];
 
@@ -70,8 +71,8 @@ export function checkLibraries(archive: Archive): { libraries: Library[]; findin
 }
 
 export function checkTables(archive: Archive): Finding[] {
-  return listNames(archive.path('index'))
-    .filter((name) => TABLE.test(name) && new IndexTable(archive, archive.path('index', name)).isDamaged())
+  return listNames(archive.path(INDEX))
+    .filter((name) => TABLE.test(name) && new IndexTable(archive, archive.path(INDEX, name)).isDamaged())
     .map((name) => ({ kind: 'table', path: `index/${name}`, problem: 'is damaged' }));
 }
 

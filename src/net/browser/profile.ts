@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { BrowserContext } from 'playwright-core';
 import { AppError, describeError } from '../../base/errors.ts';
 import { PRIVATE_FOLDER } from '../../base/files.ts';
-import { sha256 } from '../../base/hash.ts';
+import { shortHash } from '../../base/hash.ts';
 import { Lock } from '../../base/lock.ts';
 import { oneLine } from '../../base/text.ts';
 import type { Surroundings } from '../watchdog.ts';
@@ -19,7 +19,7 @@ export class BrowserProfile {
 
   /** Logins whose account no probe has named yet share one profile. */
   static ofUser(stateFolder: string, userId: string | undefined): BrowserProfile {
-    return new BrowserProfile(stateFolder, userId ? sha256(userId).slice(0, 16) : 'unnamed');
+    return new BrowserProfile(stateFolder, userId ? shortHash(userId) : 'unnamed');
   }
 
   static forSigningIn(stateFolder: string): BrowserProfile {
