@@ -5,15 +5,19 @@ import { parentPort, Worker } from 'node:worker_threads';
 
 /** Each worker has a heap of its own, so more of them would cost more memory than they save time. */
 const MAX_WORKERS = 4;
+/** For fewer threads than this, starting the workers takes longer than they save. */
+export const WORTH_WORKERS = 400;
+
+/** A `*-worker.ts` file that calls `serveTasks`. The build puts it beside every other chunk. */
+export type WorkerName = `${string}-worker`;
 
 /** Spreads work that keeps a core busy over the cores. Tasks and results must survive `structuredClone`. */
 export class WorkerPool<Task, Result> {
   readonly #workers: Worker[];
 
-  /** `name` is a `*-worker.ts` file that calls `serveTasks`; the build puts it beside every other chunk. */
-  constructor(name: `${string}-worker`) {
+  constructor(name: WorkerName) {
     const size = Math.min(availableParallelism(), MAX_WORKERS);
-    this.#workers = Array.from({ length: size }, () => new Worker(join(import.meta.dirname, `${name}.js`)));
+    this.#workers = Array.from({ length: size }, () => startWorker(name));
   }
 
   /** Hands each result to `onResult` as it arrives. If that throws, no further task is started. */
@@ -22,9 +26,7 @@ export class WorkerPool<Task, Result> {
     const drain = async (worker: Worker) => {
       try {
         for (let task = waiting.pop(); task !== undefined; task = waiting.pop()) {
-          worker.postMessage(task);
-          const [result] = await once(worker, 'message');
-          onResult(result);
+          onResult(await resultFrom(worker, task));
         }
       } finally {
         waiting.length = 0;
@@ -40,6 +42,16 @@ export class WorkerPool<Task, Result> {
   }
 }
 
+/** Runs one task beside the main thread, in a worker of its own. */
+export async function runInWorker<Task, Result>(name: WorkerName, task: Task): Promise<Result> {
+  const worker = startWorker(name);
+  try {
+    return await resultFrom(worker, task);
+  } finally {
+    void worker.terminate();
+  }
+}
+
 export function serveTasks<Task, Result>(work: (task: Task) => Result): void {
   parentPort?.on('message', async (task: Task) => parentPort?.postMessage(await work(task)));
 }
@@ -48,4 +60,14 @@ export function inChunks<T>(items: T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
     items.slice(index * size, (index + 1) * size),
   );
+}
+
+function startWorker(name: WorkerName): Worker {
+  return new Worker(join(import.meta.dirname, `${name}.js`));
+}
+
+async function resultFrom<Result>(worker: Worker, task: unknown): Promise<Result> {
+  worker.postMessage(task);
+  const [result] = await once(worker, 'message');
+  return result;
 }

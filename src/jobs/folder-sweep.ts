@@ -4,11 +4,9 @@ import { type Archive, lockGroup } from '../archive/archive.ts';
 import { listThreadFolders, uuidPrefixOf } from '../archive/folders.ts';
 import { RAW_FILES, THREAD_JSON } from '../archive/layout.ts';
 import { readThreadRecord } from '../archive/thread-record.ts';
-import { inChunks, WorkerPool } from '../base/worker-pool.ts';
+import { inChunks, WORTH_WORKERS, type WorkerName, WorkerPool } from '../base/worker-pool.ts';
 import { breathe, type OfflineJob } from './job.ts';
 
-/** Below this, starting the workers takes longer than they save. */
-const WORTH_WORKERS = 400;
 const FOLDERS_PER_TASK = 24;
 /** A sync that needs a thread's lock waits for no more than this many folders. */
 const FOLDERS_PER_LOCK = 1024;
@@ -26,7 +24,7 @@ export interface Sweep<Options, Outcome> {
   options: Options;
   work(task: FolderTask & Options): Outcome[] | Promise<Outcome[]>;
   /** The worker that serves `work`. */
-  worker: `${string}-worker`;
+  worker: WorkerName;
   /** Called in no particular order. */
   onOutcome(outcome: Outcome): void;
 }

@@ -8,7 +8,7 @@ import { listedAccounts, readIntactLibrary } from '../archive/library.ts';
 import { readJson } from '../base/files.ts';
 import { asObject } from '../base/json.ts';
 import { count } from '../base/text.ts';
-import { inChunks, WorkerPool } from '../base/worker-pool.ts';
+import { inChunks, WORTH_WORKERS, WorkerPool } from '../base/worker-pool.ts';
 import { readSigns } from './changes.ts';
 import { type FolderReading, listedDocument, type ReadTask, readFolders } from './documents.ts';
 import type { GoneThreads, IndexJob } from './model.ts';
@@ -16,8 +16,6 @@ import { queueChanges } from './queue.ts';
 import type { Store } from './store.ts';
 import { putFolder, putThread, removeThread } from './writing.ts';
 
-/** Below this, starting the workers takes longer than they save. */
-const WORTH_WORKERS = 400;
 const FOLDERS_PER_TASK = 50;
 
 export async function updateIndex(store: Store, job: IndexJob): Promise<void> {

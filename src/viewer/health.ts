@@ -1,7 +1,5 @@
-import { once } from 'node:events';
-import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
 import type { Archive } from '../archive/archive.ts';
+import { runInWorker } from '../base/worker-pool.ts';
 import type { AccountStatus, StateCounts } from '../jobs/status.ts';
 
 export type AccountHealth = Omit<AccountStatus, 'threads'> & { listed: number };
@@ -24,13 +22,6 @@ export const NOTHING_ARCHIVED: Health = {
 };
 
 /** In a worker: on a large archive it takes as long as dozens of searches, and must hold up none. */
-export async function readHealth({ root, stateFolder }: HealthTask): Promise<Health> {
-  const worker = new Worker(join(import.meta.dirname, 'health-worker.js'));
-  try {
-    worker.postMessage({ root, stateFolder });
-    const [health] = await once(worker, 'message');
-    return health;
-  } finally {
-    void worker.terminate();
-  }
+export function readHealth({ root, stateFolder }: HealthTask): Promise<Health> {
+  return runInWorker<HealthTask, Health>('health-worker', { root, stateFolder });
 }
