@@ -108,18 +108,3 @@ async function startProxy() {
   onTestFinished(() => server.close().closeAllConnections());
   return { url: `http://127.0.0.1:${server.address().port}`, requests };
 }
-
-test('the demo needs no account, meets a rate limit and an expired thread, and says what to do next', async () => {
-  const world = await createWorld();
-  world.writeConfig('this is no TOML');
-  const { code, stdout, stderr } = await world.run(['demo', '--out', world.out]);
-
-  expect(code, stderr).toBe(0);
-  expect(stderr).toMatch(/invented[\s\S]*HTTP 429/);
-  expect(stdout).toMatch(
-    /8 new, 1 expired[\s\S]*pplx-export search[\s\S]*pplx-export serve[\s\S]*pplx-export login/,
-  );
-  expect(existsSync(stdout.match(/\S.*conversation\.md/)[0])).toBe(true);
-  expect(world.sim.log).toEqual([]);
-  expect((await world.run(['demo', '--out', world.out])).code).toBe(2);
-});

@@ -1,7 +1,7 @@
 /** Runs the real sync, sped up, against the simulator. It touches nothing of the user's. */
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { listThreadFolders } from '../../archive/folders.ts';
 import { CONVERSATION } from '../../archive/layout.ts';
 import { UsageError } from '../../base/errors.ts';
@@ -13,6 +13,7 @@ import type { Context } from '../context.ts';
 import { run as sync } from './sync.ts';
 
 const SPEED_UP = 40;
+const PROGRAM = 'pplx-export';
 
 export async function run(context: Context): Promise<void> {
   const out = context.flags.out ?? mkdtempSync(join(tmpdir(), 'pplx-demo-'));
@@ -68,17 +69,36 @@ function pointAt(
 
 function nextSteps({ archive }: Context): string[] {
   const [folder = ''] = listThreadFolders(archive);
+  const [program, out] = [howToRun(), asWord(archive.root)];
   return [
     '',
     'Open a thread of this invented archive:',
     `  ${archive.path(folder, CONVERSATION)}`,
     '',
     'Search it, or read it in your browser:',
-    `  pplx-export search tides --out "${archive.root}"`,
-    `  pplx-export serve --out "${archive.root}"`,
+    `  ${program} search tides --out ${out}`,
+    `  ${program} serve --out ${out}`,
     '',
     'Archive your own account:',
-    '  pplx-export login',
-    '  pplx-export sync',
+    `  ${program} login`,
+    `  ${program} sync`,
   ];
+}
+
+/** In a fresh clone the program's name leads nowhere, or to the Python tool of the same name. */
+function howToRun(): string {
+  const script = realpathSync(process.argv[1] ?? '');
+  const found = (process.env.PATH ?? '')
+    .split(delimiter)
+    // npm and npx add these for the length of one command.
+    .filter((folder) => !folder.endsWith(join('node_modules', '.bin')))
+    .map((folder) => join(folder, PROGRAM))
+    .find(existsSync);
+  return found && realpathSync(found) === script ? PROGRAM : `node ${asWord(script)}`;
+}
+
+/** A path as it is typed in the user's shell. */
+function asWord(path: string): string {
+  if (process.platform === 'win32') return `"${path}"`;
+  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
 }
