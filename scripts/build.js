@@ -60,24 +60,34 @@ await build({
 });
 
 for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755);
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', bundledPackages(metafile).map(licenceOf).join('\n\n\n'));
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(metafile).join('\n\n\n'));
 
 /** The cookie importer imports node:sqlite, which Node 20 lacks. undici requires it for a cache that we do not use. */
 function resolveSqlite({ kind }) {
   return kind === 'require-call' ? { external: true } : { path: resolve('src/base/node-sqlite.ts') };
 }
 
-function bundledPackages({ inputs }) {
-  const folders = Object.keys(inputs).flatMap(
-    (file) => file.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
-  );
-  return [...new Set(folders)].sort();
+/** The licence of each bundled package. A missing text fails the build. */
+function licences({ inputs }) {
+  const files = Object.keys(inputs).filter((file) => file.includes('node_modules/'));
+  const folders = new Set(files.map((file) => file.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)[0]));
+  return [...[...folders].map(licenceOf), ...new Set(files.flatMap(inlinedLicences))].sort();
 }
 
 function licenceOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  const texts = readdirSync(folder)
-    .filter((file) => /^(licen[cs]e|copying|notice)/i.test(file))
+  const texts = readdirSync(folder, { recursive: true })
+    .filter((file) => /^(licen[cs]e|copying|notice)/i.test(basename(file)) && !file.includes('node_modules'))
     .map((file) => readFileSync(join(folder, file), 'utf8').trim());
+  if (texts.length === 0) throw new Error(`${name} is bundled, but has no licence file.`);
   return [`${name} ${version} (${license})`, ...texts].join('\n\n');
+}
+
+/** The MCP server ships other packages inside its own files without their licences, so we keep those. */
+function inlinedLicences(file) {
+  const regions = readFileSync(file, 'utf8').matchAll(/^\/\/#region .*\/\.pnpm\/(@?[^@]+)@([\d.]+)/gm);
+  return [...regions].map(
+    ([, name, version]) =>
+      `${name} ${version}\n\n${readFileSync(`scripts/licences/${name}.txt`, 'utf8').trim()}`,
+  );
 }

@@ -9,6 +9,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
 const [source = 'tarball'] = process.argv.slice(2);
+assert.match(source, /^(tarball|git)$/);
 const checkout = join(import.meta.dirname, '..');
 const scratch = mkdtempSync(join(tmpdir(), 'pplx-install-'));
 const prefix = join(scratch, 'prefix');
@@ -41,7 +42,13 @@ function install() {
 function checkContents(folder) {
   const expected = ['CHANGELOG.md', 'LICENSE', 'README.md', 'dist', 'docs', 'node_modules', 'package.json'];
   assert.deepEqual(readdirSync(folder).sort(), expected);
-  assert.match(readFileSync(join(folder, 'dist/THIRD-PARTY-LICENSES.txt'), 'utf8'), /^commander .*\(MIT\)/m);
+  const dist = join(folder, 'dist');
+  const licences = readFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), 'utf8');
+  // One that we bundle, and one that comes inside another.
+  for (const name of ['commander', 'ajv']) assert.match(licences, new RegExp(`^${name} \\d`, 'm'));
+  for (const file of readdirSync(dist).filter((name) => name.endsWith('.js'))) {
+    assert.ok(!readFileSync(join(dist, file), 'utf8').includes(`${checkout}/`), `${file} names the checkout`);
+  }
 }
 
 async function checkReader(uuid) {
