@@ -7,7 +7,7 @@ import { formatInstant } from '../base/time.ts';
 import { GoneError, ItemRefusedError, RefusedError, type RequestError } from '../net/errors.ts';
 import { BLOCKS_GAP } from '../net/rules.ts';
 import { archiveThread } from './fetch-thread.ts';
-import { type JobResult, type OnlineJob, openCatalog, warn } from './job.ts';
+import { inform, type JobResult, type OnlineJob, openCatalog, warn } from './job.ts';
 import { runPaced } from './paced-loop.ts';
 import { isSpace, type PlannedThread, type PlanOptions, planBatch } from './plan.ts';
 import { type RefreshedLibrary, refreshLibrary } from './refresh-library.ts';
@@ -113,11 +113,7 @@ async function fetchPlanned(
   } catch (error) {
     if (!(error instanceof GoneError)) throw error;
     tally[error.reason]++;
-    job.report({
-      type: 'notice',
-      level: 'info',
-      text: `Perplexity no longer has "${oneLine(row.title ?? uuid)}" (${error.reason}).`,
-    });
+    inform(job, `Perplexity no longer has "${oneLine(row.title ?? uuid)}" (${error.reason}).`);
   }
 }
 

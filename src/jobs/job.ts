@@ -50,6 +50,10 @@ export function warn({ report }: Pick<OfflineJob, 'report'>, text: string): void
   report({ type: 'notice', level: 'warning', text });
 }
 
+export function inform({ report }: Pick<OfflineJob, 'report'>, text: string): void {
+  report({ type: 'notice', level: 'info', text });
+}
+
 export function openCatalog(job: Pick<OfflineJob, 'archive' | 'report'>, { thorough = false } = {}): Catalog {
   return new Catalog(job.archive, { thorough, warn: (text) => warn(job, text) });
 }

@@ -48,10 +48,7 @@ export class Tally {
   }
 
   addKeptEdits(job: Pick<OfflineJob, 'report'>, folder: string, keptEdits: string[]): void {
-    for (const kept of keptEdits.map((path) => join(folder, path))) {
-      this.keptEdits.push(kept);
-      warn(job, `A file was edited by hand. Your version is kept as ${kept}`);
-    }
+    this.keptEdits.push(...announceKeptEdits(job, folder, keptEdits));
   }
 
   addSurprises(folder: string, surprises: Surprise[]): void {
@@ -61,4 +58,15 @@ export class Tally {
       else this.surprises.push({ kind, name, count: 1, example: folder });
     }
   }
+}
+
+/** Tells the user where their hand-edited files were kept, and returns those paths in full. */
+export function announceKeptEdits(
+  job: Pick<OfflineJob, 'report'>,
+  folder: string,
+  keptEdits: string[],
+): string[] {
+  const paths = keptEdits.map((path) => join(folder, path));
+  for (const path of paths) warn(job, `A file was edited by hand. Your version is kept as ${path}`);
+  return paths;
 }

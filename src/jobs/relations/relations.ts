@@ -5,7 +5,7 @@ import { type Edge, renderGraph } from '../../render/graph.ts';
 import { withoutSignatures } from '../../thread/signatures.ts';
 import { sweepFolders } from '../folder-sweep.ts';
 import { type Failure, type JobResult, type OfflineJob, openCatalog } from '../job.ts';
-import { Tally } from '../tally.ts';
+import { announceKeptEdits } from '../tally.ts';
 import { findEdges } from './edges.ts';
 import { readNodes, type ThreadNode } from './nodes.ts';
 
@@ -43,12 +43,7 @@ export async function writeRelations(job: OfflineJob): Promise<Relations> {
     [GRAPH, renderGraph(edges, threads)],
   ]);
   const folder = archive.path(RELATIONS);
-  const tally = new Tally();
-  tally.addKeptEdits(
-    job,
-    folder,
-    (await archive.withIndexLock(() => writeGenerated(folder, files))).keptEdits,
-  );
+  const changes = await archive.withIndexLock(() => writeGenerated(folder, files));
   const failures = nodes.flatMap(({ uuid, title, damage }): Failure[] =>
     damage ? [{ id: uuid, title, reason: damage }] : [],
   );
@@ -56,7 +51,7 @@ export async function writeRelations(job: OfflineJob): Promise<Relations> {
     page: archive.path(RELATIONS, GRAPH),
     threads: nodes.length,
     edges,
-    keptEdits: tally.keptEdits,
+    keptEdits: announceKeptEdits(job, folder, changes.keptEdits),
     failures,
   };
 }

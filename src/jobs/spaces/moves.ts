@@ -7,7 +7,7 @@ import type { Space } from '../../thread/model.ts';
 import { breathe, type JobResult, type OfflineJob } from '../job.ts';
 import { readLibraries } from '../libraries.ts';
 import { reviser } from '../reviser.ts';
-import { Tally } from '../tally.ts';
+import { announceKeptEdits } from '../tally.ts';
 
 export interface Moves extends JobResult {
   moved: { uuid: string; title: string; from: string | null; to: string | null }[];
@@ -16,8 +16,8 @@ export interface Moves extends JobResult {
 
 export async function applyMoves(job: OfflineJob, catalog: Catalog): Promise<Moves> {
   const writer = reviser(job, catalog);
-  const tally = new Tally();
-  const result: Moves = { moved: [], keptEdits: tally.keptEdits, failures: [] };
+
+  const result: Moves = { moved: [], keptEdits: [], failures: [] };
   const listed = listedSpaces(job, catalog);
   let done = 0;
   try {
@@ -27,7 +27,8 @@ export async function applyMoves(job: OfflineJob, catalog: Catalog): Promise<Mov
       const folder = catalog.folderOf(uuid);
       const record = folder && readThreadRecord(folder);
       if (!record || isSameSpace(record.space, space) || exportedAfter(record, listedAt)) continue;
-      tally.addKeptEdits(job, folder, await writer.exclusively(uuid, (thread) => thread.amend({ space })));
+      const keptEdits = await writer.exclusively(uuid, (thread) => thread.amend({ space }));
+      result.keptEdits.push(...announceKeptEdits(job, folder, keptEdits));
       result.moved.push({
         uuid,
         title: record.title,

@@ -17,7 +17,7 @@ import { CONTENTS_PAGE, renderContentsPage, renderSpacePage, type SpacePage } fr
 import type { JobResult, OfflineJob } from '../job.ts';
 import { readLibraries } from '../libraries.ts';
 import { readTable } from '../tables.ts';
-import { Tally } from '../tally.ts';
+import { announceKeptEdits } from '../tally.ts';
 import { groupBySpace, NO_SPACE, type SpaceGroup } from './group.ts';
 
 const SUMMARY = 'spaces.json';
@@ -52,9 +52,12 @@ export async function writeSpacePages(
     const removed = removeVanished(folder, files);
     const { changed, keptEdits } = writeGenerated(folder, files);
     writeIfChanged(stampPath, fingerprint(archive));
-    const tally = new Tally();
-    tally.addKeptEdits(job, folder, keptEdits);
-    return { ...result, changed: [...changed, ...removed], keptEdits: tally.keptEdits };
+
+    return {
+      ...result,
+      changed: [...changed, ...removed],
+      keptEdits: announceKeptEdits(job, folder, keptEdits),
+    };
   });
 }
 

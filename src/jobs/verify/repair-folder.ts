@@ -18,14 +18,15 @@ import { oneLine } from '../../base/text.ts';
 import { DownloadError } from '../../net/errors.ts';
 import { parseThread } from '../../thread/parse.ts';
 import type { OfflineJob } from '../job.ts';
-import type { Tally } from '../tally.ts';
+import { announceKeptEdits } from '../tally.ts';
 import { checkFolder, type FolderReport, fileFault } from './check-folder.ts';
 import type { Finding } from './finding.ts';
 
 export interface Repairer {
   job: OfflineJob;
   writer: ThreadWriter;
-  tally: Tally;
+  /** Collects where hand-edited files were kept. */
+  keptEdits: string[];
   /** Whether a sync will fetch the thread once it is marked. */
   canFetch(uuid: string): boolean;
 }
@@ -58,7 +59,7 @@ async function mend(
   uuid: string,
   folder: string,
 ): Promise<Finding[]> {
-  const { job, writer, tally, canFetch } = repairer;
+  const { job, writer, keptEdits, canFetch } = repairer;
   const check = async () => (await checkFolder(job.archive.root, folder)).findings;
   const findings = await check();
   const kind = findings[0]?.kind;
@@ -75,7 +76,7 @@ async function mend(
     if (kind === 'unfinished') stored.record.pending = undefined;
     return mendFiles(stored, saver, canFetch(uuid));
   });
-  tally.addKeptEdits(job, written.stored.folder, written.keptEdits);
+  keptEdits.push(...announceKeptEdits(job, written.stored.folder, written.keptEdits));
   // A new manifest names no lost file, so the files that it had to queue are told here.
   const queued = kind === 'manifest' ? written.fileProblems : [];
   const path = `${folder}/${ASSET_FILES}`;

@@ -3,10 +3,9 @@ import { Catalog } from '../../archive/catalog.ts';
 import { isGone } from '../../archive/thread-state.ts';
 import { compareText } from '../../base/text.ts';
 import { sweepFolders, threadFolders } from '../folder-sweep.ts';
-import { breathe, type JobResult, type OfflineJob } from '../job.ts';
+import { breathe, inform, type JobResult, type OfflineJob } from '../job.ts';
 import { listedThreads } from '../libraries.ts';
 import { reviser } from '../reviser.ts';
-import { Tally } from '../tally.ts';
 import { checkFolders, type FolderReport } from './check-folder.ts';
 import {
   checkLibraries,
@@ -54,19 +53,26 @@ class VerifyRun {
   readonly result: Verification;
   readonly #job: OfflineJob;
   readonly #repair: boolean;
-  readonly #tally = new Tally();
+
   #listed = new Set<string>();
 
   constructor(job: OfflineJob, repair: boolean) {
     this.#job = job;
     this.#repair = repair;
     this.catalog = new Catalog(job.archive, { thorough: true });
-    const { keptEdits } = this.#tally;
-    this.result = { threads: 0, findings: [], pythonMarkdown: 0, olderFolders: [], keptEdits, failures: [] };
+
+    this.result = {
+      threads: 0,
+      findings: [],
+      pythonMarkdown: 0,
+      olderFolders: [],
+      keptEdits: [],
+      failures: [],
+    };
   }
 
   index(): void {
-    const { archive, report } = this.#job;
+    const { archive } = this.#job;
     const { libraries, findings } = checkLibraries(archive);
     this.#listed = listedThreads(libraries);
     for (const finding of findings) this.#note(finding, () => 'queued');
@@ -81,11 +87,7 @@ class VerifyRun {
       this.#note(finding, () => setTableAside(archive, finding.path));
     for (const finding of checkLogins(archive)) {
       this.#note(finding, () => {
-        report({
-          type: 'notice',
-          level: 'info',
-          text: `The login is now in ${moveLoginOut(archive, finding.path)}`,
-        });
+        inform(this.#job, `The login is now in ${moveLoginOut(archive, finding.path)}`);
         return 'repaired';
       });
     }
@@ -116,7 +118,12 @@ class VerifyRun {
       onOutcome,
     });
 
-    const repairer = { job, writer: reviser(job, catalog), tally: this.#tally, canFetch: this.#canFetch };
+    const repairer = {
+      job,
+      writer: reviser(job, catalog),
+      keptEdits: result.keptEdits,
+      canFetch: this.#canFetch,
+    };
     for (const [done, report] of faulty.entries()) {
       await breathe(job.signal);
       job.report({ type: 'progress', label: 'Repairing', done, total: faulty.length });
