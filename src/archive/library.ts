@@ -40,6 +40,17 @@ export interface Library extends JsonObject {
 
 export class DamagedLibraryError extends AppError {}
 
+/** `command` is the one to advise. */
+export function noLibraryError(
+  { root }: Archive,
+  account: string | undefined,
+  command: 'sync' | 'index',
+): AppError {
+  return new AppError(
+    `${root} has no library${account ? ` of "${account}"` : ''} yet. Run \`pplx-export ${command}\` first.`,
+  );
+}
+
 export function libraryPath(archive: Archive, account: string): string {
   return archive.indexFile('library', account);
 }

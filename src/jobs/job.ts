@@ -31,6 +31,15 @@ export interface OnlineJob extends OfflineJob {
   keepGoing: boolean;
 }
 
+/** For a job that starts offline, and signs in only if it has to and as whom it has to. */
+export interface SignIn {
+  /** As the account that the user named, or else the usual one. */
+  asUsual<T>(work: (job: OnlineJob) => Promise<T>): Promise<T>;
+  isConfigured(account: string): boolean;
+  /** As a further account of the config. That it has no login fails its share and not the run. */
+  asOther(account: string, work: (job: OnlineJob) => Promise<JobResult>): Promise<JobResult>;
+}
+
 /** An item that could not be done. */
 export interface Failure {
   /** A thread's UUID, a space's slug or a path. */

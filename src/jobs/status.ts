@@ -1,10 +1,15 @@
 /** What the archive holds and what the next batch would do. Reads two files and no thread. */
 import { statSync } from 'node:fs';
 import { type Action, retryTime } from '../archive/freshness.ts';
-import { type Library, libraryPath, listedAccounts, readLibrary } from '../archive/library.ts';
+import {
+  type Library,
+  libraryPath,
+  listedAccounts,
+  noLibraryError,
+  readLibrary,
+} from '../archive/library.ts';
 import { readSyncRecord, type SyncRecord } from '../archive/sync-record.ts';
 import type { ThreadState } from '../archive/thread-state.ts';
-import { AppError } from '../base/errors.ts';
 import { isRunning } from '../base/lock.ts';
 import { DAY, parseInstant } from '../base/time.ts';
 import { type OfflineJob, openCatalog } from './job.ts';
@@ -62,11 +67,7 @@ export function readStatus(job: Pick<OfflineJob, 'archive' | 'report'>, only?: s
     (account) => readLibrary(archive, account) ?? [],
   );
   const { states } = openCatalog(job);
-  if (libraries.length === 0 && (only || states.size === 0)) {
-    throw new AppError(
-      `${archive.root} has no library${only ? ` of "${only}"` : ''} yet. Run \`pplx-export sync\` first.`,
-    );
-  }
+  if (libraries.length === 0 && (only || states.size === 0)) throw noLibraryError(archive, only, 'sync');
 
   const accounts = libraries.map((library) => accountStatus(job, library, states));
   const listed = new Set(accounts.flatMap(({ threads }) => threads.map(({ state }) => state)));

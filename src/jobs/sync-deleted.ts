@@ -1,14 +1,18 @@
 /** Finds archived threads that have left the library, and marks those that the service says are gone. */
+
 import type { Catalog } from '../archive/catalog.ts';
+import { listedAccounts } from '../archive/library.ts';
 import { isGone } from '../archive/thread-state.ts';
 import { ThreadWriter } from '../archive/thread-writer.ts';
 import { compareText } from '../base/text.ts';
 import { GoneError } from '../net/errors.ts';
 import { fetchThreadPages } from '../perplexity/threads.ts';
-import type { OfflineJob, OnlineJob } from './job.ts';
+import { type OfflineJob, type OnlineJob, openCatalog, type SignIn } from './job.ts';
 import { accountFinder, listedThreads, readLibraries } from './libraries.ts';
 import type { LoopResult } from './paced-loop.ts';
+import { refreshLibrary } from './refresh-library.ts';
 import { meanThreadPause, runInRotation } from './rotation.ts';
+import { runStep } from './steps.ts';
 
 export interface Candidate {
   uuid: string;
@@ -26,7 +30,7 @@ export interface DeletionCheck extends LoopResult {
 }
 
 /** Archived threads that are in no library. Nothing is known about those of an account without one. */
-export function findCandidates(job: OfflineJob, { states }: Catalog): Candidate[] {
+export function findCandidates(job: OfflineJob, { states }: Catalog, only?: string): Candidate[] {
   const libraries = readLibraries(job);
   const accountOf = accountFinder(libraries, states);
   const listed = listedThreads(libraries);
@@ -34,9 +38,45 @@ export function findCandidates(job: OfflineJob, { states }: Catalog): Candidate[
   for (const [uuid, state] of states) {
     if (!state.copy || listed.has(uuid) || isGone(state)) continue;
     const account = libraries.find((library) => library.account === accountOf(uuid))?.account;
-    if (account) candidates.push({ uuid, title: state.title ?? '', account, folder: state.copy.folder });
+    if (account && account === (only ?? account))
+      candidates.push({ uuid, title: state.title ?? '', account, folder: state.copy.folder });
   }
   return candidates.sort((left, right) => compareText(left.folder, right.folder));
+}
+
+/** The signed-in account first; then, unless `only` names one, each other that has candidates. */
+export async function checkAccounts(
+  job: OfflineJob,
+  signIn: SignIn,
+  { only, limit }: { only: string | undefined; limit: number },
+): Promise<DeletionCheck & { notListed: string[] }> {
+  const result: DeletionCheck = { checked: [], remaining: 0, failures: [] };
+  const attempts = () => result.checked.length + result.failures.length;
+  const notListed = new Set(only ? [] : listedAccounts(job.archive));
+  const checkAccount = async (signedIn: OnlineJob) => {
+    await refreshLibrary(signedIn, { full: true });
+    notListed.delete(signedIn.session.account.key);
+    const own = await checkCandidates(signedIn, openCatalog(signedIn), limit && limit - attempts());
+    result.checked.push(...own.checked);
+    result.remaining += own.remaining;
+    return own;
+  };
+
+  const first = await signIn.asUsual(async (signedIn) => {
+    const { failures, stoppedBy } = await checkAccount(signedIn);
+    Object.assign(result, { failures, stoppedBy });
+    return signedIn.session.account.key;
+  });
+  const others = findCandidates(job, openCatalog(job), only)
+    .map(({ account }) => account)
+    .filter((account) => account !== first);
+  for (const account of new Set(others)) {
+    const hasRoom = !result.stoppedBy && (!limit || attempts() < limit);
+    if (hasRoom && signIn.isConfigured(account))
+      await runStep(result, () => signIn.asOther(account, checkAccount));
+    else result.remaining += others.filter((other) => other === account).length;
+  }
+  return { ...result, notListed: [...notListed] };
 }
 
 /** Asks about each candidate of the signed-in account, whose library must be complete and fresh. */
@@ -49,7 +89,7 @@ export async function checkCandidates(
   const checked: CheckedCandidate[] = [];
   const loop = await runInRotation<Candidate>(job, {
     name: 'sync-deleted',
-    items: findCandidates(job, catalog).filter(({ account }) => account === job.session.account.key),
+    items: findCandidates(job, catalog, job.session.account.key),
     limit,
     noun: 'unlisted thread',
     describe: ({ uuid, title }) => ({ id: uuid, title: title || uuid }),

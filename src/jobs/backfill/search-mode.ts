@@ -1,31 +1,95 @@
 /** `search-mode-backfill`: the listing does not tell the modes apart, so each row gets its thread's own word. */
+
 import type { Archive } from '../../archive/archive.ts';
 import type { Catalog } from '../../archive/catalog.ts';
 import { actionFor } from '../../archive/freshness.ts';
-import { type Library, type LibraryRow, readLibrary, writeLibrary } from '../../archive/library.ts';
+import {
+  type Library,
+  type LibraryRow,
+  noLibraryError,
+  readLibrary,
+  writeLibrary,
+} from '../../archive/library.ts';
 import { DamagedThreadError, readRaw } from '../../archive/raw-files.ts';
 import { ThreadWriter } from '../../archive/thread-writer.ts';
 import { GoneError } from '../../net/errors.ts';
 import { fetchThreadPages } from '../../perplexity/threads.ts';
 import { searchModeOf } from '../../thread/mode.ts';
 import { joinPages } from '../../thread/raw.ts';
-import { breathe, type JobResult, type OfflineJob, type OnlineJob } from '../job.ts';
+import {
+  breathe,
+  type JobResult,
+  type OfflineJob,
+  type OnlineJob,
+  openCatalog,
+  type SignIn,
+} from '../job.ts';
+import { readLibraries } from '../libraries.ts';
 import type { LoopResult } from '../paced-loop.ts';
 import { checkOwner } from '../refresh-library.ts';
 import { meanThreadPause, runInRotation } from '../rotation.ts';
+import { runStep } from '../steps.ts';
 
-export interface FilledLocally extends JobResult {
+interface FilledLocally extends JobResult {
   filled: number;
   /** Rows that only the service can fill. */
   lacking: LibraryRow[];
 }
 
-export interface LookedUp extends LoopResult {
+interface LookedUp extends LoopResult {
   filled: number;
   gone: number;
 }
 
-export async function fillFromRaw(
+export interface SearchModeOptions {
+  /** Default: every account that has a library. */
+  account: string | undefined;
+  offline: boolean;
+  /** Rows to fill. 0 is no limit. */
+  limit: number;
+}
+
+export interface SearchModes extends JobResult {
+  fromRaw: number;
+  lookedUp: number;
+  gone: number;
+  /** Rows that only the service can fill, and that are still open. */
+  remaining: number;
+  reachedLimit: boolean;
+}
+
+/** It signs in only when the raw files leave something open. */
+export async function backfillSearchModes(
+  job: OfflineJob,
+  signIn: SignIn,
+  { account, offline, limit }: SearchModeOptions,
+): Promise<SearchModes> {
+  const libraries = readLibraries(job).filter((library) => library.account === (account ?? library.account));
+  if (libraries.length === 0) throw noLibraryError(job.archive, account, 'index');
+  job.archive.prepareForWriting();
+  const catalog = openCatalog(job);
+  const result: JobResult = { failures: [] };
+  const lacking = new Map<string, LibraryRow[]>();
+  let fromRaw = 0;
+  const hasRoom = () => !limit || fromRaw < limit;
+  const room = () => limit && limit - fromRaw;
+
+  for (const library of libraries) {
+    if (!hasRoom()) break;
+    const local = await runStep(result, () => fillFromRaw(job, catalog, library, room()));
+    fromRaw += local?.filled ?? 0;
+    lacking.set(library.account, local?.lacking ?? []);
+  }
+  const open = [...lacking.values()].flat().length;
+  const lookUp = (signedIn: OnlineJob) =>
+    lookUpSearchModes(signedIn, catalog, lacking.get(signedIn.session.account.key) ?? [], room());
+  const online =
+    !offline && open > 0 && hasRoom() ? await runStep(result, () => signIn.asUsual(lookUp)) : undefined;
+  const { filled: lookedUp = 0, gone = 0 } = online ?? {};
+  return { ...result, fromRaw, lookedUp, gone, remaining: open - lookedUp - gone, reachedLimit: !hasRoom() };
+}
+
+async function fillFromRaw(
   job: OfflineJob,
   catalog: Catalog,
   library: Library,
@@ -51,7 +115,7 @@ export async function fillFromRaw(
 }
 
 /** A thread whose replies name no mode gets an empty one, so that it is not asked about again. */
-export async function lookUpSearchModes(
+async function lookUpSearchModes(
   job: OnlineJob,
   catalog: Catalog,
   rows: LibraryRow[],
