@@ -241,3 +241,13 @@ test("space-index lists all members' threads, page by page (P2)", async () => {
   await expectNoChange(world, () => online(world, command));
   expect((await online(world, 'space-index nowhere', 1)).stderr).toContain('no space "nowhere"');
 });
+
+test('space-index says what it could not do when the service fails', async () => {
+  const world = await createWorld();
+  const tea = world.sim.library.addSpace({ title: 'Tea' });
+  world.sim.faults.add({ kind: 'space-threads', status: 500, times: Infinity });
+
+  const { stderr } = await online(world, `space-index ${tea.slug}`, 3);
+
+  expect(stderr).toContain('Error: Could not list the space: HTTP 500 SIMULATED_FAULT. Try again later.');
+});

@@ -7,7 +7,7 @@ import { AppError, SignInError } from '../../base/errors.ts';
 import { readJson, writeIfChanged } from '../../base/files.ts';
 import { asObject } from '../../base/json.ts';
 import { firstCharacters, oneLine } from '../../base/text.ts';
-import { RefusedError } from '../../net/errors.ts';
+import { explainProbeFailure, RefusedError, withPurpose } from '../../net/errors.ts';
 import { EmptyPageError } from '../../perplexity/paging.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
 import { isSpaceRefusal, listSpaceThreads } from '../../perplexity/space-details.ts';
@@ -43,10 +43,10 @@ async function fetchThreads({ session, report }: OnlineJob, slug: string): Promi
   } catch (error) {
     if (isSpaceRefusal(error))
       throw new AppError(`There is no space "${oneLine(slug)}" that ${session.account.key} may open.`);
-    if (error instanceof EmptyPageError) await session.checkLogin();
+    if (error instanceof EmptyPageError) await session.checkLogin().catch(explainProbeFailure);
     if (error instanceof RefusedError)
       throw new SignInError(`Perplexity refuses to list the space (${error.message}).`);
-    throw error;
+    throw withPurpose(error, 'list the space');
   }
 }
 
