@@ -6,9 +6,9 @@ import { firstCharacters, oneLine } from '../base/text.ts';
 import { formatInstant } from '../base/time.ts';
 import { GoneError, ItemRefusedError, RefusedError, type RequestError } from '../net/errors.ts';
 import { BLOCKS_GAP } from '../net/rules.ts';
-import { archiveThread } from './fetch-thread.ts';
+import { archiveThread } from './archive-thread.ts';
 import { inform, type JobResult, type OnlineJob, openCatalog, warn } from './job.ts';
-import { runPaced } from './paced-loop.ts';
+import { meanThreadPause, runPaced } from './paced-loop.ts';
 import { isSpace, type PlannedThread, type PlanOptions, planBatch } from './plan.ts';
 import { type RefreshedLibrary, refreshLibrary } from './refresh-library.ts';
 import { noteIfSettled, settledThreads } from './settled.ts';
@@ -62,13 +62,12 @@ async function fetchChanges(
   const writer = new ThreadWriter(catalog, job);
   const plan = planBatch(account, rows, catalog.states, options);
   const tally = new Tally();
-  const { delay } = job.session.service.client.pacer;
 
   const loop = await runPaced<PlannedThread>(job, {
     items: plan.work,
     noun: 'thread',
     describe: ({ row }) => ({ id: row.entryUUID, title: row.title || row.entryUUID }),
-    pauses: ({ mode }) => (delay.min + delay.max) / 2 + (mode === 'search' ? 0 : BLOCKS_GAP),
+    pauses: ({ mode }) => meanThreadPause(job) + (mode === 'search' ? 0 : BLOCKS_GAP),
     run: (thread) => fetchPlanned(job, writer, thread, options, tally),
     onFailure: (thread, error) => recordFailure(catalog, thread, error),
     checkpoint: (final) => (final ? catalog.save() : catalog.checkpoint()),

@@ -1,7 +1,7 @@
 import { readIntactLibrary } from '../archive/library.ts';
 import type { Written } from '../archive/locked-thread.ts';
 import { ThreadWriter } from '../archive/thread-writer.ts';
-import { archiveThread } from './fetch-thread.ts';
+import { archiveThread } from './archive-thread.ts';
 import { type OnlineJob, openCatalog } from './job.ts';
 import { checkOwner } from './refresh-library.ts';
 

@@ -81,6 +81,12 @@ export async function runPaced<Item>(job: OnlineJob, work: PacedWork<Item>): Pro
   return { failures: [...failures.values()], remaining: queue.length - position, stoppedBy };
 }
 
+/** The mean pause of rule P1, for estimates. */
+export function meanThreadPause({ session }: OnlineJob): number {
+  const { min, max } = session.service.client.pacer.delay;
+  return (min + max) / 2;
+}
+
 async function attempt(run: () => Promise<unknown>): Promise<RequestError | undefined> {
   try {
     await run();

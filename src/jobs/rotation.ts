@@ -55,9 +55,3 @@ export async function runInRotation<Item>(job: OnlineJob, work: RotatingWork<Ite
   });
   return { ...result, remaining: result.remaining + ordered.length - items.length };
 }
-
-/** The mean pause of rule P1, for estimates. */
-export function meanThreadPause({ session }: OnlineJob): number {
-  const { min, max } = session.service.client.pacer.delay;
-  return (min + max) / 2;
-}

@@ -6,13 +6,13 @@ import { isGone } from '../archive/thread-state.ts';
 import { ThreadWriter } from '../archive/thread-writer.ts';
 import { compareText } from '../base/text.ts';
 import { GoneError } from '../net/errors.ts';
-import { fetchThreadPages } from '../perplexity/threads.ts';
 import { type OfflineJob, type OnlineJob, openCatalog, type SignIn } from './job.ts';
 import { accountFinder, listedThreads, readLibraries } from './libraries.ts';
-import type { LoopResult } from './paced-loop.ts';
+import { type LoopResult, meanThreadPause } from './paced-loop.ts';
 import { refreshLibrary } from './refresh-library.ts';
-import { meanThreadPause, runInRotation } from './rotation.ts';
+import { runInRotation } from './rotation.ts';
 import { runStep } from './steps.ts';
+import { glanceAtThread } from './thread-visit.ts';
 
 export interface Candidate {
   uuid: string;
@@ -111,7 +111,7 @@ async function askAbout(
   uuid: string,
 ): Promise<CheckedCandidate['verdict']> {
   try {
-    await fetchThreadPages(service, uuid, 'plain', service.client.pacer.newVisit());
+    await glanceAtThread(service, uuid);
     return 'present';
   } catch (error) {
     if (error instanceof GoneError) return error.reason;

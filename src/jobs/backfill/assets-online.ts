@@ -1,4 +1,5 @@
 /** The phases of `assets-backfill` that ask the service: missing second replies, and fresh links. */
+
 import type { Catalog } from '../../archive/catalog.ts';
 import type { LinkedFile } from '../../archive/file-saver.ts';
 import type { Written } from '../../archive/locked-thread.ts';
@@ -7,15 +8,15 @@ import { ThreadWriter } from '../../archive/thread-writer.ts';
 import { GoneError } from '../../net/errors.ts';
 import { BLOCKS_GAP, REQUEST_GAP } from '../../net/rules.ts';
 import { isRenewable, renewLink } from '../../perplexity/assets.ts';
-import { fetchThreadPages } from '../../perplexity/threads.ts';
-import { needsBlocks, parseThread } from '../../thread/parse.ts';
-import { joinPages, type RawThread } from '../../thread/raw.ts';
+import type { Thread } from '../../thread/model.ts';
+import { parseThread } from '../../thread/parse.ts';
 import type { OnlineJob } from '../job.ts';
 import { accountFinder, readLibraries } from '../libraries.ts';
-import type { LoopResult } from '../paced-loop.ts';
+import { type LoopResult, meanThreadPause } from '../paced-loop.ts';
 import { checkOwner } from '../refresh-library.ts';
-import { meanThreadPause, type RotatingWork, runInRotation } from '../rotation.ts';
+import { type RotatingWork, runInRotation } from '../rotation.ts';
 import type { Tally } from '../tally.ts';
+import { fetchReply, visitThread } from '../thread-visit.ts';
 import { type AssetGaps, missingLinks } from './asset-gaps.ts';
 import { DownloadBatch } from './download-batch.ts';
 
@@ -87,7 +88,7 @@ export class AssetBackfill {
 
   async #addBlocks(thread: AssetGaps): Promise<void> {
     const { uuid } = thread;
-    const blocks = joinPages(await fetchThreadPages(this.#job.session.service, uuid, 'blocks'));
+    const blocks = await fetchReply(this.#job.session.service, uuid, 'blocks');
     const written = await this.#writer.exclusively(uuid, (locked) => {
       const stored = locked.read();
       return stored && locked.addBlocks(stored, blocks);
@@ -96,7 +97,7 @@ export class AssetBackfill {
     this.#tally.updated++;
     this.#note(written);
     thread.lacksBlocks = false;
-    this.#queueFresh(uuid, thread.links, { blocks });
+    this.#queueFresh(uuid, thread.links, parseThread({ blocks }));
   }
 
   #note(written: Written): void {
@@ -115,24 +116,17 @@ export class AssetBackfill {
     }
     let files = thread.links.filter(({ assetUuid }) => !isRenewable(assetUuid));
     await this.#unlessGone(thread, async () => {
-      files = this.#queueFresh(uuid, files, await this.#reread(uuid));
+      // Uploads, generated media and further formats of an asset get new links only from a new reply.
+      const fresh = await visitThread(this.#job.session.service, uuid);
+      files = this.#queueFresh(uuid, files, fresh.thread);
     });
     // The stored link is all that is left to try.
     for (const file of files) this.#downloads.add(uuid, file);
   }
 
-  /** Uploads, generated media and further formats of an asset get new links only from a new reply. */
-  async #reread(uuid: string): Promise<RawThread> {
-    const { service } = this.#job.session;
-    const visit = service.client.pacer.newVisit();
-    const plain = joinPages(await fetchThreadPages(service, uuid, 'plain', visit));
-    if (!needsBlocks(parseThread({ plain }))) return { plain };
-    return { plain, blocks: joinPages(await fetchThreadPages(service, uuid, 'blocks', visit)) };
-  }
-
   /** Returns the files to which the replies have no link. */
-  #queueFresh(uuid: string, files: LinkedFile[], fresh: RawThread): LinkedFile[] {
-    const contents = new Map(parseThread(fresh).files.map(({ id, content }) => [id, content]));
+  #queueFresh(uuid: string, files: LinkedFile[], fresh: Thread): LinkedFile[] {
+    const contents = new Map(fresh.files.map(({ id, content }) => [id, content]));
     return files.filter((file) => {
       const content = contents.get(file.id);
       if (content?.kind === 'link') this.#downloads.add(uuid, file, content.url);

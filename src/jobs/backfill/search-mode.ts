@@ -13,9 +13,7 @@ import {
 import { DamagedThreadError, readRaw } from '../../archive/raw-files.ts';
 import { ThreadWriter } from '../../archive/thread-writer.ts';
 import { GoneError } from '../../net/errors.ts';
-import { fetchThreadPages } from '../../perplexity/threads.ts';
 import { searchModeOf } from '../../thread/mode.ts';
-import { joinPages } from '../../thread/raw.ts';
 import {
   breathe,
   type JobResult,
@@ -25,10 +23,11 @@ import {
   type SignIn,
 } from '../job.ts';
 import { readLibraries } from '../libraries.ts';
-import type { LoopResult } from '../paced-loop.ts';
+import { type LoopResult, meanThreadPause } from '../paced-loop.ts';
 import { checkOwner } from '../refresh-library.ts';
-import { meanThreadPause, runInRotation } from '../rotation.ts';
+import { runInRotation } from '../rotation.ts';
 import { runStep } from '../steps.ts';
+import { glanceAtThread } from '../thread-visit.ts';
 
 interface FilledLocally extends JobResult {
   filled: number;
@@ -134,10 +133,8 @@ async function lookUpSearchModes(
     pauses: () => meanThreadPause(job),
     run: async (row) => {
       try {
-        const plain = joinPages(
-          await fetchThreadPages(service, row.entryUUID, 'plain', service.client.pacer.newVisit()),
-        );
-        await saveSearchModes(job.archive, account.key, new Map([[row.entryUUID, searchModeOf({ plain })]]));
+        const { raw } = await glanceAtThread(service, row.entryUUID);
+        await saveSearchModes(job.archive, account.key, new Map([[row.entryUUID, searchModeOf(raw)]]));
         counts.filled++;
       } catch (error) {
         if (!(error instanceof GoneError)) throw error;

@@ -6,9 +6,7 @@ import { count } from '../../base/text.ts';
 import { ChallengeError, RequestError } from '../../net/errors.ts';
 import { fetchLibraryPage } from '../../perplexity/library.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
-import { fetchThreadPages } from '../../perplexity/threads.ts';
-import { needsBlocks, parseThread } from '../../thread/parse.ts';
-import { joinPages, type RawThread } from '../../thread/raw.ts';
+import { visitThread } from '../thread-visit.ts';
 import { checkArchive, checkBrowser, checkConfig, checkLogin, checkNode, type Finding } from './checks.ts';
 import { type Shape, shapeOf } from './reply-shape.ts';
 
@@ -104,11 +102,7 @@ export class Doctor {
   }
 
   async #checkThread({ service }: Connection, { uuid, mode }: ListedThread): Promise<Finding> {
-    const visit = service.client.pacer.newVisit();
-    const raw: RawThread = { plain: joinPages(await fetchThreadPages(service, uuid, 'plain', visit)) };
-    const parse = () => parseThread(raw, { listedMode: mode });
-    if (needsBlocks(parse())) raw.blocks = joinPages(await fetchThreadPages(service, uuid, 'blocks', visit));
-    const thread = parse();
+    const { thread } = await visitThread(service, uuid, { hints: { listedMode: mode } });
     const names = thread.surprises.map(({ kind, name }) => (TYPE_NAME.test(name) ? `${kind} ${name}` : kind));
     this.unknownTypes.push(...new Set(names));
     const read = `read ${count(thread.turns.length, 'turn')} of a ${thread.mode} thread`;

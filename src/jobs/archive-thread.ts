@@ -1,12 +1,13 @@
 /** Fetches one thread and archives it: the step that `batch`, `export` and `ask` share. */
+
 import type { Arrival } from '../archive/arrival.ts';
 import type { Written } from '../archive/locked-thread.ts';
 import type { ThreadWriter } from '../archive/thread-writer.ts';
 import { GoneError, RequestError } from '../net/errors.ts';
-import { fetchThreadPages } from '../perplexity/threads.ts';
 import { needsBlocks, parseThread } from '../thread/parse.ts';
-import { joinPages, type RawThread } from '../thread/raw.ts';
+import type { RawThread } from '../thread/raw.ts';
 import type { OnlineJob } from './job.ts';
+import { fetchReply } from './thread-visit.ts';
 
 export interface ThreadOrder extends Pick<Arrival, 'uuid' | 'row' | 'staleRow'> {
   /** Also try the files that keep failing and are not due yet. */
@@ -26,11 +27,9 @@ export async function archiveThread(
   const raw: RawThread = {};
   const arrival: Arrival = { ...known, raw, via: account.key, asOf: Date.now() };
   try {
-    raw.plain = joinPages(
-      await fetchThreadPages(service, order.uuid, 'plain', visit, order.row?.query_count),
-    );
+    raw.plain = await fetchReply(service, order.uuid, 'plain', visit, order.row?.query_count);
     if (needsBlocks(parseThread(raw, { listedMode: row?.mode ?? undefined }))) {
-      raw.blocks = joinPages(await fetchThreadPages(service, order.uuid, 'blocks', visit));
+      raw.blocks = await fetchReply(service, order.uuid, 'blocks', visit);
     }
   } catch (error) {
     // Half a thread is better than none, but never takes the place of a whole one.
