@@ -4,7 +4,7 @@ import { explainProbeFailure } from '../net/errors.ts';
 import { Pacer } from '../net/pacer.ts';
 import { RouteChooser, type Transport } from '../net/route-chooser.ts';
 import type { DelayRange } from '../net/rules.ts';
-import type { Surroundings } from '../net/watchdog.ts';
+import type { Surroundings } from '../net/surroundings.ts';
 import { classify } from '../perplexity/classify.ts';
 import { probeLogin, type SignedInUser } from '../perplexity/probe.ts';
 import { Service } from '../perplexity/service.ts';

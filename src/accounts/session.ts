@@ -8,8 +8,6 @@ import { LoginSearch, type SignedIn } from './login-search.ts';
 import { expiryWarning } from './saved-logins.ts';
 import { namedSource } from './sources.ts';
 
-export type { SessionOptions };
-
 export interface Session {
   service: Service;
   downloader: Downloader;

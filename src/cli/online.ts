@@ -1,5 +1,6 @@
 /** Signs in for a command that talks to the service. Offline commands never load this. */
-import { openSession, type SessionOptions } from '../accounts/session.ts';
+import type { SessionOptions } from '../accounts/connection.ts';
+import { openSession } from '../accounts/session.ts';
 import { UsageError } from '../base/errors.ts';
 import { SECOND } from '../base/time.ts';
 import type { OnlineJob } from '../jobs/job.ts';
@@ -7,11 +8,12 @@ import { ownerNamer } from '../jobs/owners.ts';
 import { Clock } from '../net/clock.ts';
 import { explainProbeFailure } from '../net/errors.ts';
 import { DEFAULT_DELAY, type DelayRange, REQUEST_GAP } from '../net/rules.ts';
-import { stateFolderFor, type Target, targetFrom } from '../perplexity/target.ts';
+import { stateFolderFor, targetFrom } from '../perplexity/target.ts';
 import type { Context } from './context.ts';
 import type { CommonFlags } from './flags.ts';
 
-export function sessionOptions(context: Context, target: Target = targetFrom(process.env)): SessionOptions {
+export function sessionOptions(context: Context): SessionOptions {
+  const target = targetFrom(process.env);
   const { flags } = context;
   return {
     delay: delayRange(flags),

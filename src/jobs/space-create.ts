@@ -11,7 +11,7 @@ export async function makeSpace(
 ): Promise<{ uuid: string; slug: string; url: string }> {
   try {
     const { uuid, slug } = await createSpace(session.service, title, description);
-    return { uuid, slug, url: spaceUrl(slug || uuid) };
+    return { uuid, slug, url: spaceUrl(slug) };
   } catch (error) {
     if (!mayHaveArrived(error)) throw explainFailure(error, 'The space was not created');
     throw new AppError(

@@ -1,4 +1,4 @@
-/** What the archive holds and what the next batch would do. Reads two files and no thread. */
+/** What the archive holds and what the next batch would do. It goes by the files in `index/`. */
 import { statSync } from 'node:fs';
 import { type Action, retryTime } from '../archive/freshness.ts';
 import {

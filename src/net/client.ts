@@ -6,7 +6,8 @@ import type { Outcome, Pace, Pacer } from './pacer.ts';
 import type { HttpReply, HttpRequest, Route } from './route.ts';
 import { MAX_ATTEMPTS, parseRetryAfter } from './rules.ts';
 import { withinLimit } from './size-limit.ts';
-import { type Patience, type Surroundings, Watchdog } from './watchdog.ts';
+import type { Surroundings } from './surroundings.ts';
+import { type Patience, Watchdog } from './watchdog.ts';
 
 const MAX_REPLY_MEGABYTES = 200;
 const TOO_MANY_REQUESTS = 429;

@@ -6,7 +6,8 @@ import { createFetch, type Fetch } from './http.ts';
 import type { HttpReply } from './route.ts';
 import { DOWNLOAD_GAP } from './rules.ts';
 import { withinLimit } from './size-limit.ts';
-import { type Surroundings, Watchdog } from './watchdog.ts';
+import type { Surroundings } from './surroundings.ts';
+import { Watchdog } from './watchdog.ts';
 
 const MAX_FILE_GIGABYTES = 4;
 const MAX_REDIRECTS = 5;

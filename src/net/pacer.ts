@@ -3,8 +3,6 @@ import { join } from 'node:path';
 import { TryLaterError } from '../base/errors.ts';
 import { Lock } from '../base/lock.ts';
 import { formatLocal, MINUTE } from '../base/time.ts';
-import type { Clock } from './clock.ts';
-import type { NetReporter } from './events.ts';
 import {
   CHECK_IN_INTERVAL,
   nextInLine,
@@ -22,6 +20,7 @@ import {
   MAX_STAY_AWAY,
   REQUEST_GAP,
 } from './rules.ts';
+import type { Surroundings } from './surroundings.ts';
 import { type Wait, WaitNarrator } from './wait-narrator.ts';
 
 const QUEUE_POLL_INTERVAL = 100;
@@ -51,16 +50,13 @@ export type Outcome =
   | { kind: 'other' }
   | Failure;
 
-export interface PacerOptions {
+export interface PacerOptions extends Surroundings {
   /** Holds the state that all of this user's processes share. */
   folder: string;
   /** How this process is named to those that wait for it. */
   command: string;
   delay: DelayRange;
-  clock: Clock;
   random: () => number;
-  report: NetReporter;
-  signal: AbortSignal;
 }
 
 /** Hands out turns, so that all processes together send one request at a time with the required pauses. */

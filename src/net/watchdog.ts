@@ -1,22 +1,15 @@
 import { AppError } from '../base/errors.ts';
 import { formatDuration } from '../base/time.ts';
-import { type Clock, HEARTBEAT_INTERVAL } from './clock.ts';
+import { HEARTBEAT_INTERVAL } from './clock.ts';
 import { networkError, SilenceError } from './errors.ts';
-import type { NetReporter } from './events.ts';
 import { SILENCE_TIMEOUT } from './rules.ts';
+import type { Surroundings } from './surroundings.ts';
 
 export interface Patience {
   /** How long to wait for the next byte. Default: 60 s. */
   timeout?: number | undefined;
   /** Completes "still waiting for". Default: "a response". */
   waitingFor?: string | undefined;
-}
-
-export interface Surroundings {
-  clock: Clock;
-  report: NetReporter;
-  /** Aborted when the user interrupts. */
-  signal: AbortSignal;
 }
 
 /** Watches one transfer: heartbeats while no byte comes (H2, H3), and an end to it when that lasts too long. */

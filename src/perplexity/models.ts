@@ -7,14 +7,14 @@ const NOT_FOUND = 404;
 /** The service's catalogue of models, as it came. Sources name two addresses for it. */
 export async function fetchModels(service: Service): Promise<JsonObject> {
   try {
-    return await service.json({ path: '/rest/models/config/v2' }, checkModels);
+    return await service.json({ path: '/rest/models/config/v2' }, readCatalogue);
   } catch (error) {
     if (!(error instanceof BadReplyError) || error.status !== NOT_FOUND) throw error;
-    return service.json({ path: '/rest/models/config' }, checkModels);
+    return service.json({ path: '/rest/models/config' }, readCatalogue);
   }
 }
 
-function checkModels(json: unknown): JsonObject {
+function readCatalogue(json: unknown): JsonObject {
   if (isObject(json) && isObject(json.models)) return json;
   throw new BadReplyError('the reply is not a list of models');
 }

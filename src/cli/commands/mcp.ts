@@ -7,7 +7,7 @@ import { SearchIndex } from '../../search/search-index.ts';
 import type { Context } from '../context.ts';
 
 /** Tells when the client has gone, whichever of the two pipes shows it. */
-class Connection extends StdioServerTransport {
+class WatchedTransport extends StdioServerTransport {
   readonly hangUp = new AbortController();
 
   override close(): Promise<void> {
@@ -17,7 +17,7 @@ class Connection extends StdioServerTransport {
 }
 
 export async function run(context: Context, { allowAsk }: { allowAsk?: boolean }): Promise<void> {
-  const transport = new Connection();
+  const transport = new WatchedTransport();
   const signal = AbortSignal.any([context.signal, transport.hangUp.signal]);
   const warn = (error: unknown) => signal.aborted || context.progress.say(describeError(error), 'WARNING');
 

@@ -12,7 +12,7 @@ import { count } from '../../base/text.ts';
 import { formatDuration } from '../../base/time.ts';
 import { findBrowser, NO_BROWSER } from '../../net/browser/installed.ts';
 
-export interface Finding {
+export interface Diagnosis {
   status?: 'ok' | 'warning' | 'failed' | 'skipped';
   /** Safe to publish: no content, address, id, path or token. */
   summary: string;
@@ -20,7 +20,7 @@ export interface Finding {
   detail?: string | undefined;
 }
 
-export function checkNode(): Finding {
+export function checkNode(): Diagnosis {
   const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
   const isSupported = major > 22 || (major === 22 && minor >= 18) || (major === 20 && minor >= 19);
   return {
@@ -29,18 +29,18 @@ export function checkNode(): Finding {
   };
 }
 
-export function checkConfig({ path, accounts }: Config): Finding {
+export function checkConfig({ path, accounts }: Config): Diagnosis {
   if (!existsSync(path)) return { summary: 'none yet, and none is needed' };
   const summary = count(accounts.size, 'account');
   return { summary, detail: `${summary} in ${path}` };
 }
 
-export function checkBrowser(): Finding {
+export function checkBrowser(): Diagnosis {
   const path = findBrowser();
   return path ? { summary: 'installed', detail: path } : { status: 'warning', summary: NO_BROWSER };
 }
 
-export async function checkLogin(connection: Connection): Promise<Finding> {
+export async function checkLogin(connection: Connection): Promise<Diagnosis> {
   const { options, service } = connection;
   const search = new LoginSearch(connection, namedAccount(options.config, options.account));
   const { key, user } = await search.run(await namedSource(options));
@@ -53,7 +53,7 @@ export async function checkLogin(connection: Connection): Promise<Finding> {
   return { status, summary, detail: `${key} <${user.email}> is ${summary}` };
 }
 
-export function checkArchive({ root }: Archive): Finding {
+export function checkArchive({ root }: Archive): Diagnosis {
   let nearest = root;
   while (!existsSync(nearest)) nearest = dirname(nearest);
   // Fails for a file that stands where a folder should be.

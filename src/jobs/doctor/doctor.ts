@@ -7,7 +7,7 @@ import { ChallengeError, RequestError } from '../../net/errors.ts';
 import { fetchLibraryPage } from '../../perplexity/library.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
 import { visitThread } from '../thread-visit.ts';
-import { checkArchive, checkBrowser, checkConfig, checkLogin, checkNode, type Finding } from './checks.ts';
+import { checkArchive, checkBrowser, checkConfig, checkLogin, checkNode, type Diagnosis } from './checks.ts';
 import { type Shape, shapeOf } from './reply-shape.ts';
 
 const REPORT_IT =
@@ -26,9 +26,9 @@ const TYPE_NAME = /^[A-Za-z][A-Za-z_]{0,63}\d?$/;
 
 type CheckName = keyof typeof REMEDIES;
 
-export interface Check extends Finding {
+export interface Check extends Diagnosis {
   name: CheckName;
-  status: NonNullable<Finding['status']>;
+  status: NonNullable<Diagnosis['status']>;
   remedy: string | undefined;
 }
 
@@ -101,7 +101,7 @@ export class Doctor {
     }
   }
 
-  async #checkThread({ service }: Connection, { uuid, mode }: ListedThread): Promise<Finding> {
+  async #checkThread({ service }: Connection, { uuid, mode }: ListedThread): Promise<Diagnosis> {
     const { thread } = await visitThread(service, uuid, { hints: { listedMode: mode } });
     const names = thread.surprises.map(({ kind, name }) => (TYPE_NAME.test(name) ? `${kind} ${name}` : kind));
     this.unknownTypes.push(...new Set(names));
@@ -112,7 +112,7 @@ export class Doctor {
   }
 
   /** Returns whether the check ran to its end. */
-  async #check(name: CheckName, find: () => Finding | Promise<Finding>): Promise<boolean> {
+  async #check(name: CheckName, find: () => Diagnosis | Promise<Diagnosis>): Promise<boolean> {
     try {
       this.#record(name, await find());
       return true;
@@ -134,7 +134,7 @@ export class Doctor {
     this.#record(name, { status: 'failed', summary, detail: describeError(error) });
   }
 
-  #record(name: CheckName, { status = 'ok', summary, detail }: Finding): void {
+  #record(name: CheckName, { status = 'ok', summary, detail }: Diagnosis): void {
     this.#checks.set(name, {
       name,
       status,

@@ -3,7 +3,7 @@ import { AppError } from '../../base/errors.ts';
 import { MINUTE } from '../../base/time.ts';
 import { ChallengeError, TransientError } from '../errors.ts';
 import type { CookieStore, HttpReply, HttpRequest, Readiness, Route } from '../route.ts';
-import type { Surroundings } from '../watchdog.ts';
+import type { Surroundings } from '../surroundings.ts';
 import { withCookies } from './cookies.ts';
 import { hasDisplay } from './installed.ts';
 import { BrowserProfile, browserProblem } from './profile.ts';

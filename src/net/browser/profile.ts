@@ -6,7 +6,7 @@ import { PRIVATE_FOLDER } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { Lock } from '../../base/lock.ts';
 import { oneLine } from '../../base/text.ts';
-import type { Surroundings } from '../watchdog.ts';
+import type { Surroundings } from '../surroundings.ts';
 import { browserFlags } from './installed.ts';
 
 const RETRY_INTERVAL = 50;
