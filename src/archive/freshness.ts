@@ -3,7 +3,7 @@ import { parseInstant } from '../base/time.ts';
 import { dueAgainAt, LONGEST_REST } from '../net/rules.ts';
 import { type LibraryRow, rowTime } from './library.ts';
 import type { RowStamp } from './thread-record.ts';
-import { type Copy, type ThreadState, verdictTime } from './thread-state.ts';
+import { type Copy, goneReason, type ThreadState, verdictTime } from './thread-state.ts';
 
 /** `resting` keeps failing and is not due yet (E5). */
 export type Action = 'new' | 'updated' | 'done' | 'resting' | 'expired' | 'deleted';
@@ -22,9 +22,8 @@ export function actionFor(
   { force, full }: Insistence = {},
 ): Action {
   if (!state) return 'new';
-  if (state.status === 'expired' || state.status === 'deleted') {
-    return changedSinceVerdict(row, state) ? 'updated' : state.status;
-  }
+  const gone = goneReason(state);
+  if (gone) return changedSinceVerdict(row, state) ? 'updated' : gone;
   if (force) return 'updated';
   if (state.status === 'error') {
     return full || retryTime(state, now) <= now || changedSinceVerdict(row, state) ? 'updated' : 'resting';

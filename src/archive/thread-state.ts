@@ -107,7 +107,11 @@ export function withoutVerdict(state: ThreadState | undefined): Partial<ThreadSt
 }
 
 export function isGone(state: ThreadState | undefined): boolean {
-  return state?.status === 'expired' || state?.status === 'deleted';
+  return goneReason(state) !== undefined;
+}
+
+export function goneReason(state: ThreadState | undefined): 'expired' | 'deleted' | undefined {
+  return state?.status === 'expired' || state?.status === 'deleted' ? state.status : undefined;
 }
 
 /** Undefined when there is no verdict. The Python tool's verdicts without a time stand for good. */

@@ -1,6 +1,11 @@
 /** `1 thread`, `2 threads`, `1,400 threads`. */
 export function count(amount: number, noun: string): string {
-  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${amount === 1 ? '' : 's'}`;
+  return `${formatAmount(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** `1,400`. Not by `toLocaleString`, whose first call is slow. */
+export function formatAmount(amount: number): string {
+  return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 /** The first `length` code points, so that no character is cut in half. */

@@ -5,7 +5,7 @@ import { allSteps, itemsIn, runsIn } from '../thread/walk.ts';
 import { codeSpan, escapeText, facts, heading, paragraphs, webLink } from './escape.ts';
 import { renderFrontMatter } from './front-matter.ts';
 import type { RenderInput } from './input.ts';
-import { MODE_LABELS, runLabel, statusLabel } from './labels.ts';
+import { MODE_LABELS, runLabel, spaceLabel, statusLabel } from './labels.ts';
 import type { Page } from './page.ts';
 import { renderReport } from './report.ts';
 import {
@@ -58,7 +58,7 @@ function renderOverview({ thread, url, space, superseded }: RenderInput): string
   return paragraphs([
     facts([
       MODE_LABELS[thread.mode],
-      space && `Space: ${escapeText(space.title || space.slug)}`,
+      space && `Space: ${escapeText(spaceLabel(space))}`,
       count(thread.turns.length, 'turn'),
       thread.sources.length > 0 && `[${count(thread.sources.length, 'source')}](sources.md)`,
       thread.turns.some(({ reports }) => reports.length > 0) && '[Report](report.md)',

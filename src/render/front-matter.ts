@@ -1,5 +1,6 @@
 import { formatInstant } from '../base/time.ts';
 import type { RenderInput } from './input.ts';
+import { spaceLabel } from './labels.ts';
 
 /** What JSON leaves as it is, but YAML forbids or takes for a line break, or a viewer for HTML. */
 const UNSAFE = /[<\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
@@ -18,7 +19,7 @@ export function renderFrontMatter({ thread, title, url, space }: RenderInput): s
     `url: ${quoted(url)}`,
     `uuid: ${quoted(thread.uuid)}`,
     `mode: ${thread.mode}`,
-    space && `space: ${quoted(space.title || space.slug)}`,
+    space && `space: ${quoted(spaceLabel(space))}`,
     thread.createdAt !== undefined && `created: ${formatInstant(thread.createdAt)}`,
     thread.updatedAt !== undefined && `updated: ${formatInstant(thread.updatedAt)}`,
     `tags:\n  - perplexity\n  - perplexity/${thread.mode}`,

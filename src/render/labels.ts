@@ -1,6 +1,6 @@
 /** The words in which modes, statuses and times are shown. */
 import { formatInstant } from '../base/time.ts';
-import type { Mode, Run, Status, Step } from '../thread/model.ts';
+import type { Mode, Run, Space, Status, Step } from '../thread/model.ts';
 
 export const MODE_LABELS: Record<Mode, string> = {
   search: 'Search',
@@ -41,4 +41,8 @@ export function timeLabel(instant: number | undefined): string {
 /** Empty for a step that holds a run, since the run's own status is the more dependable one. */
 export function stepStatusLabel({ status, items }: Step): string {
   return items.some(({ kind }) => kind === 'run') && status.kind !== 'unknown' ? '' : statusLabel(status);
+}
+
+export function spaceLabel({ title, slug }: Space): string {
+  return title || slug;
 }

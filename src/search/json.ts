@@ -1,7 +1,9 @@
 /** Threads and hits as scripts and agents get them. Every key is always present. */
+
 import { join } from 'node:path';
 import { CONVERSATION } from '../archive/layout.ts';
 import { formatInstant } from '../base/time.ts';
+import { spaceLabel } from '../render/labels.ts';
 import type { Hit, ThreadSummary } from './model.ts';
 
 export function pathOf({ folder }: ThreadSummary): string | undefined {
@@ -17,7 +19,7 @@ export function threadJson(thread: ThreadSummary) {
     fetched: folder !== undefined,
     gone: thread.gone ?? null,
     mode,
-    space: space ? space.title || space.slug : null,
+    space: space ? spaceLabel(space) : null,
     account,
     updated: updatedAt === undefined ? null : formatInstant(updatedAt),
     turns: turns ?? null,

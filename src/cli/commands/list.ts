@@ -1,4 +1,5 @@
 import { oneLine } from '../../base/text.ts';
+import { spaceLabel } from '../../render/labels.ts';
 import { listedJson } from '../../search/json.ts';
 import { absenceOf } from '../../search/labels.ts';
 import type { Filters, ThreadSummary } from '../../search/model.ts';
@@ -25,7 +26,7 @@ function threadLine(thread: ThreadSummary): string {
     dateOf(thread).padEnd(DATE_WIDTH),
     mode.padEnd(MODE_WIDTH),
     titleOf(thread),
-    space && `[${oneLine(space.title || space.slug)}]`,
+    space && `[${oneLine(spaceLabel(space))}]`,
     !folder && `(${absenceOf(thread)})`,
   ];
   return columns.filter(Boolean).join('  ');

@@ -1,5 +1,6 @@
 import { UsageError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
+import { spaceLabel } from '../../render/labels.ts';
 import { hitJson, pathOf } from '../../search/json.ts';
 import { absenceOf, PLACES } from '../../search/labels.ts';
 import type { Filters, Hit } from '../../search/model.ts';
@@ -39,7 +40,7 @@ function hitLines(hit: Hit, style: Style): string[] {
     uuid.slice(0, 8),
     dateOf(hit),
     mode,
-    space && oneLine(space.title || space.slug),
+    space && oneLine(spaceLabel(space)),
     turn && `turn ${turn}`,
     PLACES[foundIn],
   ];

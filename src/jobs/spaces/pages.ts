@@ -1,4 +1,5 @@
 /** Builds `spaces/` from the libraries, the state and the saved spaces. Offline. */
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Archive } from '../../archive/archive.ts';
@@ -9,6 +10,7 @@ import { BATCH_STATE, CONVERSATION, SPACES, toJson } from '../../archive/layout.
 import { libraryPath, listedAccounts } from '../../archive/library.ts';
 import { firstFreeName, nameKey } from '../../archive/names.ts';
 import { permissionLabel, spaceFileName, spaceRecords } from '../../archive/space-records.ts';
+import { goneReason } from '../../archive/thread-state.ts';
 import { listNames, readJson, readText, writeIfChanged } from '../../base/files.ts';
 import { versionOfFiles } from '../../base/hash.ts';
 import { asArray, asObject, asString } from '../../base/json.ts';
@@ -102,7 +104,7 @@ function toPage({ slug, title, record, threads }: SpaceGroup, file: string): Spa
     threads: threads.map(({ title, mode, time, account, state }) => ({
       ...{ title: title.trim() || 'Untitled', mode, time, account },
       path: state?.copy && `../${state.copy.folder}/${CONVERSATION}`,
-      gone: state?.status === 'deleted' || state?.status === 'expired' ? state.status : undefined,
+      gone: goneReason(state),
     })),
   };
 }

@@ -1,6 +1,6 @@
 /** What `pplx-export status` says, as a page and as one line for the library. */
 import { html } from 'hono/html';
-import { count } from '../../base/text.ts';
+import { count, formatAmount } from '../../base/text.ts';
 import type { Trouble } from '../../jobs/status.ts';
 import type { AccountHealth, Health } from '../health.ts';
 import { type Content, facts, type Html, list, moment, notice } from '../html.ts';
@@ -18,14 +18,14 @@ export function healthSummary({ accounts, totals }: Health): Html {
     sum(({ troubles }) => troubles.length),
   );
   const concerns = [
-    waiting > 0 && `${figure(waiting)} to fetch`,
-    failing > 0 && `${figure(failing)} failing`,
+    waiting > 0 && `${formatAmount(waiting)} to fetch`,
+    failing > 0 && `${formatAmount(failing)} failing`,
     accounts.some(({ lastSync }) => lastSync?.result === 'failed') && 'the last sync failed',
   ].filter(Boolean);
   return html`<i class="light ${concerns.length > 0 && 'caution'}"></i>${facts([
-    `${figure(totals.ok)} archived`,
+    `${formatAmount(totals.ok)} archived`,
     ...concerns,
-    totals.expired > 0 && `${figure(totals.expired)} expired`,
+    totals.expired > 0 && `${formatAmount(totals.expired)} expired`,
   ])}`;
 }
 
@@ -56,7 +56,7 @@ function accountSection(links: Links, status: AccountHealth): Html {
   };
   const tiles = Object.entries(figures).map(
     ([label, amount]) =>
-      html`<div class="${amount === 0 && 'none'}"><dt>${label}</dt><dd>${figure(amount)}</dd></div>`,
+      html`<div class="${amount === 0 && 'none'}"><dt>${label}</dt><dd>${formatAmount(amount)}</dd></div>`,
   );
   const failures = troubles.map((each) => trouble(links, each));
   return html`<section>
@@ -73,8 +73,4 @@ function accountSection(links: Links, status: AccountHealth): Html {
 function trouble(links: Links, { uuid, title, error, retryAt }: Trouble): Content {
   const when = retryAt <= Date.now() ? 'by the next sync' : html`after ${moment(retryAt)}`;
   return html`<a href="${links.thread(uuid)}">${threadTitle(title)}</a>${facts([error, html`tried again ${when}`])}`;
-}
-
-function figure(amount: number): string {
-  return amount.toLocaleString('en');
 }

@@ -1,7 +1,7 @@
 /** The part of the library page that changes as the user types. */
 import { html } from 'hono/html';
 import { count } from '../../base/text.ts';
-import { MODE_LABELS } from '../../render/labels.ts';
+import { MODE_LABELS, spaceLabel } from '../../render/labels.ts';
 import { absenceOf, PLACES } from '../../search/labels.ts';
 import type { Hit, ThreadSummary } from '../../search/model.ts';
 import { type Content, day, emptyState, facts, type Html, list } from '../html.ts';
@@ -40,7 +40,7 @@ function row(links: Links, thread: ThreadSummary | Hit): Html {
     <p dir="auto">${hit && !isWholeTitle ? marked(hit) : thread.preview}</p>
     ${facts([
       html`<span class="mode">${MODE_LABELS[mode]}</span>`,
-      space && (space.title || space.slug),
+      space && spaceLabel(space),
       turns > 1 && (turn ? `turn ${turn} of ${turns}` : count(turns, 'turn')),
       hit && PLACES[hit.foundIn],
       !folder && html`<span class="caution">${absenceOf(thread)}</span>`,

@@ -2,7 +2,7 @@ import { html, raw } from 'hono/html';
 import { CONVERSATION } from '../../archive/layout.ts';
 import type { ShownThread } from '../../archive/thread-folder.ts';
 import { count, oneLine } from '../../base/text.ts';
-import { MODE_LABELS } from '../../render/labels.ts';
+import { MODE_LABELS, spaceLabel } from '../../render/labels.ts';
 import type { Turn } from '../../thread/model.ts';
 import { isWebUrl, withoutSignatures } from '../../thread/signatures.ts';
 import { type Content, day, facts, type Html, notice } from '../html.ts';
@@ -41,7 +41,7 @@ function header(links: Links, { thread, space, url, record }: ShownThread, title
   return html`<header class="thread-head">
     ${facts([
       html`<a class="mode" href="${links.to('/', { mode: thread.mode })}">${MODE_LABELS[thread.mode]}</a>`,
-      space && (space.title || space.slug),
+      space && spaceLabel(space),
       day(thread.updatedAt),
       count(thread.turns.length, 'turn'),
       thread.sources.length > 0 && count(thread.sources.length, 'source'),
