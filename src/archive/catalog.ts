@@ -36,6 +36,8 @@ export class Catalog {
   #states = new Map<string, ThreadState>();
   /** The threads whose state differs from the file's. */
   readonly #unsaved = new Set<string>();
+  /** UUIDs by their first eight characters. Made when a run first names a folder. */
+  #byStart: Map<string, Set<string>> | undefined;
   #fileVersion = '';
   #fileIsDamaged = false;
   #savedAt = performance.now();
@@ -62,11 +64,12 @@ export class Catalog {
 
   /** The folders of the other threads whose UUIDs start with the same eight characters. */
   foldersStartingLike(uuid: string): string[] {
-    const start = uuid.slice(0, 8);
-    const folders: string[] = [];
-    for (const [other, { copy }] of this.#states)
-      if (other.startsWith(start) && copy) folders.push(copy.folder);
-    return folders;
+    if (!this.#byStart) {
+      this.#byStart = new Map();
+      for (const known of this.#states.keys()) this.#noteStart(known);
+    }
+    const alike = this.#byStart.get(uuid.slice(0, 8)) ?? [];
+    return [...alike].flatMap((other) => this.#states.get(other)?.copy?.folder ?? []);
   }
 
   forgetFolder(uuid: string): void {
@@ -154,6 +157,7 @@ export class Catalog {
     const version = fileVersion(this.#path);
     if (version === this.#fileVersion) return;
     this.#fileVersion = version;
+    this.#byStart = undefined;
     const stored = tryParseJson(readText(this.#path)?.trim() ?? '{}');
     this.#fileIsDamaged = !isObject(stored);
     if (!isObject(stored)) return;
@@ -205,6 +209,12 @@ export class Catalog {
   #set(uuid: string, state: ThreadState): void {
     if (JSON.stringify(state) === JSON.stringify(this.#states.get(uuid))) return;
     this.#states.set(uuid, state);
+    this.#noteStart(uuid);
     this.#unsaved.add(uuid);
+  }
+
+  #noteStart(uuid: string): void {
+    const start = uuid.slice(0, 8);
+    this.#byStart?.set(start, (this.#byStart.get(start) ?? new Set<string>()).add(uuid));
   }
 }
