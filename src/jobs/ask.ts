@@ -9,8 +9,7 @@ import { type AskResult, resultOf } from './asking/result.ts';
 import { streamAnswer } from './asking/stream.ts';
 import type { OnlineJob } from './job.ts';
 import { checkOwner } from './refresh-library.ts';
-import { explainFailure, mayHaveArrived } from './request-failures.ts';
-import { explainThreadError } from './thread-errors.ts';
+import { explainFailure, explainThreadError, mayHaveArrived } from './request-failures.ts';
 
 export interface WaitOptions extends Omit<LaterSteps, 'botSpace'> {
   /** How long the answer may make no headway, in milliseconds. Default: 10 minutes. */

@@ -1,16 +1,15 @@
 import { AppError } from '../base/errors.ts';
 import { markViewed } from '../perplexity/thread-actions.ts';
-import { readThread } from './asking/poll.ts';
 import type { OnlineJob } from './job.ts';
-import { explainFailure } from './request-failures.ts';
-import { explainThreadError } from './thread-errors.ts';
+import { explainFailure, explainThreadError } from './request-failures.ts';
+import { glanceAtThread } from './thread-visit.ts';
 
 /** The service wants the thread's context UUID, which only the thread itself tells. */
 export async function markThreadRead(
   job: OnlineJob,
   uuid: string,
 ): Promise<{ contextUuid: string; reply: unknown }> {
-  const { thread } = await readThread(job, uuid).catch((error) => {
+  const { thread } = await glanceAtThread(job.session.service, uuid).catch((error) => {
     throw explainThreadError(error, uuid);
   });
   const { contextUuid } = thread;

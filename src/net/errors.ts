@@ -1,6 +1,8 @@
 /** The ways in which a request fails, each with its own handling. */
 import { AppError, describeError, EXIT, errorCode } from '../base/errors.ts';
 
+const NOT_FOUND = 404;
+
 interface Details {
   status?: number | undefined;
   /** The service's own name for the error, such as `ENTRY_DELETED`. */
@@ -60,6 +62,10 @@ export class DownloadError extends AppError {
     super(message);
     this.kind = kind;
   }
+}
+
+export function isNotFound(error: unknown): boolean {
+  return error instanceof BadReplyError && error.status === NOT_FOUND;
 }
 
 /** A failed request that ends a command must say what it was for. Other errors stay as they are. */

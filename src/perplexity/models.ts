@@ -1,17 +1,22 @@
-import { isObject, type JsonObject } from '../base/json.ts';
-import { BadReplyError } from '../net/errors.ts';
+import { asObject, asString, isObject, type JsonObject } from '../base/json.ts';
+import { BadReplyError, isNotFound } from '../net/errors.ts';
 import type { Service } from './service.ts';
-
-const NOT_FOUND = 404;
 
 /** The service's catalogue of models, as it came. Sources name two addresses for it. */
 export async function fetchModels(service: Service): Promise<JsonObject> {
   try {
     return await service.json({ path: '/rest/models/config/v2' }, readCatalogue);
   } catch (error) {
-    if (!(error instanceof BadReplyError) || error.status !== NOT_FOUND) throw error;
+    if (!isNotFound(error)) throw error;
     return service.json({ path: '/rest/models/config' }, readCatalogue);
   }
+}
+
+export function modelsIn(catalogue: JsonObject) {
+  return Object.entries(asObject(catalogue.models)).map(([id, details]) => {
+    const { label, mode, provider } = asObject(details);
+    return { id, label: asString(label), mode: asString(mode), provider: asString(provider) };
+  });
 }
 
 function readCatalogue(json: unknown): JsonObject {

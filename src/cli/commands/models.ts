@@ -1,9 +1,8 @@
-import { asObject, asString, type JsonObject } from '../../base/json.ts';
 import { oneLine } from '../../base/text.ts';
 import { refreshCatalogue } from '../../jobs/models.ts';
 import { explainFailure } from '../../jobs/request-failures.ts';
 import { ASK_MODES, defaultCouncil, defaultModel } from '../../perplexity/ask-modes.ts';
-import { fetchModels } from '../../perplexity/models.ts';
+import { fetchModels, modelsIn } from '../../perplexity/models.ts';
 import type { Context } from '../context.ts';
 import { withSignedInJob } from '../online.ts';
 
@@ -22,13 +21,6 @@ export async function run(context: Context, { refresh }: { refresh?: boolean }):
     'Defaults:',
     ...columns(Object.entries({ ...defaults, council: council.join(',') })).map((line) => `  ${line}`),
   ]);
-}
-
-function modelsIn(catalogue: JsonObject) {
-  return Object.entries(asObject(catalogue.models)).map(([id, details]) => {
-    const { label, mode, provider } = asObject(details);
-    return { id, label: asString(label), mode: asString(mode), provider: asString(provider) };
-  });
 }
 
 function columns(rows: string[][]): string[] {

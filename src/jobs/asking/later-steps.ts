@@ -1,4 +1,5 @@
 /** What follows an answer. Each step may fail without costing the user the answer or the other steps. */
+
 import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { CONVERSATION } from '../../archive/layout.ts';
@@ -10,8 +11,8 @@ import { isReportText, reportBody } from '../../render/report.ts';
 import type { Report } from '../../thread/model.ts';
 import { exportThread } from '../export.ts';
 import { type OnlineJob, warn } from '../job.ts';
+import { explainThreadError } from '../request-failures.ts';
 import { Tally } from '../tally.ts';
-import { explainThreadError } from '../thread-errors.ts';
 import type { Inquiry } from './inquiry.ts';
 import { onceVisible } from './poll.ts';
 import type { AskResult, Step } from './result.ts';

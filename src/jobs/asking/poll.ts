@@ -1,16 +1,15 @@
 /** Reads a thread until its answer is there. Each look is a visit of its own, so P1 paces them. */
+
 import { MINUTE } from '../../base/time.ts';
-import { BadReplyError } from '../../net/errors.ts';
-import { fetchThreadPages } from '../../perplexity/threads.ts';
+import { isNotFound } from '../../net/errors.ts';
 import type { Thread } from '../../thread/model.ts';
 import { waitsForUser } from '../../thread/outcome.ts';
-import { needsBlocks, parseThread } from '../../thread/parse.ts';
-import { joinPages, type RawThread } from '../../thread/raw.ts';
+import { needsBlocks } from '../../thread/parse.ts';
 import { withoutSignatures } from '../../thread/signatures.ts';
 import type { OnlineJob } from '../job.ts';
+import { visitThread } from '../thread-visit.ts';
 import type { Inquiry } from './inquiry.ts';
 
-const NOT_FOUND = 404;
 /** With the pauses of P1 between them, about a minute. */
 const LOOKS_FOR_NEW_THREAD = 6;
 /** Research waits a minute for a reply to its questions, and then goes on without. */
@@ -41,29 +40,15 @@ export async function onceVisible<T>(job: OnlineJob, look: () => Promise<T>): Pr
     try {
       return await look();
     } catch (error) {
-      const isMissing = error instanceof BadReplyError && error.status === NOT_FOUND;
-      if (!isMissing || looks === LOOKS_FOR_NEW_THREAD) throw error;
+      if (!isNotFound(error) || looks === LOOKS_FOR_NEW_THREAD) throw error;
       job.report({ type: 'activity', text: 'Waiting for the thread to appear' });
     }
   }
 }
 
-/** One visit to a thread that stores nothing. */
-export async function readThread(
-  { session: { service } }: OnlineJob,
-  uuid: string,
-  wantsBlocks: (thread: Thread) => boolean = () => false,
-): Promise<{ raw: RawThread; thread: Thread }> {
-  const visit = service.client.pacer.newVisit();
-  const raw: RawThread = { plain: joinPages(await fetchThreadPages(service, uuid, 'plain', visit)) };
-  const thread = parseThread(raw);
-  if (!wantsBlocks(thread)) return { raw, thread };
-  raw.blocks = joinPages(await fetchThreadPages(service, uuid, 'blocks', visit));
-  return { raw, thread: parseThread(raw) };
-}
-
 /** The second form of the thread is worth its request only when the writing is over. */
 async function readAnswered(job: OnlineJob, uuid: string): Promise<Thread> {
   const isWritten = ({ turns }: Thread) => turns.at(-1)?.status.kind !== 'answering';
-  return (await readThread(job, uuid, (thread) => isWritten(thread) && needsBlocks(thread))).thread;
+  const wantsBlocks = (thread: Thread) => isWritten(thread) && needsBlocks(thread);
+  return (await visitThread(job.session.service, uuid, { wantsBlocks })).thread;
 }

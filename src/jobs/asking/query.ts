@@ -1,4 +1,5 @@
 /** Everything that is settled before a question is sent, so that a mistake costs no credits. */
+
 import type { Config } from '../../accounts/config.ts';
 import { AppError, UsageError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
@@ -8,9 +9,9 @@ import { fetchSpace, isSpaceRefusal, parseSpaceReference } from '../../perplexit
 import { outcomeOf, predecessorIn } from '../../thread/outcome.ts';
 import { type OnlineJob, warn } from '../job.ts';
 import { currentCatalogue } from '../models.ts';
-import { explainThreadError } from '../thread-errors.ts';
+import { explainThreadError } from '../request-failures.ts';
+import { glanceAtThread } from '../thread-visit.ts';
 import type { Inquiry } from './inquiry.ts';
-import { readThread } from './poll.ts';
 
 export interface Question {
   question: string;
@@ -65,7 +66,7 @@ async function findSpace({ session }: OnlineJob, slug: string): Promise<string> 
 }
 
 async function findPredecessor(inquiry: Inquiry, uuid: string): Promise<Predecessor> {
-  const { raw, thread } = await readThread(inquiry.job, uuid).catch((error) => {
+  const { raw, thread } = await glanceAtThread(inquiry.job.session.service, uuid).catch((error) => {
     throw explainThreadError(error, uuid);
   });
   const last = thread.turns.at(-1);

@@ -1,10 +1,12 @@
 /** Follows an answer as it is written, and takes its stream up again when it breaks. */
+
 import type { JsonObject } from '../../base/json.ts';
 import { oneLine } from '../../base/text.ts';
 import { RequestError, SilenceError, TransientError } from '../../net/errors.ts';
 import { type Query, reconnect, sendQuery } from '../../perplexity/ask.ts';
 import { LiveEntry } from '../../thread/live-entry.ts';
 import { outcomeOf } from '../../thread/outcome.ts';
+import { warn } from '../job.ts';
 import { AnswerFailedError, type Inquiry } from './inquiry.ts';
 import { noteFollowUp } from './open-follow-ups.ts';
 
@@ -21,7 +23,7 @@ export async function streamAnswer(inquiry: Inquiry, query: Query, continued?: s
   const end = await sendQuery(service, query, { timeout, read });
   if (end !== 'broken' || !inquiry.turn || inquiry.isSettled) return end;
 
-  job.report({ type: 'notice', level: 'warning', text: 'The answer stream broke off. Reconnecting.' });
+  warn(job, 'The answer stream broke off. Reconnecting.');
   try {
     return await reconnect(service, inquiry.turn.id, { timeout, read });
   } catch (error) {
