@@ -7,7 +7,7 @@ import type { Context } from './context.ts';
 
 const EXIT_HELP = `
 Exit codes: 0 done, 1 fatal error, 2 bad usage, 3 incomplete (run again), 4 sign-in needed,
-130 or 143 interrupted (progress is saved).`;
+129, 130 or 143 interrupted (progress is saved).`;
 
 export function createProgram(name: string, description: string): Command {
   return new Command(name)

@@ -43,7 +43,7 @@ export async function runPaced<Item>(job: OnlineJob, work: PacedWork<Item>): Pro
   let position = 0;
   let stoppedBy: unknown;
 
-  if (queue.length > 0)
+  if (queue.length > 1)
     job.report({ type: 'plan', total: queue.length, noun: work.noun, duration: estimate.left });
   try {
     for (const item of queue) {

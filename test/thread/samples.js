@@ -1,14 +1,15 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { renderThread } from '../../src/render/thread.ts';
 import { parseThread } from '../../src/thread/parse.ts';
 import { toRawReply } from '../../src/thread/raw.ts';
+import { madeSample, realSample } from '../support/samples.js';
 
-const MADE = join(import.meta.dirname, '../fixtures/made');
-const REAL = join(import.meta.dirname, '../../../shared/samples/real');
+const MADE = madeSample();
+const REAL = realSample();
 
 export const madeNames = readdirSync(MADE).filter((name) => !name.endsWith('.md'));
-export const hasRealSamples = existsSync(REAL);
+export { hasRealSamples } from '../support/samples.js';
 
 export function readReal(path) {
   return readFileSync(join(REAL, path), 'utf8');

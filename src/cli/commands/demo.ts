@@ -6,6 +6,7 @@ import { listThreadFolders } from '../../archive/folders.ts';
 import { CONVERSATION } from '../../archive/layout.ts';
 import { UsageError } from '../../base/errors.ts';
 import { listNames } from '../../base/files.ts';
+import { shellQuote } from '../../base/text.ts';
 import { expandHome } from '../../base/user-folders.ts';
 import { demoThreads } from '../../simulator/demo-threads.ts';
 import { type Simulator, startSimulator } from '../../simulator/simulator.ts';
@@ -100,5 +101,5 @@ function howToRun(): string {
 /** A path as it is typed in the user's shell. */
 function asWord(path: string): string {
   if (process.platform === 'win32') return `"${path}"`;
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+  return /^[\w./-]+$/.test(path) ? path : shellQuote(path);
 }

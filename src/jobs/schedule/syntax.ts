@@ -1,4 +1,5 @@
 /** A command in the words of cron and of the Windows Task Scheduler. Whatever a path holds, it stays one word. */
+import { shellQuote } from '../../base/text.ts';
 
 export interface ScheduledCommand {
   folder: string;
@@ -66,10 +67,6 @@ export function startsAt(line: string, time: TimeOfDay): boolean {
 
 function clockTime({ hour, minute }: TimeOfDay): string {
   return [hour, minute].map((part) => String(part).padStart(2, '0')).join(':');
-}
-
-function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 function scriptQuote(text: string): string {
