@@ -1,10 +1,11 @@
-import { renameSync } from 'node:fs';
-import { fileVersion, readText, writeIfChanged } from '../base/files.ts';
-import { isObject, tryParseJson } from '../base/json.ts';
+import { fileVersion, readJsonObject, setAsideDamaged, writeIfChanged } from '../base/files.ts';
+import { isObject } from '../base/json.ts';
 import { parseInstant, SECOND } from '../base/time.ts';
 import type { Archive } from './archive.ts';
+import { logChange } from './change-log.ts';
 import { listThreadFolders } from './folders.ts';
 import { BATCH_STATE, toJson } from './layout.ts';
+import { type ThreadRecord, writeThreadRecord } from './thread-record.ts';
 import {
   type FoundFolder,
   freshState,
@@ -107,6 +108,13 @@ export class Catalog {
     }
   }
 
+  /** For a change to `thread.json` alone. The caller holds the thread's lock. */
+  writeRecord(folder: string, record: ThreadRecord): Promise<void> {
+    return this.track(folder, async () => {
+      if (writeThreadRecord(this.archive.path(folder), record)) logChange(this.archive, folder);
+    });
+  }
+
   setVerdict(
     uuid: string,
     verdict: Verdict,
@@ -122,9 +130,9 @@ export class Catalog {
     });
   }
 
-  /** Saves, unless that was done in the last few seconds. */
-  async checkpoint(): Promise<void> {
-    if (performance.now() - this.#savedAt >= SAVE_INTERVAL) await this.save();
+  /** Saves at the end of a job, and before that at most every few seconds. */
+  async checkpoint(final = false): Promise<void> {
+    if (final || performance.now() - this.#savedAt >= SAVE_INTERVAL) await this.save();
   }
 
   /** Merges our changes into the file. No write to a folder may be under way in this process. */
@@ -132,8 +140,7 @@ export class Catalog {
     if (this.#unsaved.size > 0 || this.#fileIsDamaged) {
       await this.archive.withIndexLock(() => {
         this.#loadIfChanged();
-        if (this.#fileIsDamaged)
-          renameSync(this.#path, `${this.#path}.corrupt-${Math.floor(Date.now() / SECOND)}`);
+        if (this.#fileIsDamaged) setAsideDamaged(this.#path);
         writeIfChanged(this.#path, toJson(Object.fromEntries(this.#states)));
         this.#fileVersion = fileVersion(this.#path);
         this.#fileIsDamaged = false;
@@ -158,9 +165,9 @@ export class Catalog {
     if (version === this.#fileVersion) return;
     this.#fileVersion = version;
     this.#byStart = undefined;
-    const stored = tryParseJson(readText(this.#path)?.trim() ?? '{}');
-    this.#fileIsDamaged = !isObject(stored);
-    if (!isObject(stored)) return;
+    const stored = readJsonObject(this.#path);
+    this.#fileIsDamaged = !stored;
+    if (!stored) return;
 
     for (const uuid in stored) {
       const state = stored[uuid];

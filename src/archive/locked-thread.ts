@@ -124,7 +124,7 @@ export class LockedThread {
     const record = path && readThreadRecord(path);
     if (!record) throw new DamagedThreadError(`${THREAD_JSON} is missing or damaged`);
     if (this.read()) return (await this.revise((stored) => Object.assign(stored.record, changes))).keptEdits;
-    await this.#writeRecord(folder, { ...record, ...changes });
+    await this.#catalog.writeRecord(folder, { ...record, ...changes });
     return [];
   }
 
@@ -168,15 +168,8 @@ export class LockedThread {
       rmSync(path, { recursive: true });
       this.#catalog.forgetFolder(this.#uuid);
     } else {
-      await this.#writeRecord(folder, { ...record, ...marks });
+      await this.#catalog.writeRecord(folder, { ...record, ...marks });
     }
-  }
-
-  #writeRecord(folder: string, record: ThreadRecord): Promise<void> {
-    const { archive } = this.#catalog;
-    return this.#catalog.track(folder, async () => {
-      if (writeThreadRecord(archive.path(folder), record)) logChange(archive, folder);
-    });
   }
 
   #finish(folder: string, stored: StoredThread, saver: FileSaver) {

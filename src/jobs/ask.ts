@@ -8,7 +8,7 @@ import { checkQuestion, prepareQuery, type Question } from './asking/query.ts';
 import { type AskResult, resultOf } from './asking/result.ts';
 import { streamAnswer } from './asking/stream.ts';
 import type { OnlineJob } from './job.ts';
-import { checkOwner } from './refresh-library.ts';
+import { checkOwner } from './owners.ts';
 import { explainFailure, explainThreadError, mayHaveArrived } from './request-failures.ts';
 
 export interface WaitOptions extends Omit<LaterSteps, 'botSpace'> {

@@ -70,7 +70,7 @@ async function fetchChanges(
     pauses: ({ mode }) => meanThreadPause(job) + (mode === 'search' ? 0 : BLOCKS_GAP),
     run: (thread) => fetchPlanned(job, writer, thread, options, tally),
     onFailure: (thread, error) => recordFailure(catalog, thread, error),
-    checkpoint: (final) => (final ? catalog.save() : catalog.checkpoint()),
+    checkpoint: (final) => catalog.checkpoint(final),
   });
 
   const skipped = (action: string) => plan.skipped.filter((thread) => thread.action === action).length;

@@ -3,7 +3,7 @@ import type { Written } from '../archive/locked-thread.ts';
 import { ThreadWriter } from '../archive/thread-writer.ts';
 import { archiveThread } from './archive-thread.ts';
 import { type OnlineJob, openCatalog } from './job.ts';
-import { checkOwner } from './refresh-library.ts';
+import { checkOwner } from './owners.ts';
 
 /** Archives one thread, whatever the state says about it. The reply alone decides whether anything changes. */
 export async function exportThread(job: OnlineJob, uuid: string): Promise<Written> {

@@ -1,15 +1,14 @@
 /** Lists an account and merges the listing into its library. */
 import {
-  DamagedLibraryError,
   type Library,
   type LibraryRow,
   libraryPath,
   newestFirst,
-  readLibrary,
+  readIntactLibrary,
   toLibraryRow,
   writeLibrary,
 } from '../archive/library.ts';
-import { readSyncRecord, updateSyncRecord } from '../archive/sync-record.ts';
+import { updateSyncRecord } from '../archive/sync-record.ts';
 import { SignInError } from '../base/errors.ts';
 import { fileVersion } from '../base/files.ts';
 import { count } from '../base/text.ts';
@@ -18,6 +17,7 @@ import { explainProbeFailure, RefusedError, withPurpose } from '../net/errors.ts
 import { type Listing, listLibrary } from '../perplexity/library.ts';
 import { EmptyPageError } from '../perplexity/paging.ts';
 import { type OnlineJob, warn } from './job.ts';
+import { checkOwner } from './owners.ts';
 
 export interface RefreshedLibrary {
   library: Library;
@@ -52,27 +52,11 @@ export async function refreshLibrary(job: OnlineJob, { full = false } = {}): Pro
   return refreshed;
 }
 
-/** One account's threads are never filed under another's name. */
-export function checkOwner({ archive, session: { account } }: OnlineJob): void {
-  const owner = readSyncRecord(archive, account.key).user_id;
-  if (owner && owner !== account.userId) {
-    throw new SignInError(
-      `In this archive "${account.key}" is another Perplexity user than the one who is signed in.`,
-    );
-  }
-}
-
 function readUsableLibrary(job: OnlineJob): Library | undefined {
-  try {
-    return readLibrary(job.archive, job.session.account.key);
-  } catch (error) {
-    if (!(error instanceof DamagedLibraryError)) throw error;
-    warn(
-      job,
-      `${libraryPath(job.archive, job.session.account.key)} is damaged; listing the whole account again.`,
-    );
-    return undefined;
-  }
+  const { key } = job.session.account;
+  return readIntactLibrary(job.archive, key, () =>
+    warn(job, `${libraryPath(job.archive, key)} is damaged; listing the whole account again.`),
+  );
 }
 
 async function fetchListing(job: OnlineJob, before: Library | undefined, full: boolean): Promise<Listing> {

@@ -100,7 +100,7 @@ export async function checkCandidates(
       checked.push({ ...candidate, verdict });
       return verdict === 'present' ? 'unsettled' : undefined;
     },
-    checkpoint: (final) => (final ? catalog.save() : catalog.checkpoint()),
+    checkpoint: (final) => catalog.checkpoint(final),
   });
   return { ...loop, checked };
 }

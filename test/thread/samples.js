@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { renderThread } from '../../src/render/thread.ts';
 import { parseThread } from '../../src/thread/parse.ts';

@@ -12,8 +12,8 @@ import type { Thread } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
 import type { OnlineJob } from '../job.ts';
 import { accountFinder, readLibraries } from '../libraries.ts';
+import { checkOwner } from '../owners.ts';
 import { type LoopResult, meanThreadPause } from '../paced-loop.ts';
-import { checkOwner } from '../refresh-library.ts';
 import { type RotatingWork, runInRotation } from '../rotation.ts';
 import type { Tally } from '../tally.ts';
 import { fetchReply, visitThread } from '../thread-visit.ts';
@@ -80,7 +80,7 @@ export class AssetBackfill {
       try {
         await this.#downloads.flush(final);
       } finally {
-        await (final ? catalog.save() : catalog.checkpoint());
+        await catalog.checkpoint(final);
       }
     };
     return runInRotation(this.#job, { ...work, checkpoint });

@@ -23,8 +23,8 @@ import {
   type SignIn,
 } from '../job.ts';
 import { readLibraries } from '../libraries.ts';
+import { checkOwner } from '../owners.ts';
 import { type LoopResult, meanThreadPause } from '../paced-loop.ts';
-import { checkOwner } from '../refresh-library.ts';
 import { runInRotation } from '../rotation.ts';
 import { runStep } from '../steps.ts';
 import { glanceAtThread } from '../thread-visit.ts';
@@ -143,7 +143,7 @@ async function lookUpSearchModes(
       }
       return undefined;
     },
-    checkpoint: (final) => (final ? catalog.save() : catalog.checkpoint()),
+    checkpoint: (final) => catalog.checkpoint(final),
   });
   return { ...loop, ...counts };
 }

@@ -11,8 +11,8 @@ import { REQUEST_GAP } from '../../net/rules.ts';
 import { type CreditUsage, fetchCreditUsage } from '../../perplexity/usage.ts';
 import { type OnlineJob, openCatalog } from '../job.ts';
 import { accountFinder, readLibraries } from '../libraries.ts';
+import { checkOwner } from '../owners.ts';
 import type { LoopResult } from '../paced-loop.ts';
-import { checkOwner } from '../refresh-library.ts';
 import { runInRotation } from '../rotation.ts';
 import { readTable } from '../tables.ts';
 

@@ -3,14 +3,13 @@
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { recordFor } from '../../archive/arrival.ts';
-import { logChange } from '../../archive/change-log.ts';
 import type { FileSaver } from '../../archive/file-saver.ts';
 import { ASSET_FILES, THREAD_JSON } from '../../archive/layout.ts';
 import type { LockedThread } from '../../archive/locked-thread.ts';
 import { firstFreeName, withSuffix } from '../../archive/names.ts';
 import { DamagedThreadError, readRaw } from '../../archive/raw-files.ts';
 import type { StoredThread } from '../../archive/stored-thread.ts';
-import { readThreadRecord, type ThreadRecord, writeThreadRecord } from '../../archive/thread-record.ts';
+import { readThreadRecord, type ThreadRecord } from '../../archive/thread-record.ts';
 import { isGone, type ThreadState } from '../../archive/thread-state.ts';
 import type { ThreadWriter } from '../../archive/thread-writer.ts';
 import { setAsideDamaged } from '../../base/files.ts';
@@ -67,7 +66,7 @@ async function mend(
 
   if (kind === 'raw') {
     const record = readThreadRecord(job.archive.path(folder));
-    if (record && canFetch(uuid)) await writeRecord(writer, folder, { ...record, pending: 'writing' });
+    if (record && canFetch(uuid)) await writer.catalog.writeRecord(folder, { ...record, pending: 'writing' });
     return findings;
   }
   if (kind === 'unfinished' && canFetch(uuid)) return findings;
@@ -120,7 +119,7 @@ async function rebuildRecord({ job, writer }: Repairer, folder: string): Promise
     await writer.exclusively(uuid, async () => {
       if (readThreadRecord(path)) return;
       if (existsSync(join(path, THREAD_JSON))) setAsideDamaged(join(path, THREAD_JSON));
-      await writeRecord(writer, folder, { ...record, ...rememberedKeys(state) });
+      await writer.catalog.writeRecord(folder, { ...record, ...rememberedKeys(state) });
     });
     return uuid;
   } catch (error) {
@@ -133,12 +132,6 @@ function rememberedKeys(state: ThreadState | undefined): Partial<ThreadRecord> {
   if (!state?.copy) return {};
   const gone = isGone(state) && { remote_deleted: state.deleted_at, remote_expired: state.expired_at };
   return { export_via: state.copy.via, ...gone };
-}
-
-function writeRecord({ catalog }: ThreadWriter, folder: string, record: ThreadRecord): Promise<void> {
-  return catalog.track(folder, async () => {
-    if (writeThreadRecord(catalog.archive.path(folder), record)) logChange(catalog.archive, folder);
-  });
 }
 
 function threadInState({ catalog }: ThreadWriter, folder: string): [string, ThreadState] | undefined {
