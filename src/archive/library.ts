@@ -38,7 +38,7 @@ export interface Library extends JsonObject {
   threads: LibraryRow[];
 }
 
-export class DamagedLibraryError extends AppError {}
+class DamagedLibraryError extends AppError {}
 
 /** `command` is the one to advise. */
 export function noLibraryError(
