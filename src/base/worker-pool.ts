@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { parentPort, Worker } from 'node:worker_threads';
+import { keepWorkerHeapsWarm } from './engine.ts';
 
 /** Each worker has a heap of its own, so more of them would cost more memory than they save time. */
 const MAX_WORKERS = 4;
@@ -16,6 +17,7 @@ export class WorkerPool<Task, Result> {
   readonly #workers: Worker[];
 
   constructor(name: WorkerName) {
+    keepWorkerHeapsWarm();
     const size = Math.min(availableParallelism(), MAX_WORKERS);
     this.#workers = Array.from({ length: size }, () => startWorker(name));
   }

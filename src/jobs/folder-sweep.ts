@@ -7,7 +7,9 @@ import { readThreadRecord } from '../archive/thread-record.ts';
 import { inChunks, WORTH_WORKERS, type WorkerName, WorkerPool } from '../base/worker-pool.ts';
 import { breathe, type OfflineJob } from './job.ts';
 
-const FOLDERS_PER_TASK = 24;
+const MOST_FOLDERS_PER_TASK = 64;
+/** Of the folders that are left, so that all workers finish together. */
+const SHARE_PER_TASK = 1 / 4;
 /** A sync that needs a thread's lock waits for no more than this many folders. */
 const FOLDERS_PER_LOCK = 1024;
 
@@ -45,7 +47,7 @@ export async function sweepFolders<Options, Outcome>(
     folders.length >= WORTH_WORKERS ? new WorkerPool<FolderTask & Options, Outcome[]>(worker) : undefined;
   const common = { ...options, root: archive.root, stateFolder: archive.stateFolder };
   const sweep = async (share: string[]) => {
-    const tasks = inChunks(share, FOLDERS_PER_TASK).map((some) => ({ ...common, folders: some }));
+    const tasks = inShrinkingChunks(share).map((some) => ({ ...common, folders: some }));
     if (pool) return pool.run(tasks, collect);
     for (const task of tasks) collect(await work(task));
     await breathe(signal);
@@ -67,6 +69,14 @@ export function threadFolders(archive: Archive): string[] {
   return listThreadFolders(archive)
     .filter((folder) => uuidPrefixOf(folder) || holdsThread(folder))
     .sort();
+}
+
+function inShrinkingChunks(folders: string[]): string[][] {
+  const left = [...folders];
+  const chunks: string[][] = [];
+  while (left.length > 0)
+    chunks.push(left.splice(0, Math.min(Math.ceil(left.length * SHARE_PER_TASK), MOST_FOLDERS_PER_TASK)));
+  return chunks;
 }
 
 function byLockGroup(archive: Archive, folders: string[]): Map<string, string[]> {

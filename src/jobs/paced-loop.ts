@@ -1,4 +1,6 @@
 /** The one loop of every paced job: go on after a failed item, stop for a dead login or an outage. */
+
+import { favourSmallHeap } from '../base/engine.ts';
 import { graverError, SignInError, TryLaterError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 import { SECOND } from '../base/time.ts';
@@ -43,8 +45,10 @@ export async function runPaced<Item>(job: OnlineJob, work: PacedWork<Item>): Pro
   let position = 0;
   let stoppedBy: unknown;
 
-  if (queue.length > 1)
+  if (queue.length > 1) {
+    favourSmallHeap();
     job.report({ type: 'plan', total: queue.length, noun: work.noun, duration: estimate.left });
+  }
   try {
     for (const item of queue) {
       job.signal.throwIfAborted();

@@ -1,7 +1,7 @@
 /** Plain HTTP from this process, through the proxy that the usual variables name. */
 
 import type { LookupFunction } from 'node:net';
-import { setFlagsFromString } from 'node:v8';
+import { skipWasmOptimizer } from '../base/engine.ts';
 import { SECOND } from '../base/time.ts';
 import type { HttpReply } from './route.ts';
 
@@ -56,11 +56,4 @@ async function loadSender({ patient, lookup }: Needs): Promise<Send> {
   const send = isSpecial ? (await import('./configured-fetch.ts')).configuredFetch(proxies, lookup) : fetch;
   skipWasmOptimizer();
   return send;
-}
-
-/** The HTTP parser is WebAssembly. Optimizing it takes 90 ms and 40 MB, and the process cannot exit meanwhile. */
-function skipWasmOptimizer(): void {
-  // This loads Node's `fetch` first: a changed flag makes V8 discard the compiled code that Node ships for it.
-  new Headers();
-  setFlagsFromString('--liftoff-only');
 }
