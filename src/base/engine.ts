@@ -14,7 +14,10 @@ export function favourSmallHeap(): void {
   setFlagsFromString('--heap-growing-percent=50');
 }
 
-/** Workers started after this keep their young heap, which V8 would shrink and fault in again and again. */
-export function keepWorkerHeapsWarm(): void {
+/** For workers that are about to start, and will keep every core busy for some seconds. */
+export function tuneForWorkers(): void {
+  // V8 would shrink their young heaps, and fault the memory in again, over and over.
   setFlagsFromString('--min-semi-space-size=16');
+  // With no core to spare for the compiler, inlining costs more time than it saves.
+  setFlagsFromString('--no-turbo-inlining');
 }

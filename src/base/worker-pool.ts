@@ -2,10 +2,12 @@ import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { parentPort, Worker } from 'node:worker_threads';
-import { keepWorkerHeapsWarm } from './engine.ts';
+import { tuneForWorkers } from './engine.ts';
 
 /** Each worker has a heap of its own, so more of them would cost more memory than they save time. */
 const MAX_WORKERS = 4;
+/** Node 20's default. Node 24 would give each worker four times as much, to no gain. */
+const WORKER_LIMITS = { maxYoungGenerationSizeMb: 48 };
 /** For fewer threads than this, starting the workers takes longer than they save. */
 export const WORTH_WORKERS = 400;
 
@@ -17,7 +19,7 @@ export class WorkerPool<Task, Result> {
   readonly #workers: Worker[];
 
   constructor(name: WorkerName) {
-    keepWorkerHeapsWarm();
+    tuneForWorkers();
     const size = Math.min(availableParallelism(), MAX_WORKERS);
     this.#workers = Array.from({ length: size }, () => startWorker(name));
   }
@@ -65,7 +67,7 @@ export function inChunks<T>(items: T[], size: number): T[][] {
 }
 
 function startWorker(name: WorkerName): Worker {
-  return new Worker(join(import.meta.dirname, `${name}.js`));
+  return new Worker(join(import.meta.dirname, `${name}.js`), { resourceLimits: WORKER_LIMITS });
 }
 
 async function resultFrom<Result>(worker: Worker, task: unknown): Promise<Result> {
