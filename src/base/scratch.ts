@@ -1,4 +1,4 @@
-import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 
 const FIRST_SIZE = 1 << 20;
 const MAX_BYTES_PER_UNIT = 3;
@@ -13,10 +13,13 @@ export class Scratch {
   read(path: string): Buffer {
     const descriptor = openSync(path, 'r');
     try {
-      const length = readSync(descriptor, this.#buffer, 0, this.#buffer.length, 0);
-      if (length < this.#buffer.length) return this.#buffer.subarray(0, length);
-      this.#buffer = Buffer.concat([readFileSync(descriptor), Buffer.alloc(1)]);
-      return this.#buffer.subarray(0, -1);
+      // A network or synced drive may hand over less than was asked for, so only an empty read is the end.
+      for (let length = 0; ; ) {
+        if (length === this.#buffer.length) this.#buffer = Buffer.concat([this.#buffer], 2 * length);
+        const got = readSync(descriptor, this.#buffer, length, this.#buffer.length - length, length);
+        if (got === 0) return this.#buffer.subarray(0, length);
+        length += got;
+      }
     } finally {
       closeSync(descriptor);
     }
