@@ -61,7 +61,7 @@ export async function readBrowserStore(browser: string, origin: string): Promise
   const store = new Map(Object.entries(STORES)).get(name.toLowerCase());
   if (!store)
     throw new UsageError(
-      `--cookies-from takes one of ${BROWSER_NAMES.join(', ')}, not "${oneLine(browser)}".`,
+      `--cookies-from takes one of ${BROWSER_NAMES.join(', ')}. For a cookie file, use --cookies.`,
     );
   const { folder, ...selection } = store;
   const defaultProfile = folder?.[process.platform];

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent, PRIVATE_FILE, readUserText, writeIfChanged } from '../base/files.ts';
+import { ifPresent, modeOf, readUserText, writeIfChanged } from '../base/files.ts';
 import type { JsonObject } from '../base/json.ts';
 import { Lock } from '../base/lock.ts';
 import { userFolders } from '../base/user-folders.ts';
@@ -23,6 +23,6 @@ export async function editConfig(location: Config, plan: (current: Config) => Co
     const after = edits.reduce((text, { table, values }) => setKeys(text, table, values), before);
     // Nothing that cannot be read back replaces the file.
     parseConfig(after, location);
-    writeIfChanged(path, after, { mode: PRIVATE_FILE, durable: true });
+    writeIfChanged(path, after, { mode: modeOf(path), durable: true });
   });
 }

@@ -1,6 +1,6 @@
 /** The last reply of `fetchModels`, always in the default config folder. */
 import { join } from 'node:path';
-import { PRIVATE_FILE, readJson, writeAtomically } from '../base/files.ts';
+import { readJson, writeAtomically } from '../base/files.ts';
 import { isObject, type JsonObject } from '../base/json.ts';
 import { userFolders } from '../base/user-folders.ts';
 
@@ -13,7 +13,6 @@ export function readModelsCache(): JsonObject | undefined {
 
 export function writeModelsCache(models: JsonObject): void {
   writeAtomically(cachePath(), `${JSON.stringify(models, null, 2)}\n`, {
-    mode: PRIVATE_FILE,
     unlocked: true,
   });
 }

@@ -1,6 +1,6 @@
 /** The logins of one origin, in one private file that all of the user's processes share. */
 import { join } from 'node:path';
-import { PRIVATE_FILE, readJson, writeIfChanged } from '../base/files.ts';
+import { readJson, writeIfChanged } from '../base/files.ts';
 import { asArray, isObject } from '../base/json.ts';
 import { Lock } from '../base/lock.ts';
 import { DAY, formatLocal } from '../base/time.ts';
@@ -37,7 +37,7 @@ export async function updateLogins(
 ): Promise<void> {
   await Lock.at(join(stateFolder, 'logins.lock')).hold(() => {
     const content = JSON.stringify(change(readLogins(stateFolder)));
-    writeIfChanged(loginsPath(stateFolder), content, { mode: PRIVATE_FILE, durable: true });
+    writeIfChanged(loginsPath(stateFolder), content, { durable: true });
   });
 }
 

@@ -1,9 +1,10 @@
 /** Where logins come from: a cookie file, a named browser, or any browser that is installed. */
 
 import { addAbortSignal } from 'node:stream';
-import { text as readAll } from 'node:stream/consumers';
+import { buffer as readAll } from 'node:stream/consumers';
 import { describeError, SignInError, UsageError } from '../base/errors.ts';
-import { readUserText } from '../base/files.ts';
+import { decodeUserText, namesFile, readUserText } from '../base/files.ts';
+import { REMOVED } from '../base/secrets.ts';
 import { expandHome } from '../base/user-folders.ts';
 import type { SessionOptions } from './connection.ts';
 import { cookiesOfService, parseCookieFile } from './cookie-file.ts';
@@ -23,7 +24,13 @@ export async function namedSource(options: SessionOptions): Promise<Source | und
     const { offers, problems } = await readBrowserStore(cookiesFrom, target.origin);
     if (offers.length > 0) return { label: cookiesFrom, offers };
     const cause = problems.join(' ') || 'It is not signed in to Perplexity.';
-    throw new SignInError(`No login could be read from ${cookiesFrom}: ${cause}`);
+    // What follows the browser's name may be pasted cookies, unless it is a path.
+    const [browser, profile] = cookiesFrom.split(/:(.+)/s);
+    const message =
+      profile && !namesFile(profile)
+        ? `that profile of ${browser}: ${cause.replaceAll(profile, REMOVED)}`
+        : `${cookiesFrom}: ${cause}`;
+    throw new SignInError(`No login could be read from ${message}`);
   }
   return cookiesFile === undefined ? undefined : fileSource(cookiesFile, options);
 }
@@ -48,21 +55,29 @@ export async function* browserSources(
   }
 }
 
+/** The argument may be the secret itself, in any form, so no message repeats it. */
+function noSuchFile(argument: string): Error {
+  return /__Secure-|^eyJ|^\s*[[{]|\n/.test(argument)
+    ? new UsageError('--cookies takes the name of a file, not the cookies. To paste them, use --cookies -.')
+    : new SignInError(
+        '--cookies: there is no such file. Its name is not repeated, in case it is the login itself. ' +
+          'To paste cookies, use --cookies -.',
+      );
+}
+
 async function fileSource(path: string, { target, signal }: SessionOptions): Promise<Source> {
   if (!path) throw new UsageError('--cookies needs the name of a file, or - for standard input.');
-  // Such an argument is the secret itself, which no message may repeat.
-  if (/__Secure-[\w.-]+=/.test(path))
-    throw new UsageError(
-      '--cookies takes the name of a file, not the cookies. To paste them, use --cookies -.',
-    );
+  if (path !== '-' && !namesFile(path)) throw noSuchFile(path);
   const label = path === '-' ? 'standard input' : path;
   let text: string;
   try {
     text =
-      path === '-' ? await readAll(addAbortSignal(signal, process.stdin)) : readUserText(expandHome(path));
+      path === '-'
+        ? decodeUserText(await readAll(addAbortSignal(signal, process.stdin)), 'It')
+        : readUserText(expandHome(path));
   } catch (error) {
     throw new SignInError(
-      `The cookie file ${label} cannot be read. ${describeError(error).replace(/\.?$/, '.')}`,
+      `The cookies in ${label} cannot be read. ${describeError(error).replace(/\.?$/, '.')}`,
     );
   }
 

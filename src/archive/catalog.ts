@@ -165,7 +165,7 @@ export class Catalog {
     if (version === this.#fileVersion) return;
     this.#fileVersion = version;
     this.#byStart = undefined;
-    const stored = readJsonObject(this.#path);
+    const stored = readJsonObject(this.#path, { anyCodePage: true });
     this.#fileIsDamaged = !stored;
     if (!stored) return;
 

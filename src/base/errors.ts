@@ -1,9 +1,14 @@
 /** Every failure that a user should see as a sentence and not as a stack trace. */
+import { withoutLoginSecrets } from './secrets.ts';
 
 export const EXIT = { done: 0, fatal: 1, usage: 2, incomplete: 3, signIn: 4 } as const;
 
 export class AppError extends Error {
   readonly exitCode: number = EXIT.fatal;
+
+  constructor(message: string, options?: ErrorOptions) {
+    super(fitToShow(message), options);
+  }
 }
 
 export class UsageError extends AppError {
@@ -69,6 +74,15 @@ const DISK_PROBLEMS: Record<string, string> = {
 };
 
 export function describeError(error: unknown): string {
+  return fitToShow(messageOf(error));
+}
+
+/** Secrets are removed here, where a message is made, so that no place that shows or stores one has to. */
+function fitToShow(message: string): string {
+  return withoutLoginSecrets(message);
+}
+
+function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const code = errorCode(error) ?? '';
   const problem = DISK_PROBLEMS[code];

@@ -1,5 +1,8 @@
 import {
+  appendFileSync,
+  chmodSync,
   closeSync,
+  existsSync,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -11,14 +14,26 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { errorCode } from './errors.ts';
+import { AppError, errorCode } from './errors.ts';
 import { isObject, type JsonObject, tryParseJson } from './json.ts';
 import { SECOND } from './time.ts';
+import { expandHome } from './user-folders.ts';
 
-const decoder = new TextDecoder();
+const decoder = new TextDecoder('utf-8', { fatal: true });
 
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_FOLDER = 0o700;
+
+export class NotUtf8Error extends AppError {
+  constructor(source: string) {
+    super(`${source} is not UTF-8 text. Save it with the encoding UTF-8, not ANSI or UTF-16 ("Unicode").`);
+  }
+}
+
+/** Whether an argument is a path. If not, it may be a secret that was pasted in the path's place. */
+export function namesFile(argument: string): boolean {
+  return existsSync(expandHome(argument));
+}
 
 /** The result of `read`, or undefined when the file or folder that it reads does not exist. */
 export function ifPresent<T>(read: () => T): T | undefined {
@@ -35,20 +50,41 @@ export function readText(path: string): string | undefined {
   return ifPresent(() => readFileSync(path).toString());
 }
 
-/** A file that a person saved, read without its byte order mark. Throws when it is missing. */
-export function readUserText(path: string | number): string {
-  return decoder.decode(readFileSync(path));
+/** Without the byte order mark. Undefined for bytes that are not UTF-8. */
+export function decodeUtf8(bytes: Uint8Array): string | undefined {
+  try {
+    return decoder.decode(bytes);
+  } catch (error) {
+    if (errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA') return undefined;
+    throw error;
+  }
 }
 
-/** Undefined when the file is missing or is not JSON. */
+/** Text that a person saved or piped in. `source` names it in the error. */
+export function decodeUserText(bytes: Uint8Array, source: string): string {
+  const text = decodeUtf8(bytes);
+  if (text === undefined) throw new NotUtf8Error(source);
+  return text;
+}
+
+/** A file that a person saved. Throws when it is missing or is not UTF-8. */
+export function readUserText(path: string): string {
+  return decodeUserText(readFileSync(path), path);
+}
+
+/** Undefined when the file is missing or is not JSON in UTF-8. */
 export function readJson(path: string): unknown {
-  const text = ifPresent(() => readUserText(path));
-  return text === undefined ? undefined : tryParseJson(text);
+  return tryParseJson(ifPresent(() => decodeUtf8(readFileSync(path))) ?? '');
 }
 
-/** A file that should hold one object: empty when it is missing, undefined when it is damaged. */
-export function readJsonObject(path: string): JsonObject | undefined {
-  const json = tryParseJson(readText(path)?.trim() ?? '{}');
+/**
+ * A file that should hold one object: empty when it is missing, undefined when it is damaged. `anyCodePage`
+ * is for a file that the Python tool wrote in the machine's own; its letters beyond ASCII are then lost.
+ */
+export function readJsonObject(path: string, { anyCodePage = false } = {}): JsonObject | undefined {
+  const bytes = ifPresent(() => readFileSync(path));
+  if (!bytes) return {};
+  const json = tryParseJson((anyCodePage ? bytes.toString() : decodeUtf8(bytes))?.trim() ?? '');
   return isObject(json) ? json : undefined;
 }
 
@@ -61,8 +97,20 @@ export function listNames(folder: string): string[] {
   return ifPresent(() => readdirSync(folder)) ?? [];
 }
 
+/** Makes the folder and its missing parents, for this user alone. */
+export function makeFolder(path: string): void {
+  mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER });
+}
+
+/** A file or folder that this makes is for this user alone. */
+export function appendPrivately(path: string, text: string): void {
+  makeFolder(dirname(path));
+  appendFileSync(path, text, { mode: PRIVATE_FILE });
+}
+
 export interface WriteOptions {
-  mode?: number;
+  /** Default: for this user alone. */
+  mode?: number | undefined;
   /** Also survive a power cut. Slow, so only for what cannot be rebuilt. */
   durable?: boolean;
   /** Other processes may be writing the same path. The last one wins. */
@@ -81,9 +129,12 @@ export function writeAtomically(
   options: WriteOptions = {},
 ): void {
   const temporary = temporaryPath(options.unlocked ? `${path}.${process.pid}` : path);
-  mkdirSync(dirname(path), { recursive: true });
+  const { mode = PRIVATE_FILE } = options;
+  makeFolder(dirname(path));
   try {
-    writeFileSync(temporary, content, { mode: options.mode, flush: options.durable });
+    writeFileSync(temporary, content, { mode, flush: options.durable });
+    // The umask may have taken some of it away.
+    if ((mode & ~PRIVATE_FILE) !== 0 && modeOf(temporary) !== mode) chmodSync(temporary, mode);
     renameSync(temporary, path);
   } catch (error) {
     rmSync(temporary, { force: true });
@@ -109,6 +160,11 @@ export function syncFolder(folder: string): void {
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** The file's permissions; undefined when it is missing. */
+export function modeOf(path: string): number | undefined {
+  return ifPresent(() => statSync(path).mode & 0o777);
 }
 
 /** Differs whenever the file has been replaced or changed; empty when it is missing. */

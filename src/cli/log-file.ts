@@ -1,6 +1,6 @@
-import { appendFileSync, mkdirSync, openSync } from 'node:fs';
+import { appendFileSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { PRIVATE_FILE } from '../base/files.ts';
+import { makeFolder, PRIVATE_FILE } from '../base/files.ts';
 import { formatLocal } from '../base/time.ts';
 
 export type LogLevel = 'DEBUG' | 'INFO' | 'WARNING' | 'ERROR';
@@ -9,7 +9,7 @@ export class LogFile {
   #descriptor: number | undefined;
 
   constructor(path: string) {
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolder(dirname(path));
     this.#descriptor = openSync(path, 'a', PRIVATE_FILE);
   }
 

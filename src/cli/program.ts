@@ -4,6 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { describeError, EXIT } from '../base/errors.ts';
 import { normalizeArguments } from './arguments.ts';
 import type { Context } from './context.ts';
+import { withoutCookieArguments } from './usage-errors.ts';
 
 const EXIT_HELP = `
 Exit codes: 0 done, 1 fatal error, 2 bad usage, 3 incomplete (run again), 4 sign-in needed,
@@ -28,6 +29,7 @@ export function createProgram(name: string, description: string): Command {
     .option('--json', 'print the result as JSON')
     .option('-v, --verbose', 'say more (repeatable)', (_, level: number) => level + 1, 0)
     .option('--log-file [path]', 'write the full trace to a file (default: under <out>/index/logs)')
+    .configureOutput({ outputError: (text, write) => write(withoutCookieArguments(text, process.argv)) })
     .configureHelp({ showGlobalOptions: true })
     .addHelpText('after', EXIT_HELP)
     .exitOverride();

@@ -1,9 +1,9 @@
 /** Finds and reads the files of an import. */
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { RAW_FILES, THREAD_JSON, VERSIONS } from '../archive/layout.ts';
 import { AppError, describeError } from '../base/errors.ts';
-import { listNames, readUserText } from '../base/files.ts';
+import { decodeUserText, listNames, NotUtf8Error } from '../base/files.ts';
 import { MAX_NESTING, nestsTooDeeply, tryParseJson } from '../base/json.ts';
 import { compareText } from '../base/text.ts';
 import { threadsInExport } from '../thread/exports.ts';
@@ -46,8 +46,9 @@ function readJsonFile(path: string): unknown {
   try {
     if (statSync(path).size > MAX_FILE_MEGABYTES * 1e6)
       throw new Error(`it is over ${MAX_FILE_MEGABYTES} MB`);
-    text = readUserText(path);
+    text = decodeUserText(readFileSync(path), basename(path));
   } catch (error) {
+    if (error instanceof NotUtf8Error) throw new UnreadableFileError(error.message);
     throw refuse(`cannot be read: ${describeError(error)}`);
   }
   const json = tryParseJson(text);

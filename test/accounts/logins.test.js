@@ -42,7 +42,7 @@ test('after login from standard input, sync needs no flag in any folder, and no 
       '[other]\r\nx = 1\r\n\r\n[accounts.alice]\r\ndisplay_name = "alice"\r\nemail = "alice@example.com"\r\n' +
       `user_id = "${world.sim.logins.get('alice').id}"\r\n`,
   );
-  for (const file of [world.configFile, loginsFile(world)]) expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect(statSync(loginsFile(world)).mode & 0o777).toBe(0o600);
   expect(JSON.stringify([login, sync, world.snapshot()])).not.toContain('simsecret');
   expect(JSON.stringify([world.sim.log, readFileSync(loginsFile(world), 'utf8')])).not.toContain('foreign');
 

@@ -1,5 +1,6 @@
-import { text as readAll } from 'node:stream/consumers';
+import { buffer as readAll } from 'node:stream/consumers';
 import { UsageError } from '../../base/errors.ts';
+import { decodeUserText } from '../../base/files.ts';
 import { type AskRequest, askQuestion, type WaitOptions } from '../../jobs/ask.ts';
 import { checkQuestion } from '../../jobs/asking/query.ts';
 import type { AskMode } from '../../perplexity/ask-modes.ts';
@@ -35,5 +36,5 @@ async function readQuestion({ signal }: Context, prompt: '-' | undefined): Promi
   if (process.stdin.isTTY && !prompt)
     throw new UsageError('Give a question, as an argument or on standard input.');
   signal.addEventListener('abort', () => process.stdin.destroy());
-  return (await readAll(process.stdin)).trimEnd();
+  return decodeUserText(await readAll(process.stdin), 'The question on standard input').trimEnd();
 }

@@ -37,7 +37,7 @@ export function checkState({ archive, states }: Catalog): StateFinding[] {
   // A running sync saves the state only every few seconds.
   const beingWritten = new Set(new WriteJournal(archive).read().active);
   const isMissing = !existsSync(archive.path(BATCH_STATE));
-  const stored = readJsonObject(archive.path(BATCH_STATE));
+  const stored = readJsonObject(archive.path(BATCH_STATE), { anyCodePage: true });
   if (!stored) return [finding('is damaged')];
   if (isMissing && beingWritten.size === 0) return states.size > 0 ? [finding('is missing')] : [];
 

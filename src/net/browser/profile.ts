@@ -1,8 +1,8 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BrowserContext } from 'playwright-core';
 import { AppError, describeError } from '../../base/errors.ts';
-import { PRIVATE_FOLDER } from '../../base/files.ts';
+import { makeFolder } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { Lock } from '../../base/lock.ts';
 import { oneLine } from '../../base/text.ts';
@@ -48,7 +48,7 @@ export class BrowserProfile {
   }
 
   create(): void {
-    mkdirSync(this.folder, { recursive: true, mode: PRIVATE_FOLDER });
+    makeFolder(this.folder);
     // One that was left under another host name makes the browser hang.
     rmSync(join(this.folder, 'SingletonLock'), { force: true });
   }
