@@ -4,7 +4,7 @@ import type { SignedIn } from './login-search.ts';
 
 /** The `[accounts.<key>]` table of a signed-in user. A display name that is set stays. */
 export function accountEdit(config: Config, { key, user }: SignedIn): ConfigEdit {
-  const displayName = config.accounts.get(key)?.displayName ?? (user.username || key);
+  const displayName = config.accounts.get(key)?.displayName ?? (user.username.replace(/\p{Cc}/gu, '') || key);
   return {
     table: ['accounts', key],
     values: { display_name: displayName, email: user.email, user_id: user.id },

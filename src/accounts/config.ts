@@ -1,4 +1,4 @@
-/** Reads `config.toml`. Keys that this program does not know are left alone. */
+/** Reads `config.toml`. Keys that resemble none of this program's are left alone. */
 import { join, resolve } from 'node:path';
 import { parse, TomlError } from 'smol-toml';
 import { AppError } from '../base/errors.ts';
@@ -6,6 +6,9 @@ import { ifPresent, readUserText } from '../base/files.ts';
 import { isObject, type JsonObject } from '../base/json.ts';
 import { expandHome, userFolders } from '../base/user-folders.ts';
 import { ASK_MODES, type ModelDefaults } from '../perplexity/ask-modes.ts';
+import { keyMistakes } from './config-keys.ts';
+
+const BACKSLASH_ADVICE = String.raw`Between double quotes a backslash starts an escape: write a Windows path in single quotes, as in 'D:\notes'.`;
 
 export interface AccountConfig {
   displayName: string | undefined;
@@ -38,7 +41,10 @@ export function loadConfig(flag: string | undefined, { mayBeNew = false } = {}):
 }
 
 export function parseConfig(text: string, location: Pick<Config, 'path' | 'chosen'>): Config {
-  const root = new Table(parseToml(text, location.path), location.path);
+  const values = parseToml(text, location.path);
+  const mistakes = keyMistakes(values);
+  if (mistakes.length > 0) throw new AppError(`In ${location.path}, ${mistakes.join(' Also, ')}`);
+  const root = new Table(values, location.path);
   const accounts = root.table('accounts');
   const botSpace = root.table('bot_space');
   const botSpaceUuid = botSpace.text('uuid');
@@ -81,7 +87,10 @@ function parseToml(text: string, path: string): JsonObject {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const problem = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
-    throw new AppError(`${path} is not valid TOML: ${problem} (line ${error.line}, column ${error.column}).`);
+    const advice = text.split('\n')[error.line - 1]?.includes('\\') ? ` ${BACKSLASH_ADVICE}` : '';
+    throw new AppError(
+      `${path} is not valid TOML: ${problem} (line ${error.line}, column ${error.column}).${advice}`,
+    );
   }
 }
 
@@ -104,13 +113,16 @@ class Table {
   text(key: string): string | undefined {
     const value = this.#get(key) ?? '';
     if (value instanceof Date) return value.toISOString();
-    return typeof value === 'string' ? value.trim() || undefined : this.#refuse(key, 'text in quotes');
+    if (typeof value !== 'string') return this.#refuse(key, 'text in quotes');
+    return this.#plain(key, value).trim() || undefined;
   }
 
   texts(key: string): string[] {
     const value = this.#get(key) ?? [];
     const isTexts = Array.isArray(value) && value.every((item) => typeof item === 'string');
-    return isTexts ? value : this.#refuse(key, 'a list of texts in quotes');
+    return isTexts
+      ? value.map((item) => this.#plain(key, item))
+      : this.#refuse(key, 'a list of texts in quotes');
   }
 
   flag(key: string): boolean {
@@ -123,6 +135,13 @@ class Table {
     return isObject(value)
       ? new Table(value, this.#path, `${this.#prefix}${key}.`)
       : this.#refuse(key, 'a table');
+  }
+
+  #plain(key: string, text: string): string {
+    if (!/\p{Cc}/u.test(text)) return text;
+    throw new AppError(
+      `In ${this.#path}, ${this.#prefix}${key} holds a control character, such as a tab or a line break. ${BACKSLASH_ADVICE}`,
+    );
   }
 
   #get(key: string): unknown {
