@@ -1,12 +1,15 @@
-import { text as readAll } from 'node:stream/consumers';
+import { buffer as readAll } from 'node:stream/consumers';
 import { describeError } from '../base/errors.ts';
+import { decodeUtf8 } from '../base/files.ts';
 import { MAX_NESTING, nestsTooDeeply, tryParseJson } from '../base/json.ts';
+import type { Clock } from './clock.ts';
 import { BadReplyError, ChallengeError, RefusedError, RequestError, TransientError } from './errors.ts';
 import type { Outcome, Pace, Pacer } from './pacer.ts';
 import type { HttpReply, HttpRequest, Route } from './route.ts';
-import { MAX_ATTEMPTS, parseRetryAfter } from './rules.ts';
+import { LONGEST_REPLY, MAX_ATTEMPTS, parseRetryAfter } from './rules.ts';
 import { withinLimit } from './size-limit.ts';
 import type { Surroundings } from './surroundings.ts';
+import { withinTime } from './time-limit.ts';
 import { type Patience, Watchdog } from './watchdog.ts';
 
 const MAX_REPLY_MEGABYTES = 200;
@@ -31,6 +34,7 @@ export interface ClientOptions extends Surroundings {
 /** Every API request passes here: it takes its turn, pauses, is sent, classified and retried. */
 export class Client {
   readonly pacer: Pacer;
+  readonly clock: Clock;
   readonly #options: ClientOptions;
   /** Counts the service's replies other than refusals, each of which restarts the count of rule A2. */
   repliesNotRefused = 0;
@@ -39,6 +43,7 @@ export class Client {
 
   constructor(options: ClientOptions) {
     this.pacer = options.pacer;
+    this.clock = options.clock;
     this.#options = options;
   }
 
@@ -118,11 +123,15 @@ export class Client {
 
   async #readJson(reply: HttpReply): Promise<unknown> {
     const tooLarge = () => new BadReplyError(`the reply is over ${MAX_REPLY_MEGABYTES} MB`);
-    const text = await readAll(withinLimit(reply, MAX_REPLY_MEGABYTES * 1e6, tooLarge)).catch((error) => {
+    const body = withinLimit(reply, MAX_REPLY_MEGABYTES * 1e6, tooLarge);
+    const bytes = await readAll(withinTime(body, this.clock, LONGEST_REPLY)).catch((error) => {
       // A refusal or a rate limit is one even if its explanation breaks off.
-      if (error instanceof TransientError && STATUS_SAYS_ALL.has(reply.status)) return '';
+      if (error instanceof TransientError && STATUS_SAYS_ALL.has(reply.status)) return Buffer.alloc(0);
       throw error;
     });
+    const exactText = decodeUtf8(bytes);
+    // An error page in another encoding, or a reply cut within a letter, is still told for what it is.
+    const text = exactText ?? bytes.toString();
     const json = tryParseJson(text);
     const failure = this.#options.classify({ status: reply.status, headers: reply.headers, text, json });
     if (failure) throw failure;
@@ -131,6 +140,7 @@ export class Client {
         ? new TransientError('the reply was cut off')
         : new BadReplyError('the reply is not JSON');
     }
+    if (exactText === undefined) throw new BadReplyError('the reply is not UTF-8 text');
     if (nestsTooDeeply(json))
       throw new BadReplyError(`the reply is nested more than ${MAX_NESTING} levels deep`);
     return json;

@@ -2,22 +2,22 @@ import { lookup } from 'node:dns';
 import type { LookupFunction } from 'node:net';
 import { isLoopback, isPrivate } from './addresses.ts';
 import { DownloadError, RequestError } from './errors.ts';
+import { FileHost, type FileHostOptions, type Transfer } from './file-host.ts';
 import { createFetch, type Fetch } from './http.ts';
-import type { HttpReply } from './route.ts';
 import { DOWNLOAD_GAP } from './rules.ts';
 import { withinLimit } from './size-limit.ts';
-import type { Surroundings } from './surroundings.ts';
+import { withinTime } from './time-limit.ts';
 import { Watchdog } from './watchdog.ts';
 
 const MAX_FILE_GIGABYTES = 4;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
-/** Takes a file's bytes as they arrive. */
-type Sink<T> = (body: AsyncIterable<Uint8Array>) => Promise<T>;
+/** Takes a file's bytes as they arrive, and their type as the host states it. */
+type Sink<T> = (body: AsyncIterable<Uint8Array>, about: { contentType: string | undefined }) => Promise<T>;
 export type Download = <T>(url: string, sink: Sink<T>) => Promise<T>;
 
-export interface DownloaderOptions extends Surroundings {
+export interface DownloaderOptions extends FileHostOptions {
   userAgent: string;
   /** With a simulator, files come from loopback and from nowhere else. */
   simulated: boolean;
@@ -27,6 +27,7 @@ export interface DownloaderOptions extends Surroundings {
 export class Downloader {
   readonly #options: DownloaderOptions;
   readonly #fetch: Fetch;
+  readonly #hosts = new Map<string, FileHost>();
 
   constructor(options: DownloaderOptions) {
     this.#options = options;
@@ -52,36 +53,55 @@ export class Downloader {
 
   /** Throws a `DownloadError` when the fault is not the sink's. */
   readonly download: Download = async (link, sink) => {
-    const watchdog = new Watchdog(this.#options);
+    let transfer: Transfer | undefined;
     try {
-      const reply = await this.#open(link, watchdog);
-      const body = watchdog.watch(reply.body);
-      if (reply.status !== 200) throw await failureOf(reply.status, body);
+      transfer = await this.#open(link);
+      const { status, headers } = transfer;
+      const body = withinTime(transfer.body, this.#options.clock);
+      if (status !== 200) throw await failureOf(status, body);
       const tooLarge = () => new DownloadError('refused', `the file is over ${MAX_FILE_GIGABYTES} GB`);
-      return await sink(withinLimit({ ...reply, body }, MAX_FILE_GIGABYTES * 1e9, tooLarge));
+      const contentType = headers.get('content-type') ?? undefined;
+      return await sink(withinLimit({ headers, body }, MAX_FILE_GIGABYTES * 1e9, tooLarge), { contentType });
     } catch (error) {
       throw error instanceof RequestError ? new DownloadError('failed', error.message) : error;
     } finally {
-      watchdog.stop();
+      transfer?.stop();
     }
   };
 
-  async #open(link: string, watchdog: Watchdog): Promise<HttpReply> {
-    let url = URL.parse(link);
+  async #open(link: string): Promise<Transfer> {
+    let next = URL.parse(link);
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      const url = next;
       if (!url || !this.#allows(url))
         throw new DownloadError('refused', 'the link is not to a public https address');
-      const headers = { 'user-agent': this.#options.userAgent };
-      const response = await watchdog.await(this.#fetch(url, { headers, signal: watchdog.signal }));
-      this.#options.report({
-        type: 'trace',
-        text: `GET ${url.origin}${url.pathname}: HTTP ${response.status}`,
-      });
-      const location = response.headers.get('location');
-      if (!REDIRECTS.has(response.status) || !location) return response;
-      url = URL.parse(location, url.href);
+      const transfer = await this.#hostOf(url).request(() => this.#get(url));
+      const location = transfer.headers.get('location');
+      if (!REDIRECTS.has(transfer.status) || !location) return transfer;
+      transfer.stop();
+      next = URL.parse(location, url.href);
     }
     throw new DownloadError('failed', 'too many redirects');
+  }
+
+  #hostOf({ host }: URL): FileHost {
+    const known = this.#hosts.get(host) ?? new FileHost(host, this.#options);
+    this.#hosts.set(host, known);
+    return known;
+  }
+
+  async #get(url: URL): Promise<Transfer> {
+    const { userAgent, report } = this.#options;
+    const watchdog = new Watchdog(this.#options);
+    try {
+      const request = { headers: { 'user-agent': userAgent }, signal: watchdog.signal };
+      const { status, headers, body } = await watchdog.await(this.#fetch(url, request));
+      report({ type: 'trace', text: `GET ${url.origin}${url.pathname}: HTTP ${status}` });
+      return { status, headers, body: watchdog.watch(body), stop: () => watchdog.stop() };
+    } catch (error) {
+      watchdog.stop();
+      throw error;
+    }
   }
 
   #allows({ protocol, hostname, username, password }: URL): boolean {

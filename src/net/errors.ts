@@ -46,6 +46,9 @@ export class GoneError extends RequestError {
 /** E5, E6: any other status, or a reply that is not what was asked for. */
 export class BadReplyError extends RequestError {}
 
+/** A page or a redirect in place of JSON, as from a captive portal. Several in a row are an outage (B5). */
+export class PortalError extends BadReplyError {}
+
 /** E7: Cloudflare answered in the service's place. It says nothing about the login. */
 export class ChallengeError extends AppError {
   override readonly exitCode = EXIT.signIn;
@@ -54,13 +57,19 @@ export class ChallengeError extends AppError {
 /** A route gave up before the request left. */
 export class NotSentError extends AppError {}
 
-/** `failed` may pass; `gone` (the host no longer has the file) and `refused` (by our own rules) do not. */
+/**
+ * `failed` may pass; `gone` (the host no longer has the file) and `refused` (by our own rules) do not.
+ * `resting` says nothing about the file: its host is being left alone.
+ */
 export class DownloadError extends AppError {
-  readonly kind: 'failed' | 'gone' | 'refused';
+  readonly kind: 'failed' | 'gone' | 'refused' | 'resting';
+  /** With `resting`: the date from which a later run may ask the host again. */
+  readonly until: number | undefined;
 
-  constructor(kind: DownloadError['kind'], message: string) {
+  constructor(kind: DownloadError['kind'], message: string, until?: number) {
     super(message);
     this.kind = kind;
+    this.until = until;
   }
 }
 

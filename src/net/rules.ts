@@ -1,5 +1,5 @@
 /** The numbers of the traffic rules (docs/pacing.md). They are requirements, not tuning knobs. */
-import { DAY, HOUR, SECOND } from '../base/time.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../base/time.ts';
 
 /** P1: the range of the pause between threads. */
 export interface DelayRange {
@@ -17,6 +17,8 @@ export const DOWNLOAD_GAP = 0.5 * SECOND;
 
 export const MAX_ATTEMPTS = 3;
 export const SILENCE_TIMEOUT = 60 * SECOND;
+/** For a reply of the API that keeps arriving. An answer stream and a download may take longer. */
+export const LONGEST_REPLY = 10 * MINUTE;
 
 /** B1, and the longest `Retry-After` that B4 waits out. */
 export const MAX_BACKOFF = 300 * SECOND;

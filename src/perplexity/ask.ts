@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { createParser } from 'eventsource-parser';
 import { isObject, type JsonObject, nestsTooDeeply, tryParseJson } from '../base/json.ts';
+import { whileMakingHeadway } from '../net/time-limit.ts';
 import { API_VERSION, type Call, PRIVATE_ACCESS, type Service } from './service.ts';
 
 const ASK_PATH = '/rest/sse/perplexity_ask';
@@ -46,7 +47,8 @@ export function reconnect<T>(service: Service, turnId: string, listener: Listene
 function listen<T>(service: Service, call: Call, { timeout, read }: Listener<T>): Promise<T> {
   const headers = { ...call.headers, accept: 'text/event-stream' };
   const request = service.request({ ...call, headers, timeout, waitingFor: 'the answer stream' });
-  return service.client.stream(request, (body) => read(readEvents(body)));
+  const { client } = service;
+  return client.stream(request, (body) => read(whileMakingHeadway(readEvents(body), client.clock, timeout)));
 }
 
 export async function* readEvents(body: AsyncIterable<Uint8Array>): AsyncGenerator<JsonObject[]> {

@@ -5,11 +5,15 @@ import {
   ChallengeError,
   GoneError,
   ItemRefusedError,
+  PortalError,
   RefusedError,
   TransientError,
 } from '../net/errors.ts';
 
-const PASSING_STATUSES = new Set([429, 500, 502, 503, 504]);
+/** Cloudflare's own: it could not get an answer from the service. */
+const EDGE_STATUSES = [520, 521, 522, 523, 524, 525, 526, 527, 530];
+const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504, ...EDGE_STATUSES]);
+const NETWORK_SIGN_IN_REQUIRED = 511;
 const GONE_CODES = ['ENTRY_DELETED', 'ENTRY_EXPIRED'];
 const ITEM_REFUSALS = ['VIEW_THREAD_NOT_ALLOWED', 'thread_usage_forbidden', 'ASSET_ACCESS_DENIED'];
 const KNOWN_CODES = [
@@ -30,6 +34,10 @@ export function classify(reply: CompleteReply): Error | undefined {
   }
   const { status } = reply;
   const isOk = status >= 200 && status < 300;
+  if (status >= 300 && status < 400)
+    return new PortalError(`a redirect came in place of JSON (HTTP ${status})`, { status });
+  if (status === NETWORK_SIGN_IN_REQUIRED || (isOk && isPage(reply)))
+    return new PortalError(`a web page came in place of JSON (HTTP ${status})`, { status });
   const saysFailed = asString(asObject(reply.json).status).toLowerCase() === 'failed';
   // A good reply may quote an error code in an answer, so only a failed one has its text searched.
   const code =
@@ -48,6 +56,11 @@ export function classify(reply: CompleteReply): Error | undefined {
     return new ItemRefusedError(message, { status, code });
   if (status === 401 || status === 403) return new RefusedError(message, { status, code });
   return new BadReplyError(message, { status, code });
+}
+
+function isPage({ headers, text, json }: CompleteReply): boolean {
+  if (json !== undefined || /^\s*[[{]/.test(text)) return false;
+  return /^\s*</.test(text) || /html/i.test(headers.get('content-type') ?? '');
 }
 
 function isChallenge({ headers, text, json }: CompleteReply): boolean {

@@ -30,6 +30,7 @@ export function virtualService() {
         takes = 0,
         error,
         breaks,
+        pieces,
       } = replies.shift() ?? {};
       const request = { path: url.pathname, start: performance.now() };
       sent.push(request);
@@ -38,6 +39,7 @@ export function virtualService() {
       });
       if (error)
         throw new TypeError('fetch failed', { cause: Object.assign(new Error(error), { code: error }) });
+      if (pieces) return { status, headers: new Headers(headers), body: pieces(signal) };
       const bytes = Buffer.from(typeof body === 'string' ? body : JSON.stringify(body));
       return { status, headers: new Headers(headers), body: chunks(bytes, breaks) };
     },
