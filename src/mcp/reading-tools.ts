@@ -16,11 +16,9 @@ const DEFAULT_THREADS = 25;
 export interface Reading {
   root: string;
   index: SearchIndex;
-  /** The filter for calls that name no account. */
-  account: string | undefined;
 }
 
-export function addSearchTool(server: McpServer, { index, account }: Reading): void {
+export function addSearchTool(server: McpServer, { index }: Reading): void {
   server.registerTool(
     'search_archive',
     {
@@ -37,14 +35,14 @@ export function addSearchTool(server: McpServer, { index, account }: Reading): v
     },
     async ({ query, ...filters }) => {
       const { limit, offset } = filters;
-      const found = await index.read(() => index.search(query, { account, ...filters, limit: limit + 1 }));
+      const found = await index.read(() => index.search(query, { ...filters, limit: limit + 1 }));
       const hits = found.slice(0, limit).map(hitJson);
       return jsonResult({ hits, next_offset: found.length > limit ? offset + limit : null });
     },
   );
 }
 
-export function addListTool(server: McpServer, { index, account }: Reading): void {
+export function addListTool(server: McpServer, { index }: Reading): void {
   server.registerTool(
     'list_threads',
     {
@@ -53,9 +51,8 @@ export function addListTool(server: McpServer, { index, account }: Reading): voi
       inputSchema: z.object(filterArguments(DEFAULT_THREADS)),
       annotations: READ_ONLY,
     },
-    (given) =>
+    (filters) =>
       index.read(() => {
-        const filters = { account, ...given };
         const total = index.count(filters);
         const end = filters.offset + filters.limit;
         return jsonResult({

@@ -3,6 +3,8 @@ import type { Mode, Space } from '../thread/model.ts';
 
 export interface IndexJob {
   archive: Archive;
+  /** Nothing of any other account is found, counted or warned of. */
+  account?: string | undefined;
   report: (
     event:
       | { type: 'notice'; level: 'warning'; text: string }

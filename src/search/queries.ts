@@ -14,7 +14,14 @@ const NO_LIMIT = -1;
 
 type Condition = [sql: string, value: SqlValue];
 
-export function searchThreads(store: Store, text: string, filters: Filters): Hit[] {
+/** The one account that a question may see, whatever its filters say. Undefined for all. */
+export interface Scope {
+  confinedTo: string | undefined;
+}
+
+type ScopedFilters = Filters & Scope;
+
+export function searchThreads(store: Store, text: string, filters: ScopedFilters): Hit[] {
   const query = parseQuery(text);
   const patterns = query.wanted.map(patternOf);
   const sql = 'SELECT summary, passages FROM texts WHERE id = ?';
@@ -26,26 +33,38 @@ export function searchThreads(store: Store, text: string, filters: Filters): Hit
   );
 }
 
-export function listThreads(store: Store, filters: Filters): ThreadSummary[] {
+export function listThreads(store: Store, filters: ScopedFilters): ThreadSummary[] {
   return summaries(store, newestIds(store, conditionsOf(filters), filters));
 }
 
-export function countThreads(store: Store, filters: Filters): number {
+export function countThreads(store: Store, filters: ScopedFilters): number {
   const conditions = conditionsOf(filters);
   const sql = `SELECT count(*) FROM threads ${where(conditions)}`;
   return store.column<number>(sql, ...valuesOf(conditions))[0] ?? 0;
 }
 
-export function threadsStartingWith(store: Store, start: string, limit: number): ThreadSummary[] {
-  const sql = 'SELECT id FROM threads WHERE uuid >= ? AND uuid < ? ORDER BY uuid LIMIT ?';
-  return summaries(store, store.column(sql, start, `${start}\u{10ffff}`, limit));
+export function threadsStartingWith(
+  store: Store,
+  start: string,
+  limit: number,
+  scope: Scope,
+): ThreadSummary[] {
+  const conditions: Condition[] = [
+    ['uuid >= ?', start],
+    ['uuid < ?', `${start}\u{10ffff}`],
+    ...conditionsOf(scope),
+  ];
+  const sql = `SELECT id FROM threads ${where(conditions)} ORDER BY uuid LIMIT ?`;
+  return summaries(store, store.column(sql, ...valuesOf(conditions), limit));
 }
 
-export function countFacets(store: Store): Facets {
+export function countFacets(store: Store, scope: Scope): Facets {
+  const conditions = conditionsOf(scope);
   const tally = <Name extends string>(column: string, group = column) =>
     store.all<{ name: Name; count: number }>(
-      `SELECT ${column} AS name, count(*) AS count, max(updated) FROM threads WHERE ${column} IS NOT NULL
-       GROUP BY ${group} ORDER BY count DESC, name`,
+      `SELECT ${column} AS name, count(*) AS count, max(updated) FROM (SELECT * FROM threads ${where(conditions)})
+       WHERE ${column} IS NOT NULL GROUP BY ${group} ORDER BY count DESC, name`,
+      ...valuesOf(conditions),
     );
   // A space that was renamed goes by the name in its newest thread.
   const spaces = tally('space', "coalesce(nullif(space ->> 'uuid', ''), space)");
@@ -56,11 +75,17 @@ export function countFacets(store: Store): Facets {
   };
 }
 
-export function damagedFolders(store: Store): { path: string; damage: string }[] {
-  return store.all('SELECT path, damage FROM folders WHERE watched AND damage IS NOT NULL');
+export function damagedFolders(store: Store, { confinedTo }: Scope): { path: string; damage: string }[] {
+  const damaged = 'SELECT path, damage FROM folders WHERE watched AND damage IS NOT NULL';
+  if (confinedTo === undefined) return store.all(damaged);
+  // A folder too damaged to say whose it is goes by the folder above it, or by the UUID that ends its name.
+  const sql = `WITH own AS (SELECT uuid FROM threads WHERE instr(account_names, ?))
+    ${damaged} AND CASE WHEN uuid IS NOT NULL THEN uuid IN own
+      ELSE instr(lower(path), lower(?)) = 1 OR substr(path, -8) IN (SELECT substr(uuid, 1, 8) FROM own) END`;
+  return store.all(sql, nameList(confinedTo), `${confinedTo}/`);
 }
 
-function matchingIds(store: Store, { wanted, excluded }: Query, filters: Filters): number[] {
+function matchingIds(store: Store, { wanted, excluded }: Query, filters: ScopedFilters): number[] {
   const conditions = conditionsOf(filters);
   const unwanted = excluded.length > 0 && toExpression(excluded, 'OR');
   if (wanted.length === 0) {
@@ -97,8 +122,9 @@ function summaries(store: Store, ids: number[]): ThreadSummary[] {
   return store.all<{ summary: string }>(sql, JSON.stringify(ids)).map(({ summary }) => JSON.parse(summary));
 }
 
-function conditionsOf({ mode, space, account, since, until }: Filters): Condition[] {
+function conditionsOf({ mode, space, account, since, until, confinedTo }: ScopedFilters): Condition[] {
   const conditions: Condition[] = [];
+  if (confinedTo !== undefined) conditions.push(['instr(account_names, ?)', nameList(confinedTo)]);
   if (mode) conditions.push(['mode = ?', mode]);
   if (space) conditions.push(['instr(space_names, ?)', nameList(space)]);
   if (account) conditions.push(['instr(account_names, ?)', nameList(account)]);

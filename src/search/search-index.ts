@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { AppError } from '../base/errors.ts';
+import { AppError, UsageError } from '../base/errors.ts';
 import { isCurrent } from './changes.ts';
 import type { Facets, Filters, GoneThreads, Hit, IndexJob, ThreadSummary } from './model.ts';
 import {
@@ -8,6 +8,7 @@ import {
   countThreads,
   damagedFolders,
   listThreads,
+  type Scope,
   searchThreads,
   threadsStartingWith,
 } from './queries.ts';
@@ -22,6 +23,7 @@ const DAMAGED_THREADS_NAMED = 5;
 export class SearchIndex {
   readonly #job: IndexJob;
   readonly #path: string;
+  readonly #scope: Scope;
   readonly #warnings = new Set<string>();
   #store: Store | undefined;
   #isDamaged = false;
@@ -35,8 +37,15 @@ export class SearchIndex {
 
   /** Touches nothing until the first `refresh` or `read`. */
   constructor(job: IndexJob, cacheFolder: string) {
+    if (job.account === '') throw new UsageError('--account needs the name of an account.');
     this.#job = job;
+    this.#scope = { confinedTo: job.account };
     this.#path = join(cacheFolder, job.archive.id, 'search.sqlite');
+  }
+
+  /** The account that the index is confined to, if any. */
+  get account(): string | undefined {
+    return this.#job.account;
   }
 
   /** Takes in what has changed in the archive. Cheap when nothing has. */
@@ -58,16 +67,16 @@ export class SearchIndex {
 
   /** Best first, one hit a thread. */
   search(query: string, filters: Filters = {}): Hit[] {
-    return this.#threads((store) => searchThreads(store, query, filters));
+    return this.#threads((store) => searchThreads(store, query, { ...filters, ...this.#scope }));
   }
 
   /** Newest first. */
   list(filters: Filters = {}): ThreadSummary[] {
-    return this.#threads((store) => listThreads(store, filters));
+    return this.#threads((store) => listThreads(store, { ...filters, ...this.#scope }));
   }
 
   count(filters: Filters = {}): number {
-    return this.#use((store) => countThreads(store, filters));
+    return this.#use((store) => countThreads(store, { ...filters, ...this.#scope }));
   }
 
   find(uuid: string): ThreadSummary | undefined {
@@ -76,12 +85,12 @@ export class SearchIndex {
 
   /** The first threads whose UUIDs start so. */
   startingWith(start: string, limit: number): ThreadSummary[] {
-    return this.#threads((store) => threadsStartingWith(store, start, limit));
+    return this.#threads((store) => threadsStartingWith(store, start, limit, this.#scope));
   }
 
   /** The values that filters can take, the most frequent first. */
   facets(): Facets {
-    return this.#use(countFacets);
+    return this.#use((store) => countFacets(store, this.#scope));
   }
 
   close(): void {
@@ -129,7 +138,7 @@ export class SearchIndex {
 
   #nameDamagedThreads(): void {
     const { archive, report } = this.#job;
-    const damaged = this.#use(damagedFolders);
+    const damaged = this.#use((store) => damagedFolders(store, this.#scope));
     const lines = damaged
       .slice(0, DAMAGED_THREADS_NAMED)
       .map(({ path, damage }) => `Search may miss text in ${archive.path(path)}: ${damage}`);

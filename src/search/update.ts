@@ -5,7 +5,7 @@
 
 import { BATCH_STATE } from '../archive/layout.ts';
 import { listedAccounts, readIntactLibrary } from '../archive/library.ts';
-import { readJson } from '../base/files.ts';
+import { readJsonObject } from '../base/files.ts';
 import { asObject } from '../base/json.ts';
 import { count } from '../base/text.ts';
 import { inChunks, WORTH_WORKERS, WorkerPool } from '../base/worker-pool.ts';
@@ -64,7 +64,7 @@ async function readWaiting(
 }
 
 /** Indexes the rows of the threads that have no folder, and rewrites only those that differ. */
-function followLibraries(store: Store, { archive, report }: IndexJob): void {
+function followLibraries(store: Store, { archive, report, account: only }: IndexJob): void {
   const warn = (text: string) => report({ type: 'notice', level: 'warning', text });
   const settled = new Set(store.column<string>('SELECT uuid FROM threads WHERE folder IS NOT NULL'));
   const stored = store.all<{ uuid: string; json: string }>(
@@ -72,7 +72,8 @@ function followLibraries(store: Store, { archive, report }: IndexJob): void {
   );
   const unlisted = new Map(stored.map(({ uuid, json }) => [uuid, json]));
   for (const account of listedAccounts(archive)) {
-    for (const row of readIntactLibrary(archive, account, warn)?.threads ?? []) {
+    for (const row of readIntactLibrary(archive, account, !only || only === account ? warn : () => {})
+      ?.threads ?? []) {
       if (settled.has(row.entryUUID)) continue;
       const document = listedDocument(account, row);
       const { passages, ...summary } = document;
@@ -87,7 +88,8 @@ function followLibraries(store: Store, { archive, report }: IndexJob): void {
 
 function goneThreads(store: Store, { archive }: IndexJob): GoneThreads {
   const unfetched = store.column<string>('SELECT uuid FROM threads WHERE folder IS NULL');
-  const states = unfetched.length > 0 ? asObject(readJson(archive.path(BATCH_STATE))) : {};
+  const states =
+    unfetched.length > 0 ? asObject(readJsonObject(archive.path(BATCH_STATE), { anyCodePage: true })) : {};
   const gone: GoneThreads = {};
   for (const uuid of unfetched) {
     const { status } = asObject(states[uuid]);

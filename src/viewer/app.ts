@@ -78,7 +78,9 @@ function libraryRoutes({ job, index, links }: Parts): Hono {
   }
 
   async function health(): Promise<Health> {
-    return (await index.read(() => index.count())) === 0 ? NOTHING_ARCHIVED : readHealth(job.archive);
+    return (await index.read(() => index.count())) === 0
+      ? NOTHING_ARCHIVED
+      : readHealth(job.archive, index.account);
   }
 
   return new Hono()

@@ -12,7 +12,7 @@ export interface Health {
   warnings: string[];
 }
 
-export type HealthTask = Pick<Archive, 'root' | 'stateFolder'>;
+export type HealthTask = Pick<Archive, 'root' | 'stateFolder'> & { account: string | undefined };
 
 export const NOTHING_ARCHIVED: Health = {
   accounts: [],
@@ -22,6 +22,6 @@ export const NOTHING_ARCHIVED: Health = {
 };
 
 /** In a worker: on a large archive it takes as long as dozens of searches, and must hold up none. */
-export function readHealth({ root, stateFolder }: HealthTask): Promise<Health> {
-  return runInWorker<HealthTask, Health>('health-worker', { root, stateFolder });
+export function readHealth({ root, stateFolder }: Archive, account: string | undefined): Promise<Health> {
+  return runInWorker<HealthTask, Health>('health-worker', { root, stateFolder, account });
 }

@@ -5,6 +5,7 @@ import type { Asker } from '../../mcp/ask-tool.ts';
 import { createServer } from '../../mcp/server.ts';
 import { SearchIndex } from '../../search/search-index.ts';
 import type { Context } from '../context.ts';
+import { indexJob } from '../reading.ts';
 
 /** Tells when the client has gone, whichever of the two pipes shows it. */
 class WatchedTransport extends StdioServerTransport {
@@ -21,8 +22,8 @@ export async function run(context: Context, { allowAsk }: { allowAsk?: boolean }
   const signal = AbortSignal.any([context.signal, transport.hangUp.signal]);
   const warn = (error: unknown) => signal.aborted || context.progress.say(describeError(error), 'WARNING');
 
-  const index = new SearchIndex({ ...context.offlineJob, signal }, context.folders.cache);
-  const reading = { root: context.archive.root, index, account: context.flags.account };
+  const index = new SearchIndex({ ...indexJob(context), signal }, context.folders.cache);
+  const reading = { root: context.archive.root, index };
   const ask: Asker = async (...call) => (await import('../ask-for-agent.ts')).askerFor(context)(...call);
   const server = serveStdio(() => createServer(reading, allowAsk ? ask : undefined), {
     transport,

@@ -3,6 +3,7 @@ import { SearchIndex } from '../../search/search-index.ts';
 import { openBrowser } from '../../viewer/open-browser.ts';
 import { startReader } from '../../viewer/server.ts';
 import type { Context } from '../context.ts';
+import { indexJob } from '../reading.ts';
 
 interface Flags {
   port?: number;
@@ -11,7 +12,7 @@ interface Flags {
 
 export async function run(context: Context, { port = 0, open }: Flags): Promise<void> {
   const { offlineJob, progress, signal } = context;
-  const index = await SearchIndex.open(offlineJob, context.folders.cache);
+  const index = await SearchIndex.open(indexJob(context), context.folders.cache);
   try {
     const { url, launchUrl, close } = await startReader(offlineJob, index, port);
     context.print({ url }, () => [url]);
