@@ -90,9 +90,13 @@ function joinOldestFirst(pages: RawReply[]): RawReply {
 
 /** With entries of its own, which can be added to. */
 function editablePage(page: JsonObject): RawReply {
-  const { thread_metadata, entries, background_entries } = joinPages([page]);
+  const reply = joinPages([page]);
   const copy = (entry: JsonObject) => ({ ...entry });
-  return { thread_metadata, entries: entries.map(copy), background_entries: background_entries.map(copy) };
+  return {
+    ...reply,
+    entries: reply.entries.map(copy),
+    background_entries: reply.background_entries.map(copy),
+  };
 }
 
 function contradicts(first: JsonObject | undefined, second: JsonObject): boolean {

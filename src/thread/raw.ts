@@ -14,7 +14,13 @@ export interface RawReply {
   thread_metadata: JsonObject;
   entries: JsonObject[];
   background_entries: JsonObject[];
+  /** Whatever else the service sent, which a later version may understand. */
+  [unknownKey: string]: unknown;
 }
+
+const KNOWN_KEYS = new Set(['thread_metadata', 'entries', 'background_entries']);
+/** They describe one request, not the thread. */
+const PAGING_KEYS = new Set(['status', 'has_next_page', 'next_cursor']);
 
 /** The two forms of one thread. Either may hold entries of either shape. */
 export interface RawThread {
@@ -34,7 +40,26 @@ function readPage(value: unknown): RawReply {
     thread_metadata: asObject(page.thread_metadata),
     entries: asObjects(page.entries),
     background_entries: asObjects(page.background_entries),
+    ...unknownPart(page),
   };
+}
+
+function unknownPart(page: JsonObject): JsonObject {
+  return Object.fromEntries(
+    Object.entries(page).filter(([key]) => !KNOWN_KEYS.has(key) && !PAGING_KEYS.has(key)),
+  );
+}
+
+/** Nothing says how to join values that we do not know, so one that differs is kept as `key (page 2)`. */
+function joinUnknownParts(pages: RawReply[]): JsonObject {
+  const joined = new Map<string, unknown>();
+  for (const [index, page] of pages.entries()) {
+    for (const [key, value] of Object.entries(unknownPart(page))) {
+      if ((joined.get(key) ?? null) === null) joined.set(key, value);
+      else if (!holds(value, joined.get(key))) joined.set(`${key} (page ${index + 1})`, value);
+    }
+  }
+  return Object.fromEntries(joined);
 }
 
 /** A page can repeat an entry of the one before, and only the first page's metadata is dependable. */
@@ -44,6 +69,7 @@ export function joinPages(pages: unknown[]): RawReply {
     thread_metadata: replies[0]?.thread_metadata ?? {},
     entries: withoutRepeats(replies.flatMap((reply) => reply.entries)),
     background_entries: withoutRepeats(replies.flatMap((reply) => reply.background_entries)),
+    ...joinUnknownParts(replies),
   };
 }
 
@@ -120,7 +146,8 @@ export function holdsEverything(older: RawReply, newer: RawReply): boolean {
   return (
     holdsRecords(older.entries, newer.entries) &&
     holdsRecords(older.background_entries, newer.background_entries) &&
-    holdsRecords(sharedFiles(older.thread_metadata), sharedFiles(newer.thread_metadata))
+    holdsRecords(sharedFiles(older.thread_metadata), sharedFiles(newer.thread_metadata)) &&
+    holds(unknownPart(older), unknownPart(newer))
   );
 }
 
