@@ -13,6 +13,8 @@ export interface Asset {
   title: string;
   path: string;
   url: string;
+  /** The bytes announced for each download, by its link without the query. */
+  sizes: Map<string, number>;
   mediaType: string;
   /** The file's whole text, if it came with the reply. */
   text: string;
@@ -67,6 +69,7 @@ export function readAsset(asset: JsonObject): Asset {
     title: asString(file.name),
     path,
     url: [file.url, download.url].map(asString).find(isWebUrl) ?? '',
+    sizes: announcedSizes([download, ...otherDownloads]),
     mediaType: asString(file.media_type) || asString(download.media_type) || textMediaType(previews),
     text:
       (type === REPORT_TYPE && sourceContent) ||
@@ -94,6 +97,7 @@ export function mergeAssets(first: Asset, second: Asset): Asset {
     title: first.title || second.title,
     path: first.path || second.path,
     url: first.url || second.url,
+    sizes: new Map([...second.sizes, ...first.sizes]),
     mediaType: first.mediaType || second.mediaType,
     text: first.text || second.text,
     fallback: isFuller ? second.fallback : first.fallback,
@@ -115,6 +119,14 @@ function fileObject(asset: JsonObject, type: string): JsonObject {
   if (isObject(named)) return named;
   const key = Object.keys(asset).find((name) => name !== 'version_info' && isObject(asset[name]));
   return key === undefined ? {} : asObject(asset[key]);
+}
+
+function announcedSizes(downloads: JsonObject[]): Map<string, number> {
+  const sizes = new Map<string, number>();
+  for (const { url, size } of downloads) {
+    if (/^\d{1,15}$/.test(asId(size))) sizes.set(withoutQuery(asString(url)), Number(size));
+  }
+  return sizes;
 }
 
 function nonBlank(value: unknown): string {

@@ -61,6 +61,7 @@ export class FileCatalog {
       family: id,
       version: 1,
       createdAt: undefined,
+      size: undefined,
       content,
     };
     this.#files.set(id, file);
@@ -107,6 +108,9 @@ export class FileCatalog {
       if (content.kind === 'link' && this.at(content.url)) continue;
       const rendition = this.add(`${id}:${suffix}`, type, name || withExtension(file.name, suffix), content);
       files.push(Object.assign(rendition, { family: `${family}:${suffix}`, createdAt }));
+    }
+    for (const each of files) {
+      if (each.content.kind === 'link') each.size = asset.sizes.get(withoutQuery(each.content.url));
     }
     this.#byAsset.set(id, files);
   }

@@ -218,6 +218,9 @@ export interface ThreadFile {
   /** From 1 within the family, oldest first. */
   version: number;
   createdAt: number | undefined;
+  /** In bytes, as the service announces it for the link in `content`. */
+  size: number | undefined;
+  /** The one place in a thread that keeps signatures: it is for downloading and saving, not for showing. */
   content: FileContent;
 }
 

@@ -51,7 +51,7 @@ function announcedReport(
   const text = asString(openAnswer(content.answer).answer);
   if (!isBlank(text) && !files.some((file) => file.content.kind === 'inline')) {
     const inline: FileContent = { kind: 'inline', text, partial: false };
-    if (files[0]) files[0].content = inline;
+    if (files[0]) Object.assign(files[0], { content: inline, size: undefined });
     else files = [catalog.add(id, REPORT_TYPE, name, inline)];
   }
   return { title, fileName, url: withoutQuery(url), files };
