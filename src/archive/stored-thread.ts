@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../base/files.ts';
 import { isObject } from '../base/json.ts';
+import { withoutSignatures } from '../base/signatures.ts';
 import { threadUrl } from '../perplexity/urls.ts';
 import type { RenderInput } from '../render/input.ts';
 import { renderThread } from '../render/thread.ts';
@@ -43,7 +44,7 @@ export function storedThread(folder: string, record: ThreadRecord, thread: Threa
     record,
     // The record's identity wins: the first turn, which gave the thread its id, may since have been rewritten.
     thread: { ...thread, uuid: record.web_uuid },
-    title: record.title || thread.title,
+    title: withoutSignatures(record.title) || thread.title,
     url: record.url || threadUrl(record.web_uuid, thread.mode),
     space: isObject(record.space) ? record.space : undefined,
     superseded: earlier.length > 0 ? findSuperseded(thread, earlier) : [],

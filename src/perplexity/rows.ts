@@ -1,4 +1,5 @@
 import { asNumber, asObject, asString, isObject, type JsonObject } from '../base/json.ts';
+import { withoutSignatures } from '../base/signatures.ts';
 import { parseInstant } from '../base/time.ts';
 import { BadReplyError } from '../net/errors.ts';
 
@@ -31,6 +32,11 @@ export function readRows(json: unknown): ListedThread[] {
   return json.map(readRow);
 }
 
+/** A question or an answer can quote a signed link, and rows are stored and shown as they are read. */
+function shown(text: unknown): string {
+  return withoutSignatures(asString(text));
+}
+
 function readRow(row: JsonObject): ListedThread {
   const { uuid, title, slug } = asObject(row.collection);
   const time = asString(row.last_query_datetime);
@@ -38,15 +44,15 @@ function readRow(row: JsonObject): ListedThread {
     uuid: asString(row.uuid),
     contextUuid: asString(row.context_uuid),
     slug: asString(row.slug),
-    title: asString(row.title),
-    question: asString(row.query_str),
-    preview: asString(row.answer_preview),
+    title: shown(row.title),
+    question: shown(row.query_str),
+    preview: shown(row.answer_preview),
     lastUpdated: /T[\d:.]+$/.test(time) && parseInstant(time) !== undefined ? `${time}Z` : time,
     queryCount: asNumber(row.query_count),
     status: asString(row.status),
     mode: asString(row.mode),
     model: asString(row.display_model),
     author: asString(row.author_username),
-    space: uuid || slug ? { uuid: asString(uuid), title: asString(title), slug: asString(slug) } : undefined,
+    space: uuid || slug ? { uuid: asString(uuid), title: shown(title), slug: asString(slug) } : undefined,
   };
 }

@@ -1,5 +1,6 @@
 /** Puts plain text into Markdown so that it stays text. Only what could be misread is touched. */
-import { isWebUrl, withoutSignatures } from '../thread/signatures.ts';
+import { withoutSignatures } from '../base/signatures.ts';
+import { isWebUrl } from '../thread/signatures.ts';
 
 const MAYBE_MARKUP = /[\\`*_[\]<&$~]|==|%%/;
 const MARKUP =
@@ -19,7 +20,7 @@ function singleLine(text: string): string {
 /** Escapes the markup that works anywhere in a line. */
 function escapeInline(plain: string): string {
   if (!MAYBE_MARKUP.test(plain)) return plain;
-  // Once escaped, a signature could no longer be recognised.
+  // For the texts of a space, which no `Thread` has redacted: once escaped, a signature is not recognised.
   const text = withoutSignatures(plain);
   const hasMaths = MAYBE_MATHS.test(text);
   return text.replace(MARKUP, (markup: string, offset: number) => {

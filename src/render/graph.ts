@@ -1,6 +1,7 @@
 /** `relations/graph.md`: every edge with its evidence. */
+
+import { withoutSignatures } from '../base/signatures.ts';
 import { count } from '../base/text.ts';
-import { withoutSignatures } from '../thread/signatures.ts';
 import { bullets, codeSpan, escapeText, link, paragraphs, pathTarget } from './escape.ts';
 
 const HEADINGS = {

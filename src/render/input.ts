@@ -1,5 +1,6 @@
 import type { Space, Superseded, Thread, ThreadFile } from '../thread/model.ts';
 
+/** Every text is shown as given, so none may hold a signature. */
 export interface RenderInput {
   thread: Thread;
   title: string;

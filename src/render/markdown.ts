@@ -1,6 +1,6 @@
 /** Turns a model's Markdown into Markdown that renders everywhere and cannot break the document around it. */
 import type { Answer, Image, Source } from '../thread/model.ts';
-import { isWebUrl, withoutSignatures } from '../thread/signatures.ts';
+import { isWebUrl } from '../thread/signatures.ts';
 import { paragraphs, urlTarget, webLink } from './escape.ts';
 import { type Chunk, CONTAINER, splitCode } from './fences.ts';
 import { type InlineOptions, rewriteInline } from './inline.ts';
@@ -82,9 +82,7 @@ function cleanParts(parts: string[], options: MarkdownOptions): string[] {
 
 function tidy(markdown: string): string {
   const text = markdown.includes('\r') ? markdown.replace(/\r\n?/g, '\n') : markdown;
-  return withoutSignatures(text)
-    .replace(/^\s*\n|^ {1,3}(?=\S)/, '')
-    .trimEnd();
+  return text.replace(/^\s*\n|^ {1,3}(?=\S)/, '').trimEnd();
 }
 
 function cleanProse(prose: string, options: InlineOptions): string {

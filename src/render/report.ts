@@ -1,16 +1,17 @@
 import type { Report, Turn } from '../thread/model.ts';
+import { redacted } from '../thread/redact.ts';
 import { facts, heading, labelled, paragraphs } from './escape.ts';
 import type { SavedFiles } from './input.ts';
 import { timeLabel } from './labels.ts';
 import type { Page } from './page.ts';
 import { turnPath } from './turn.ts';
 
-/** The report's Markdown as the service wrote it, from the reply if it is there, else from a download. */
+/** The report's Markdown, from the reply if it is there, else from a download. Both still hold signatures. */
 export function reportBody(report: Report, files: Pick<SavedFiles, 'readText'>): string | undefined {
-  for (const { content } of report.files) if (content.kind === 'inline') return content.text;
+  for (const { content } of report.files) if (content.kind === 'inline') return redacted(content.text);
   for (const file of report.files) {
     const text = files.readText(file);
-    if (text?.trim()) return text;
+    if (text?.trim()) return redacted(text);
   }
   return undefined;
 }

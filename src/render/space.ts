@@ -1,8 +1,9 @@
 /** The pages of `spaces/`, which are the archive's table of contents. */
+
+import { withoutSignatures } from '../base/signatures.ts';
 import { count } from '../base/text.ts';
 import { formatInstant } from '../base/time.ts';
 import type { Mode } from '../thread/model.ts';
-import { withoutSignatures } from '../thread/signatures.ts';
 import {
   bullets,
   escapeText,

@@ -1,7 +1,6 @@
 /** A thread as the readable files of its folder. */
 import { count } from '../base/text.ts';
 import type { Source } from '../thread/model.ts';
-import { withoutSignatures } from '../thread/signatures.ts';
 import { renderConversation } from './conversation.ts';
 import { paragraphs } from './escape.ts';
 import type { RenderInput } from './input.ts';
@@ -16,15 +15,14 @@ export function renderThread(input: RenderInput): Map<string, string> {
   const page = new Page(shared, '');
   const turnPage = new Page(shared, '../');
   const files = new Map<string, string>();
-  // A signed link can turn up anywhere: in a tool's output, a snippet or a question.
-  const add = (path: string, content: string) => files.set(path, withoutSignatures(content));
 
-  add('conversation.md', `${renderConversation(input, page)}\n`);
-  for (const turn of turns) add(turnPath(turn.number), `${renderTurnFile(turn, turns.length, turnPage)}\n`);
-  add('sources.md', `${renderSourcesFile(sources, page)}\n`);
-  add('sources.json', renderSourcesJson(sources));
+  files.set('conversation.md', `${renderConversation(input, page)}\n`);
+  for (const turn of turns)
+    files.set(turnPath(turn.number), `${renderTurnFile(turn, turns.length, turnPage)}\n`);
+  files.set('sources.md', `${renderSourcesFile(sources, page)}\n`);
+  files.set('sources.json', renderSourcesJson(sources));
   const report = renderReportFile(turns, page, input.files);
-  if (report) add('report.md', `${report}\n`);
+  if (report) files.set('report.md', `${report}\n`);
   return files;
 }
 

@@ -1,7 +1,8 @@
 import { asObject, asObjects, asString, isObject, type JsonObject } from '../base/json.ts';
+import { withoutSignatures } from '../base/signatures.ts';
 import type { FileCatalog } from './catalog.ts';
 import type { Image } from './model.ts';
-import { isWebUrl, withoutQuery, withoutSignatures } from './signatures.ts';
+import { isWebUrl, withoutQuery } from './signatures.ts';
 
 const GENERATED_TYPE = 'GENERATED_MEDIA';
 

@@ -1,4 +1,4 @@
-/** A thread as the rest of the program sees it. Times are milliseconds since 1970. */
+/** A thread as the rest of the program sees it, with no signature or token in its texts. Times are milliseconds since 1970. */
 import type { JsonObject } from '../base/json.ts';
 
 export const MODES = ['search', 'deep-research', 'computer', 'council', 'study'] as const;

@@ -8,6 +8,7 @@ import { type Entry, pairEntries } from './entries.ts';
 import { detectMode, type Hints } from './mode.ts';
 import type { Run, Source, Space, Step, Thread, Turn } from './model.ts';
 import { type RawThread, sharedFiles } from './raw.ts';
+import { redactThread } from './redact.ts';
 import type { Scope } from './scope.ts';
 import { distinctSources, numberedResults, readSources } from './sources.ts';
 import { entryStatus } from './status.ts';
@@ -46,7 +47,7 @@ export function parseThread(raw: RawThread, hints: Hints = {}): Thread {
   const isAnswering =
     turns.some(({ status }) => status.kind === 'answering') ||
     background.some((entry) => entryStatus(entry, '').kind === 'answering');
-  return {
+  return redactThread({
     uuid: threadIdFromSlug(firstText('thread_url_slug') ?? '') ?? turns.find(({ id }) => id)?.id ?? '',
     contextUuid: firstText('context_uuid'),
     title: (
@@ -66,7 +67,7 @@ export function parseThread(raw: RawThread, hints: Hints = {}): Thread {
     files: catalog.finish(),
     sources: allSources(turns, unplacedRuns),
     surprises: findSurprises(turns, unplacedRuns),
-  };
+  });
 }
 
 /** Rule P8: whether a thread parsed from its plain reply alone is worth the request for the other. */

@@ -1,11 +1,11 @@
 /** Reads the steps in a plain entry's `text`. */
 import { asArray, asObject, asObjects, asString, type JsonObject } from '../base/json.ts';
+import { withoutSignatures } from '../base/signatures.ts';
 import { plainAnswer } from './answer.ts';
 import { contentOf } from './entries.ts';
 import { readImages } from './images.ts';
 import type { Item, Step } from './model.ts';
 import type { Scope } from './scope.ts';
-import { withoutSignatures } from './signatures.ts';
 import { readSources } from './sources.ts';
 import { COMPLETED, readStatus } from './status.ts';
 import { asId, asStrings, displayJson, unique, unknownItem } from './values.ts';

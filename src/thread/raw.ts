@@ -8,7 +8,7 @@ import {
   MAX_NESTING,
   tryParseJson,
 } from '../base/json.ts';
-import { withoutSignatures } from './signatures.ts';
+import { withoutSignatures } from '../base/signatures.ts';
 
 export interface RawReply {
   thread_metadata: JsonObject;

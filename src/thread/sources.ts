@@ -1,7 +1,8 @@
 import { asArray, asObject, asString } from '../base/json.ts';
+import { withoutSignatures } from '../base/signatures.ts';
 import type { Entry } from './entries.ts';
 import type { Source } from './model.ts';
-import { withoutQuery, withoutSignatures } from './signatures.ts';
+import { withoutQuery } from './signatures.ts';
 
 /** Every position is kept, even an empty one, because citations count them. */
 export function readSources(list: unknown): Source[] {

@@ -1,8 +1,7 @@
 /** Readers for the loosely typed values that recur throughout a reply. */
 import { asArray, asString, isObject, type JsonObject, nestsTooDeeply } from '../base/json.ts';
 import type { Item } from './model.ts';
-import { withoutSecrets } from './raw.ts';
-import { withoutSignatures } from './signatures.ts';
+import { redacted } from './redact.ts';
 
 export function isBlank(text: string): boolean {
   return !/\S/.test(text);
@@ -50,7 +49,7 @@ export function unique<T>(values: T[]): T[] {
 export function displayJson(value: unknown): string {
   if (nestsTooDeeply(value)) return '(nested too deeply to show; see the raw reply)';
   const text = typeof value === 'string' ? value : (JSON.stringify(value, omitNoise, 2) ?? '');
-  return withoutSignatures(withoutSecrets(text));
+  return redacted(text);
 }
 
 function omitNoise(this: JsonObject, key: string, value: unknown): unknown {

@@ -1,11 +1,11 @@
 /** Reads a thread until its answer is there. Each look is a visit of its own, so P1 paces them. */
 
+import { withoutSignatures } from '../../base/signatures.ts';
 import { MINUTE } from '../../base/time.ts';
 import { isNotFound } from '../../net/errors.ts';
 import type { Thread } from '../../thread/model.ts';
 import { waitsForUser } from '../../thread/outcome.ts';
 import { needsBlocks } from '../../thread/parse.ts';
-import { withoutSignatures } from '../../thread/signatures.ts';
 import type { OnlineJob } from '../job.ts';
 import { visitThread } from '../thread-visit.ts';
 import type { Inquiry } from './inquiry.ts';

@@ -1,8 +1,8 @@
 /** `relations`: writes how the archived threads hang together. Offline. */
 import { writeGenerated } from '../../archive/generated-files.ts';
 import { CONVERSATION, RELATIONS } from '../../archive/layout.ts';
+import { withoutSignatures } from '../../base/signatures.ts';
 import { type Edge, renderGraph } from '../../render/graph.ts';
-import { withoutSignatures } from '../../thread/signatures.ts';
 import { sweepFolders } from '../folder-sweep.ts';
 import { type Failure, type JobResult, type OfflineJob, openCatalog } from '../job.ts';
 import { announceKeptEdits } from '../tally.ts';

@@ -1,10 +1,10 @@
-import { html, raw } from 'hono/html';
+import { html } from 'hono/html';
 import { CONVERSATION } from '../../archive/layout.ts';
 import type { ShownThread } from '../../archive/thread-folder.ts';
 import { count, oneLine } from '../../base/text.ts';
 import { MODE_LABELS, spaceLabel } from '../../render/labels.ts';
 import type { Turn } from '../../thread/model.ts';
-import { isWebUrl, withoutSignatures } from '../../thread/signatures.ts';
+import { isWebUrl } from '../../thread/signatures.ts';
 import { type Content, day, facts, type Html, notice } from '../html.ts';
 import { type Links, turnId } from '../links.ts';
 import { supersededTurn, turnSection, turnTitle } from '../thread/turn.ts';
@@ -32,8 +32,7 @@ export function threadPage(links: Links, input: ShownThread): Html {
     ${turns.map((turn) => turnSection(view, turn, earlier(turn), title))}
     ${appendices(view, input)}
   </main>`;
-  // A signed link can turn up anywhere: in a tool's output, a snippet or a question.
-  return layout(links, { title, hasMaths: true }, raw(withoutSignatures(String(page))));
+  return layout(links, { title, hasMaths: true }, page);
 }
 
 function header(links: Links, { thread, space, url, record }: ShownThread, title: string): Html {
