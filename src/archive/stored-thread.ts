@@ -8,9 +8,9 @@ import { threadUrl } from '../perplexity/urls.ts';
 import type { RenderInput } from '../render/input.ts';
 import { renderThread } from '../render/thread.ts';
 import { turnPath } from '../render/turn.ts';
+import { withEarlierCopies } from '../thread/earlier-copies.ts';
 import type { Thread } from '../thread/model.ts';
 import { parseThread } from '../thread/parse.ts';
-import { findSuperseded } from '../thread/superseded.ts';
 import {
   type Changes,
   type GenerateOptions,
@@ -37,8 +37,9 @@ export function readStoredThread(folder: string): StoredThread {
   return storedThread(folder, record, parseThread(readRaw(folder), { url: record.url }));
 }
 
-export function storedThread(folder: string, record: ThreadRecord, thread: Thread): StoredThread {
+export function storedThread(folder: string, record: ThreadRecord, current: Thread): StoredThread {
   const earlier = readEarlierRaw(folder).map((raw) => parseThread(raw));
+  const { thread, superseded } = withEarlierCopies(current, earlier);
   return {
     folder,
     record,
@@ -47,7 +48,7 @@ export function storedThread(folder: string, record: ThreadRecord, thread: Threa
     title: withoutSignatures(record.title) || thread.title,
     url: record.url || threadUrl(record.web_uuid, thread.mode),
     space: isObject(record.space) ? record.space : undefined,
-    superseded: earlier.length > 0 ? findSuperseded(thread, earlier) : [],
+    superseded,
     files: new FolderFiles(folder),
   };
 }

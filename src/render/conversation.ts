@@ -1,17 +1,18 @@
 /** conversation.md: the clean read, which shows or links everything that the thread holds. */
 import { count, oneLine } from '../base/text.ts';
-import type { Run, Superseded, Thread, ThreadFile, Turn } from '../thread/model.ts';
+import type { Run, Superseded, Turn } from '../thread/model.ts';
+import { unplacedFiles } from '../thread/unplaced-files.ts';
 import { allSteps, itemsIn, runsIn } from '../thread/walk.ts';
 import { codeSpan, escapeText, facts, heading, paragraphs, webLink } from './escape.ts';
 import { renderFrontMatter } from './front-matter.ts';
-import type { RenderInput } from './input.ts';
+import { RECOVERED, type RenderInput } from './input.ts';
 import { MODE_LABELS, runLabel, spaceLabel, statusLabel } from './labels.ts';
 import type { Page } from './page.ts';
-import { renderReport } from './report.ts';
+import { renderSuperseded } from './superseded.ts';
 import {
   ANSWER_LEVEL,
-  renderAnswer,
   renderFilesAndSources,
+  renderOutcome,
   renderQuestion,
   renderReportLinks,
   turnFacts,
@@ -28,22 +29,32 @@ function titleHeading(title: string): string {
 
 export function renderConversation(input: RenderInput, page: Page): string {
   const { thread, superseded } = input;
-  const replaced = new Set(superseded.map(({ replacedBy }) => replacedBy));
+  const turnsWith = (wanted: (earlier: Superseded) => boolean) =>
+    new Set(superseded.filter(wanted).map(({ replacedBy }) => replacedBy));
+  const replaced = turnsWith(({ kind }) => kind !== 'parts');
+  const thinned = turnsWith(({ kind }) => kind === 'parts');
+  const history = ({ number }: Turn) =>
+    paragraphs([
+      replaced.has(number) && '*This replaced [an earlier answer](#superseded).*',
+      thinned.has(number) && '*An earlier export had [more parts of this turn](#superseded).*',
+    ]);
   return paragraphs([
     renderFrontMatter(input),
     titleHeading(input.title),
     renderOverview(input),
-    ...thread.turns.map((turn) => renderTurn(turn, page, replaced.has(turn.number))),
+    ...thread.turns.map((turn) => renderTurn(turn, page, history(turn))),
     section(
       'Background work',
       'Nothing ties these sub-agent runs to a turn.',
       thread.unplacedRuns.map((run) => renderRun(run, page, ANSWER_LEVEL)),
     ),
-    section('Other files', 'Nothing ties these files to a turn.', [page.files(unplacedFiles(thread))]),
+    section('Other files', 'Nothing ties these files to a turn.', [
+      page.files(unplacedFiles(thread, superseded)),
+    ]),
     section(
       'Superseded',
       'The service no longer has what follows. It is kept from earlier exports.',
-      superseded.map((earlier) => renderSuperseded(earlier, input, page)),
+      superseded.map((earlier) => renderSuperseded(earlier, page, input.files)),
     ),
   ]);
 }
@@ -53,8 +64,10 @@ function section(title: string, introduction: string, blocks: string[]): string 
   return content && `## ${title}\n\n*${introduction}*\n\n${content}`;
 }
 
-function renderOverview({ thread, url, space, superseded }: RenderInput): string {
-  const removed = superseded.filter(({ replacedBy }) => replacedBy === undefined).length;
+function renderOverview({ thread, url, space, superseded, recovered }: RenderInput): string {
+  const removed = superseded.filter(
+    ({ kind, replacedBy }) => kind !== 'parts' && replacedBy === undefined,
+  ).length;
   return paragraphs([
     facts([
       MODE_LABELS[thread.mode],
@@ -63,13 +76,14 @@ function renderOverview({ thread, url, space, superseded }: RenderInput): string
       thread.sources.length > 0 && `[${count(thread.sources.length, 'source')}](sources.md)`,
       thread.turns.some(({ reports }) => reports.length > 0) && '[Report](report.md)',
       removed > 0 && `[${count(removed, 'removed turn')}](#superseded)`,
+      recovered && `[Recovered text](${RECOVERED})`,
       url && webLink('Open in Perplexity', url),
     ]),
     thread.statusSummary && `**Status:** ${escapeText(thread.statusSummary)}`,
   ]);
 }
 
-function renderTurn(turn: Turn, page: Page, wasReplaced: boolean): string {
+function renderTurn(turn: Turn, page: Page, history: string): string {
   const path = turnPath(turn.number);
   const unknown = new Set(itemsIn(allSteps(turn.steps), 'unknown').map(({ name }) => codeSpan(name)));
   return paragraphs([
@@ -78,24 +92,12 @@ function renderTurn(turn: Turn, page: Page, wasReplaced: boolean): string {
     renderQuestion(turn, page),
     renderOutcome(turn, page, ANSWER_LEVEL),
     renderReportLinks(turn, page),
-    wasReplaced && '*This replaced [an earlier answer](#superseded).*',
+    history,
     unknown.size > 0 &&
       `*Parts of a kind not known to the exporter are [shown as they came](${path}):* ${[...unknown].join(', ')}`,
     renderFilesAndSources(turn, page),
     ...turn.runs.map((run) => renderRunSummary(run, turn, page)),
   ]);
-}
-
-/** The answer, after those of the council members that it compares. */
-function renderOutcome(turn: Turn, page: Page, level: number): string {
-  if (turn.council.length === 0) return renderAnswer(turn, page, level);
-  const members = turn.council.map((member) =>
-    paragraphs([
-      renderRunHeader(member, level),
-      renderRunResult(member, page, level) || '*No answer was recorded.*',
-    ]),
-  );
-  return paragraphs([...members, heading(level, 'Comparison'), renderAnswer(turn, page, level + 1)]);
 }
 
 function renderRunSummary(run: Run, turn: Turn, page: Page): string {
@@ -110,37 +112,4 @@ function renderRunSummary(run: Run, turn: Turn, page: Page): string {
     renderRunResult(run, page, ANSWER_LEVEL) || paragraphs(summary) || '*No result was recorded.*',
     ...stopped.map((nested) => escapeText(`${runLabel(nested)} · ${statusLabel(nested.status)}.`)),
   ]);
-}
-
-function renderSuperseded({ turn, replacedBy }: Superseded, { files }: RenderInput, page: Page): string {
-  const level = ANSWER_LEVEL + 1;
-  return paragraphs([
-    heading(
-      ANSWER_LEVEL,
-      replacedBy === undefined
-        ? `Removed turn (was turn ${turn.number})`
-        : `Earlier answer in turn ${replacedBy}`,
-    ),
-    turnFacts(turn),
-    renderQuestion(turn, page),
-    renderOutcome(turn, page, level),
-    ...turn.reports.map((report) => renderReport(report, turn, { page, files, level })),
-    renderFilesAndSources(turn, page),
-    ...turn.runs.map((run) => renderRun(run, page, level)),
-  ]);
-}
-
-function unplacedFiles({ files, turns, unplacedRuns }: Thread): ThreadFile[] {
-  if (files.length === 0) return [];
-  const inRuns = itemsIn(allSteps(unplacedRuns.flatMap(({ steps }) => steps)), 'files');
-  const inReplies = turns.flatMap(({ replies }) => replies.flatMap(({ uploads }) => uploads));
-  const shown = new Set(
-    [...turns, ...inRuns]
-      .flatMap((holder) => holder.files)
-      .concat(
-        turns.flatMap(({ uploads }) => uploads),
-        inReplies,
-      ),
-  );
-  return files.filter((file) => !shown.has(file));
 }

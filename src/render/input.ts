@@ -8,7 +8,13 @@ export interface RenderInput {
   space: Space | undefined;
   superseded: Superseded[];
   files: SavedFiles;
+  /** Markdown rescued from derived files whose raw source was lost. The folder has it as `RECOVERED`. */
+  recovered?: string | undefined;
+  /** Why the service no longer has the thread. */
+  gone?: 'deleted' | 'expired' | undefined;
 }
+
+export const RECOVERED = 'recovered.md';
 
 export type MissingReason = 'not-fetched' | 'failed' | 'gone' | 'unavailable';
 

@@ -1,6 +1,6 @@
 /** The words in which modes, statuses and times are shown. */
 import { formatInstant } from '../base/time.ts';
-import type { Mode, Run, Space, Status, Step } from '../thread/model.ts';
+import type { Mode, Run, Space, Status, Step, Superseded, Turn } from '../thread/model.ts';
 
 export const MODE_LABELS: Record<Mode, string> = {
   search: 'Search',
@@ -45,4 +45,19 @@ export function stepStatusLabel({ status, items }: Step): string {
 
 export function spaceLabel({ title, slug }: Space): string {
   return title || slug;
+}
+
+export function supersededLabel({ kind, turn, replacedBy }: Superseded): string {
+  if (kind !== 'parts')
+    return replacedBy === undefined
+      ? `Removed turn (was turn ${turn.number})`
+      : `Earlier answer in turn ${replacedBy}`;
+  if (replacedBy !== undefined) return `Earlier parts of turn ${replacedBy}`;
+  return turn.number > 0
+    ? `Earlier parts of a removed turn (was turn ${turn.number})`
+    : 'Earlier background work and files';
+}
+
+export function sourcesLabel({ hasEarlierSources }: Turn): string {
+  return hasEarlierSources ? 'Sources (kept from an earlier export)' : 'Sources';
 }

@@ -7,15 +7,23 @@ import {
   codeSpan,
   escapeText,
   facts,
+  heading,
   labelled,
   link,
   paragraphs,
   quoteVerbatim,
   webLink,
 } from './escape.ts';
-import { statusLabel, timeLabel } from './labels.ts';
+import { sourcesLabel, statusLabel, timeLabel } from './labels.ts';
 import type { Page } from './page.ts';
-import { LAST_MESSAGE_NOTE, renderQuestions, renderReplies, renderSteps } from './work.ts';
+import {
+  LAST_MESSAGE_NOTE,
+  renderQuestions,
+  renderReplies,
+  renderRunHeader,
+  renderRunResult,
+  renderSteps,
+} from './work.ts';
 
 /** The level of an answer's highest headings, under `## Turn 1` or `## Answer`. */
 export const ANSWER_LEVEL = 3;
@@ -58,6 +66,18 @@ export function renderAnswer(turn: Turn, page: Page, level: number): string {
   ]);
 }
 
+/** The answer, after those of the council members that it compares. */
+export function renderOutcome(turn: Turn, page: Page, level: number): string {
+  if (turn.council.length === 0) return renderAnswer(turn, page, level);
+  const members = turn.council.map((member) =>
+    paragraphs([
+      renderRunHeader(member, level),
+      renderRunResult(member, page, level) || '*No answer was recorded.*',
+    ]),
+  );
+  return paragraphs([...members, heading(level, 'Comparison'), renderAnswer(turn, page, level + 1)]);
+}
+
 function absenceOfAnswer(turn: Turn): string {
   if (turn.isNotice) return turn.runs.length > 0 ? '' : '*No run could be matched to this notice.*';
   if (turn.runs.some(({ answer }) => answer))
@@ -76,7 +96,7 @@ export function renderReportLinks(turn: Turn, page: Page): string {
 export function renderFilesAndSources(turn: Turn, page: Page): string {
   return paragraphs([
     labelled('Files', page.files(turn.files)),
-    labelled('Sources', page.numberedSources(turn.sources)),
+    labelled(sourcesLabel(turn), page.numberedSources(turn.sources)),
   ]);
 }
 
@@ -96,7 +116,7 @@ export function renderTurnFile(turn: Turn, turnCount: number, page: Page): strin
     section('Work', renderSteps(turn.steps, { page, sources: turn.sources, level: ANSWER_LEVEL })),
     section('Answer', paragraphs([renderAnswer(turn, page, ANSWER_LEVEL), renderReportLinks(turn, page)])),
     section('Files', page.files(turn.files)),
-    section('Sources', page.numberedSources(turn.sources)),
+    section(sourcesLabel(turn), page.numberedSources(turn.sources)),
     section('Pictures and videos from the web', bullets(pictures)),
     section('Suggested follow-ups', bullets(turn.relatedQueries.map(escapeText))),
   ]);

@@ -2,7 +2,7 @@
 import type { RenderInput, SavedFiles } from '../render/input.ts';
 import { reportBody } from '../render/report.ts';
 import type { Run, Step, Turn } from '../thread/model.ts';
-import { allSteps, itemsIn, runsIn } from '../thread/walk.ts';
+import { allSteps, filesIn, itemsIn, runsIn } from '../thread/walk.ts';
 import type { Passage } from './model.ts';
 import { withoutMarkup } from './plain-text.ts';
 
@@ -18,14 +18,16 @@ const SNIPPET_ORDER: Passage['kind'][] = [
   'source',
 ];
 
-export function threadPassages({ thread, superseded, files }: RenderInput): Passage[] {
-  const replaced = superseded.flatMap(({ turn, replacedBy }) =>
-    turnPassages(turn, files).map(({ text }): Passage => ({ kind: 'replaced', turn: replacedBy, text })),
-  );
+export function threadPassages({ thread, superseded, files, recovered }: RenderInput): Passage[] {
+  const replaced = superseded.flatMap(({ kind, turn, replacedBy }) => {
+    const texts = turnPassages(turn, files).map(({ text }) => text);
+    return passagesOf('replaced', replacedBy, kind === 'parts' ? texts.concat(partTexts(turn)) : texts);
+  });
   return [
     ...thread.turns.flatMap((turn) => turnPassages(turn, files)),
     ...passagesOf('sub-agent', undefined, thread.unplacedRuns.flatMap(withNested).flatMap(runTexts)),
     ...replaced,
+    ...passagesOf('replaced', undefined, recovered ? [withoutMarkup(recovered)] : []),
     ...passagesOf(
       'source',
       undefined,
@@ -84,11 +86,23 @@ function turnPassages(turn: Turn, files: SavedFiles): Passage[] {
   ];
 }
 
+/** Lost parts have no answer by which to find them, so their names and their work count too. */
+function partTexts(turn: Turn): string[] {
+  const steps = allSteps(turn.steps);
+  return [
+    ...filesIn(turn).map(({ name }) => name),
+    ...turn.images.map(({ caption }) => caption),
+    ...itemsIn(steps, 'queries').flatMap(({ queries }) => queries),
+    ...itemsIn(steps, 'text').map(({ text }) => withoutMarkup(text)),
+  ];
+}
+
 function subAgentTexts(turnSteps: Step[]): string[] {
   const steps = allSteps(turnSteps);
   const runs = runsIn(steps).filter(({ kind }) => kind === 'sub-agent');
+  const ids = new Set(runs.map(({ id }) => id));
   // A run in the foreground leaves its result on the step that started it.
-  const starts = steps.filter(({ id }) => id && runs.some((run) => run.id === id));
+  const starts = steps.filter(({ id }) => id && ids.has(id));
   return [...runs.flatMap(runTexts), ...itemsIn(starts, 'text').map(({ text }) => withoutMarkup(text))];
 }
 

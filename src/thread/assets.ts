@@ -1,6 +1,6 @@
 /** What one copy of an asset says about its file. */
 import { asObject, asObjects, asString, isObject, type JsonObject } from '../base/json.ts';
-import type { FileContent } from './model.ts';
+import type { FileContent, ThreadFile } from './model.ts';
 import { isWebUrl, withoutQuery } from './signatures.ts';
 import { asId, asStrings, fromEpoch, isBlank } from './values.ts';
 
@@ -112,6 +112,11 @@ export function assetContent(asset: Asset): FileContent {
   if (asset.text) return { kind: 'inline', text: asset.text, partial: false };
   if (asset.url) return { kind: 'link', url: asset.url };
   return asset.fallback ? { kind: 'inline', ...asset.fallback } : { kind: 'unavailable', path: asset.path };
+}
+
+/** Whether the reply offers all of the file, and not just its name or a draft. */
+export function isWhole({ content }: ThreadFile): boolean {
+  return content.kind === 'link' || (content.kind === 'inline' && !content.partial);
 }
 
 function fileObject(asset: JsonObject, type: string): JsonObject {

@@ -25,6 +25,8 @@ export interface Thread {
   finished: boolean;
   /** The service's sentence about a thread that needs attention, such as "Add credits to continue". */
   statusSummary: string | undefined;
+  /** The forms of reply that it was read from. Each holds things that the other lacks. */
+  forms: ('plain' | 'blocks')[];
   turns: Turn[];
   /** Background sub-agent runs that nothing ties to a turn. */
   unplacedRuns: Run[];
@@ -61,6 +63,8 @@ export interface Turn {
   answer: Answer | undefined;
   /** The mark `[n]` in the answer or a report means position n, from 1. */
   sources: Source[];
+  /** The same answer came back without its sources, so these are an earlier copy's. */
+  hasEarlierSources?: boolean;
   reports: Report[];
   /** What the service asked the user and got no reply to within this turn. */
   openQuestions: Question[];
@@ -189,8 +193,11 @@ export interface Variant {
 
 /** An earlier state of a turn, which the service no longer has. */
 export interface Superseded {
+  /** A whole `turn` whose question or answer is gone, or only the `parts` that are shown nowhere else. */
+  kind: 'turn' | 'parts';
+  /** Parts that belonged to no turn are held by one with the number 0. */
   turn: Turn;
-  /** The number of the turn that took its place; undefined when the turn was removed. */
+  /** The number of the turn that took its place; undefined when there is none. */
   replacedBy: number | undefined;
 }
 

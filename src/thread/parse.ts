@@ -6,18 +6,17 @@ import { placeRuns, readBackgroundRuns } from './background.ts';
 import { FileCatalog } from './catalog.ts';
 import { type Entry, pairEntries } from './entries.ts';
 import { detectMode, type Hints } from './mode.ts';
-import type { Run, Source, Space, Step, Thread, Turn } from './model.ts';
+import type { Space, Thread, Turn } from './model.ts';
 import { type RawThread, sharedFiles } from './raw.ts';
 import { redactThread } from './redact.ts';
 import type { Scope } from './scope.ts';
-import { distinctSources, numberedResults, readSources } from './sources.ts';
+import { allSources, numberedResults, readSources } from './sources.ts';
 import { entryStatus } from './status.ts';
 import { metadataOf } from './summary.ts';
 import { findSurprises } from './surprises.ts';
 import { finishTurn, type TurnDraft } from './turn.ts';
 import { Uploads } from './uploads.ts';
 import { fromEpoch } from './values.ts';
-import { allSteps, itemsIn, runsIn } from './walk.ts';
 import { readWork } from './work.ts';
 
 export function parseThread(raw: RawThread, hints: Hints = {}): Thread {
@@ -62,6 +61,7 @@ export function parseThread(raw: RawThread, hints: Hints = {}): Thread {
     updatedAt: lastUpdate(metadata, entries),
     finished: !isAnswering,
     statusSummary: asString(metadata.thread_status_summary) || undefined,
+    forms: formsOf(entries),
     turns,
     unplacedRuns,
     files: catalog.finish(),
@@ -78,6 +78,11 @@ export function needsBlocks(thread: Thread): boolean {
     thread.turns.some(isUnanswered) ||
     thread.files.some(({ content }) => content.kind === 'unavailable')
   );
+}
+
+function formsOf(entries: Entry[]): Thread['forms'] {
+  const has = (key: string) => entries.some(({ copies }) => copies.some((copy) => copy[key]));
+  return (['plain', 'blocks'] as const).filter((form) => has(form === 'plain' ? 'text' : 'blocks'));
 }
 
 function firstQuestion(turns: Turn[]): string {
@@ -104,15 +109,4 @@ function lastUpdate(metadata: JsonObject, entries: Entry[]): number | undefined 
     ) ??
     latest((entry) => fromEpoch(entry.field('updated_us')))
   );
-}
-
-function allSources(turns: Turn[], unplacedRuns: Run[]): Source[] {
-  const lists: Source[][] = [];
-  const works: { sources: Source[]; steps: Step[] }[] = [...turns, ...unplacedRuns];
-  for (const work of works) {
-    const steps = allSteps(work.steps);
-    lists.push(work.sources);
-    for (const { sources } of [...runsIn(steps), ...itemsIn(steps, 'sources')]) lists.push(sources);
-  }
-  return distinctSources(lists);
 }

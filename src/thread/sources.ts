@@ -1,8 +1,9 @@
 import { asArray, asObject, asString } from '../base/json.ts';
 import { withoutSignatures } from '../base/signatures.ts';
 import type { Entry } from './entries.ts';
-import type { Source } from './model.ts';
+import type { Run, Source, Step, Turn } from './model.ts';
 import { withoutQuery } from './signatures.ts';
+import { allSteps, itemsIn, runsIn } from './walk.ts';
 
 /** Every position is kept, even an empty one, because citations count them. */
 export function readSources(list: unknown): Source[] {
@@ -45,6 +46,18 @@ export function distinctSources(lists: Source[][]): Source[] {
     }
   }
   return [...found.values()];
+}
+
+/** Everything that these turns and runs cited or consulted. */
+export function allSources(turns: Turn[], unplacedRuns: Run[]): Source[] {
+  const lists: Source[][] = [];
+  const works: { sources: Source[]; steps: Step[] }[] = [...turns, ...unplacedRuns];
+  for (const work of works) {
+    const steps = allSteps(work.steps);
+    lists.push(work.sources);
+    for (const { sources } of [...runsIn(steps), ...itemsIn(steps, 'sources')]) lists.push(sources);
+  }
+  return distinctSources(lists);
 }
 
 function completed(known: Source, other: Source): Source {

@@ -1,121 +1,101 @@
-/** Finds what earlier copies of a thread said and the current one no longer does. */
-import type { Answer, Report, Status, Superseded, Thread, Turn } from './model.ts';
-import { allSteps, itemsIn } from './walk.ts';
+/** Finds what earlier copies of a thread held and the current one no longer does. */
+import { Holdings } from './holdings.ts';
+import { lostParts, lostUnplaced } from './lost-parts.ts';
+import type { Superseded, Thread, Turn } from './model.ts';
+import { continues, inlineText, mentions, successorFinder } from './sameness.ts';
 
 /** One thing that a turn said, as a test of whether another turn says it too. */
 type Statement = (other: Turn) => boolean;
 
-interface Candidate extends Superseded {
-  /** What the current thread no longer says. */
+/** A turn of an earlier copy. */
+interface Candidate {
+  copy: Thread;
+  turn: Turn;
+  successor: Turn | undefined;
+  /** Those of its question and answer that the current thread no longer has. */
   lost: Statement[];
 }
 
-/** `earlier` is oldest first, and may hold duplicates and half-written copies. */
+/**
+ * `earlier` is oldest first, and may hold duplicates and half-written copies. A copy in the other form
+ * of reply counts only if it tells a turn differently: otherwise it is this thread's other half.
+ */
 export function findSuperseded(current: Thread, earlier: Thread[]): Superseded[] {
+  const isComparable = ({ forms }: Thread) => forms.some((form) => current.forms.includes(form));
+  const halves = earlier.filter((copy) => !isComparable(copy));
+  return findLost(current, earlier, new Set(halves));
+}
+
+/** All that only the earlier copies hold, each thing once. Of `halves`, only what they said counts. */
+export function findLost(current: Thread, earlier: Thread[], halves = new Set<Thread>()): Superseded[] {
   const candidates = earlier.flatMap((copy) => candidatesIn(copy, current));
   // Taking the fullest copies first leaves nothing for partial and repeated ones to add.
   const fullestFirst = candidates.toSorted(
     (left, right) => right.lost.length - left.lost.length || bulk(right.turn) - bulk(left.turn),
   );
-  const keptByTurn = new Map<string | number, Candidate[]>();
-  for (const candidate of fullestFirst) {
-    const key = candidate.replacedBy ?? (candidate.turn.question || candidate.turn.id);
-    const rivals = keptByTurn.get(key) ?? [];
-    const addsSomething = candidate.lost.some((isSaidBy) => !rivals.some(({ turn }) => isSaidBy(turn)));
-    if (addsSomething) keptByTurn.set(key, [...rivals, candidate]);
+  const shown = new Holdings(current);
+  const found = new Map<Candidate, Superseded>();
+  const keep = (candidate: Candidate, kind: Superseded['kind'], turn: Turn) => {
+    found.set(candidate, { kind, turn, replacedBy: candidate.successor?.number });
+    shown.addTurn(turn);
+  };
+  for (const candidate of distinctTellings(fullestFirst)) keep(candidate, 'turn', candidate.turn);
+  for (const candidate of fullestFirst.filter((each) => !found.has(each))) {
+    const { copy, turn } = candidate;
+    const parts = lostParts(turn, shown, depthFor(copy));
+    if (parts) keep(candidate, 'parts', parts);
   }
-  const kept = new Set([...keptByTurn.values()].flat());
+  const unplaced = earlier.toReversed().flatMap((copy): Superseded[] => {
+    const turn = lostUnplaced(copy, shown, depthFor(copy));
+    if (turn) shown.addTurn(turn);
+    return turn ? [{ kind: 'parts', turn, replacedBy: undefined }] : [];
+  });
   return candidates
-    .filter((candidate) => kept.has(candidate))
-    .map(({ turn, replacedBy }) => ({ turn, replacedBy }))
-    .sort((left, right) => (left.replacedBy ?? left.turn.number) - (right.replacedBy ?? right.turn.number));
+    .flatMap((candidate) => found.get(candidate) ?? [])
+    .sort((left, right) => (left.replacedBy ?? left.turn.number) - (right.replacedBy ?? right.turn.number))
+    .concat(unplaced);
+
+  /** Each form words the work in its own way, so steps are compared only within a form. */
+  function depthFor(copy: Thread) {
+    if (halves.has(copy)) return 'said';
+    return copy.forms.every((form) => current.forms.includes(form)) ? 'work' : 'results';
+  }
 }
 
 function candidatesIn(copy: Thread, current: Thread): Candidate[] {
   const findSuccessor = successorFinder(copy, current);
-  return copy.turns.flatMap((turn) => {
+  return copy.turns.map((turn) => {
     const successor = findSuccessor(turn);
     const lost = successor
       ? statements(turn).filter((isSaidBy) => !isSaidBy(successor))
-      : statements(turn).concat(runResults(turn));
-    return lost.length > 0 ? [{ turn, replacedBy: successor?.number, lost }] : [];
+      : statements(turn).concat(wordlessContent(turn));
+    return { copy, turn, successor, lost };
   });
 }
 
-/** A rewrite keeps the entry's id, or asks the same question under an id that the copy does not know. */
-function successorFinder(copy: Thread, current: Thread): (turn: Turn) => Turn | undefined {
-  const oldIds = new Set(copy.turns.map(({ id }) => id));
-  const byId = new Map(current.turns.map((turn) => [turn.id, turn]));
-  const newcomers = current.turns.filter(({ id, question }) => question && !(id && oldIds.has(id)));
-  const byQuestion = new Map(newcomers.toReversed().map((turn) => [turn.question, turn]));
-  const byPlace = new Map(newcomers.map((turn) => [`${turn.number} ${turn.question}`, turn]));
-  return (turn) =>
-    (turn.id ? byId.get(turn.id) : undefined) ??
-    byPlace.get(`${turn.number} ${turn.question}`) ??
-    byQuestion.get(turn.question);
+/** Those that say something which no candidate before them does. */
+function distinctTellings(candidates: Candidate[]): Candidate[] {
+  const keptByTurn = new Map<string | number, Candidate[]>();
+  for (const candidate of candidates) {
+    const key = candidate.successor?.number ?? (candidate.turn.question || candidate.turn.id);
+    const rivals = keptByTurn.get(key) ?? [];
+    const addsSomething = candidate.lost.some((isSaidBy) => !rivals.some(({ turn }) => isSaidBy(turn)));
+    if (addsSomething) keptByTurn.set(key, [...rivals, candidate]);
+  }
+  return [...keptByTurn.values()].flat();
 }
 
-function statements(turn: Turn): Statement[] {
-  const { question, answer, status } = turn;
-  const said: Statement[] = turn.reports.map(
-    (report) => (other) => other.reports.some((candidate) => isSameReport(report, candidate)),
-  );
+function statements({ question, answer, status }: Turn): Statement[] {
+  const said: Statement[] = [];
   if (question) said.push((other) => other.question.trim() === question.trim());
   if (answer?.isLastMessage) said.push((other) => mentions(other, answer.text));
   else if (answer) said.push((other) => continues(answer, status, other.answer));
-  for (const member of turn.council) {
-    const { answer: opinion } = member;
-    const progress = status.kind === 'completed' ? member.status : status;
-    if (opinion)
-      said.push((other) => other.council.some((candidate) => continues(opinion, progress, candidate.answer)));
-  }
   return said;
 }
 
-/** Runs and replies come and go with the form of the reply, so they only count once their turn is gone. */
-function runResults(turn: Turn): Statement[] {
+/** A notice or a filled-in form can be a whole turn, without a question or an answer. */
+function wordlessContent(turn: Turn): Statement[] {
   return turn.runs.length + turn.replies.length === 0 ? [] : [(other) => other.id === turn.id];
-}
-
-/** The forms of one answer differ in white space and in how citations are numbered. */
-function gist(text: string): string {
-  return text.replace(/\s+|\[\d*(?:\]|$)/g, '');
-}
-
-/** Whether `later` is the same answer, or the rest of one that had not been finished. */
-function continues(answer: Answer, status: Status, later: Answer | undefined): boolean {
-  if (!later) return false;
-  if (later.text === answer.text) return true;
-  return status.kind === 'completed'
-    ? gist(later.text) === gist(answer.text)
-    : gist(later.text).startsWith(gist(answer.text));
-}
-
-/** What passes for the last message in one form of the reply is a step of the work in another. */
-function mentions(turn: Turn, message: string): boolean {
-  const steps = allSteps(turn.steps);
-  const texts = [
-    turn.answer?.text ?? '',
-    ...steps.map(({ title }) => title),
-    ...itemsIn(steps, 'text').map(({ text }) => text),
-    ...turn.runs.map(({ headline }) => headline),
-  ];
-  const wanted = gist(message);
-  return texts.some((text) => gist(text).includes(wanted));
-}
-
-function isSameReport(report: Report, other: Report): boolean {
-  const [text, otherText] = [inlineText(report), inlineText(other)];
-  if (text && otherText) return gist(otherText).startsWith(gist(text));
-  if (report.files.length === 0) return report.title === other.title;
-  return (
-    (report.url !== '' && report.url === other.url) ||
-    report.files.some(({ id }) => other.files.some((file) => file.id === id))
-  );
-}
-
-function inlineText(report: Report): string | undefined {
-  return report.files.map(({ content }) => (content.kind === 'inline' ? content.text : '')).find(Boolean);
 }
 
 function bulk(turn: Turn): number {

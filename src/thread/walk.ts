@@ -1,5 +1,5 @@
 /** Ways through the steps of a turn or run. */
-import type { Item, Run, Step } from './model.ts';
+import type { Item, Run, Step, ThreadFile, Turn } from './model.ts';
 
 /** Far beyond real threads. A run nested deeper is shown as JSON, so that no reply can exhaust the stack. */
 export const MAX_RUN_DEPTH = 16;
@@ -27,4 +27,18 @@ export function allSteps(steps: Step[], found: Step[] = []): Step[] {
     for (const item of step.items) if (item.kind === 'run') allSteps(item.run.steps, found);
   }
   return found;
+}
+
+/** Every file that the turn or its work names, perhaps more than once. */
+export function filesIn(turn: Turn): ThreadFile[] {
+  const steps = allSteps(turn.steps);
+  const images = [...turn.images, ...itemsIn(steps, 'images').flatMap((item) => item.images)];
+  return [
+    turn.uploads,
+    turn.files,
+    ...itemsIn(steps, 'replies').flatMap(({ replies }) => replies.map(({ uploads }) => uploads)),
+    ...itemsIn(steps, 'files').map(({ files }) => files),
+    ...turn.reports.map(({ files }) => files),
+    images.flatMap(({ file }) => file ?? []),
+  ].flat();
 }

@@ -3,9 +3,11 @@ import { CONVERSATION } from '../../archive/layout.ts';
 import type { ShownThread } from '../../archive/thread-folder.ts';
 import { count, oneLine } from '../../base/text.ts';
 import { MODE_LABELS, spaceLabel } from '../../render/labels.ts';
+import { ANSWER_LEVEL } from '../../render/turn.ts';
 import type { Turn } from '../../thread/model.ts';
 import { isWebUrl } from '../../thread/signatures.ts';
-import { type Content, day, facts, type Html, notice } from '../html.ts';
+import { unplacedFiles } from '../../thread/unplaced-files.ts';
+import { type Content, day, facts, fold, type Html, notice } from '../html.ts';
 import { type Links, turnId } from '../links.ts';
 import { supersededTurn, turnSection, turnTitle } from '../thread/turn.ts';
 import { ThreadView } from '../thread/view.ts';
@@ -35,8 +37,8 @@ export function threadPage(links: Links, input: ShownThread): Html {
   return layout(links, { title, hasMaths: true }, page);
 }
 
-function header(links: Links, { thread, space, url, record }: ShownThread, title: string): Html {
-  const isGone = Boolean(record.remote_deleted || record.remote_expired);
+function header(links: Links, { thread, space, url, record, gone }: ShownThread, title: string): Html {
+  const isGone = Boolean(gone || record.remote_deleted || record.remote_expired);
   return html`<header class="thread-head">
     ${facts([
       html`<a class="mode" href="${links.to('/', { mode: thread.mode })}">${MODE_LABELS[thread.mode]}</a>`,
@@ -69,17 +71,27 @@ function outline(turns: Turn[]): Html {
   </nav>`;
 }
 
-function appendices(view: ThreadView, { thread, superseded }: ShownThread): Content {
-  const placed = new Set(thread.turns.flatMap(({ files, uploads }) => [...files, ...uploads]));
-  const otherFiles = thread.files.filter((file) => !placed.has(file));
-  const removed = superseded.filter(({ replacedBy }) => replacedBy === undefined);
+function appendices(view: ThreadView, { thread, superseded, recovered }: ShownThread): Content {
+  const otherFiles = unplacedFiles(thread, superseded);
+  const homeless = superseded.filter(({ replacedBy }) => replacedBy === undefined);
+  const removed = homeless.filter(({ turn }) => turn.number > 0);
+  const unplaced = homeless.filter(({ turn }) => turn.number === 0);
   const sections = {
     'Background work': thread.unplacedRuns.map((run) => subAgent(view, run)),
     'Other files': otherFiles.length > 0 ? [view.fileList(otherFiles)] : [],
     'Removed turns': removed.map((each) => supersededTurn(view, each)),
+    'From earlier exports': [
+      ...unplaced.map((each) => supersededTurn(view, each)),
+      ...(recovered ? [recoveredText(view, recovered)] : []),
+    ],
   };
   return Object.entries(sections).map(
     ([title, parts]) =>
       parts.length > 0 && html`<section class="appendix"><h2 class="label">${title}</h2>${parts}</section>`,
   );
+}
+
+function recoveredText(view: ThreadView, markdown: string): Html {
+  const summary = facts([html`<b>Recovered text</b>`, 'its raw reply was lost']);
+  return fold('superseded', summary, view.prose(view.page.markdown(markdown, [], ANSWER_LEVEL)));
 }

@@ -1,6 +1,7 @@
 /** One question and all that came of it. */
 import { html } from 'hono/html';
 import { count, oneLine } from '../../base/text.ts';
+import { supersededLabel } from '../../render/labels.ts';
 import { renderReport } from '../../render/report.ts';
 import { ANSWER_LEVEL, renderAnswer } from '../../render/turn.ts';
 import { renderReplies } from '../../render/work.ts';
@@ -32,10 +33,32 @@ export function turnSection(view: ThreadView, turn: Turn, earlier: Superseded[],
   </section>`;
 }
 
-export function supersededTurn(view: ThreadView, { turn, replacedBy }: Superseded): Html {
-  const title = replacedBy === undefined ? `Removed turn (was turn ${turn.number})` : 'Earlier answer';
+export function supersededTurn(view: ThreadView, earlier: Superseded): Html {
+  const { kind, turn, replacedBy } = earlier;
+  const title = kind === 'turn' && replacedBy !== undefined ? 'Earlier answer' : supersededLabel(earlier);
   const summary = facts([html`<b>${title}</b>`, moment(turn.createdAt), 'no longer on Perplexity']);
-  return fold('superseded', summary, [question(turn), turnBody(view, turn)]);
+  return fold(
+    'superseded',
+    summary,
+    kind === 'parts' ? parts(view, turn) : [question(turn), turnBody(view, turn)],
+  );
+}
+
+function parts(view: ThreadView, turn: Turn): Content {
+  const files = [...turn.uploads, ...turn.files];
+  const pictured = new Set(turn.images.map(({ file }) => file));
+  return [
+    turn.reports.map((each) => report(view, each, turn)),
+    list(
+      'found',
+      turn.images.map((image) => view.line(view.page.image(image))),
+    ),
+    view.fileList(files),
+    view.media(files.filter((file) => !pictured.has(file))),
+    view.sourceList(turn.sources),
+    work(view, turn.steps, turn.sources, [...turn.council, ...turn.runs]),
+    [...turn.council, ...turn.runs].map((run) => subAgent(view, run, { open: true, absence: '' })),
+  ];
 }
 
 function question(turn: Turn): Html {
@@ -59,7 +82,7 @@ function turnBody(view: ThreadView, turn: Turn): Content {
     view.media([...madeMedia, ...turn.files], answer),
     turn.reports.map((each) => report(view, each, turn)),
     view.fileList(turn.files),
-    view.sourceList(turn.sources),
+    view.sourceList(turn.sources, turn.hasEarlierSources),
     turn.runs.map((run) => subAgent(view, run, { open: !turn.answer, turnSteps: turn.steps })),
     webMedia.length > 0 &&
       fold('aside', `${count(webMedia.length, 'link')} to pictures and videos`, list('found', webMedia)),

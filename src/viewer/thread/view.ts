@@ -37,7 +37,7 @@ export class ThreadView {
     return renderLine(markdown, this.#references([]));
   }
 
-  sourceList(sources: Source[]): Content {
+  sourceList(sources: Source[], areEarlier = false): Content {
     if (sources.length === 0) return undefined;
     const entries = sources.map(
       (source, index) => html`<li id="${this.#sourceId(sources, index + 1)}">
@@ -45,7 +45,8 @@ export class ThreadView {
         ${isWebUrl(source.url) && source.snippet && html`<p>${oneLine(source.snippet, SNIPPET_LENGTH)}</p>`}
       </li>`,
     );
-    return fold('sources', count(sources.length, 'source'), html`<ol>${entries}</ol>`);
+    const summary = count(sources.length, 'source') + (areEarlier ? ', kept from an earlier export' : '');
+    return fold('sources', summary, html`<ol>${entries}</ol>`);
   }
 
   fileList(files: ThreadFile[]): Content {
@@ -57,11 +58,12 @@ export class ThreadView {
 
   /** The pictures, videos and recordings among the files, but for those that `markdown` embeds itself. */
   media(files: ThreadFile[], markdown = ''): Content {
+    const inText = files.length > 0 ? embeddedPaths(markdown) : undefined;
     return files.map((file) => {
       const place = this.files.locate(file);
       const path = 'path' in place ? pathTarget(place.path) : '';
       const kind = mediaKind(path);
-      if (!kind || this.#embedded.has(path) || embeds(markdown, path)) return undefined;
+      if (!kind || this.#embedded.has(path) || inText?.has(path)) return undefined;
       this.#embedded.add(path);
       const url = this.#fileUrl(path);
       const player = html`<${kind} src="${url}" controls preload="metadata"></${kind}>`;
@@ -85,6 +87,7 @@ export class ThreadView {
   }
 }
 
-function embeds(markdown: string, path: string): boolean {
-  return markdown.split('\n').some((line) => line.includes('![') && line.includes(`](${path})`));
+function embeddedPaths(markdown: string): Set<string> {
+  const lines = markdown.includes('![') ? markdown.split('\n').filter((line) => line.includes('![')) : [];
+  return new Set(lines.flatMap((line) => line.match(/(?<=\]\()[^\s()]+(?=\))/g) ?? []));
 }

@@ -11,10 +11,13 @@ import { codeBlock } from './markdown.ts';
 import type { ThreadView } from './view.ts';
 
 const HEADING_LEVEL = 4;
+const NO_ANSWER = '*No answer was recorded.*';
 
 interface Placement {
   open?: boolean;
   turnSteps?: Step[];
+  /** What to say of a run that has no result. */
+  absence?: string;
 }
 
 /** `shownElsewhere` are the runs that have a place of their own beside the answer. */
@@ -24,8 +27,9 @@ export function work(
   sources: Source[],
   shownElsewhere: Run[] = [],
 ): Content {
+  const elsewhere = new Set(shownElsewhere);
   const entries = steps.flatMap((step) => {
-    const items = step.items.filter((item) => item.kind !== 'run' || !shownElsewhere.includes(item.run));
+    const items = step.items.filter((item) => item.kind !== 'run' || !elsewhere.has(item.run));
     if (items.length === 0 && !step.title.trim()) return [];
     return html`${stepHeader(step)}${items.map((item) => stepItem(view, item, sources))}`;
   });
@@ -78,7 +82,11 @@ function todo({ text, status }: Todo): Html {
 }
 
 /** A run in the foreground leaves its result on the step that started it, one of `turnSteps`. */
-export function subAgent(view: ThreadView, run: Run, { open = false, turnSteps = [] }: Placement = {}): Html {
+export function subAgent(
+  view: ThreadView,
+  run: Run,
+  { open = false, turnSteps = [], absence = NO_ANSWER }: Placement = {},
+): Html {
   const start = turnSteps.filter(({ id }) => id && id === run.id);
   const remarks = itemsIn(start, 'text').map(({ text }) =>
     view.page.markdown(text, run.sources, HEADING_LEVEL),
@@ -90,7 +98,7 @@ export function subAgent(view: ThreadView, run: Run, { open = false, turnSteps =
     run.matchedByTime && 'matched to this turn by time',
   ]);
   const prompt = run.prompt.trim() && fold('prompt', 'Prompt', html`<p class="verbatim">${run.prompt}</p>`);
-  return fold('run', summary, [prompt, runBody(view, run, paragraphs(remarks))], { open });
+  return fold('run', summary, [prompt, runBody(view, run, paragraphs(remarks) || absence)], { open });
 }
 
 export function council(view: ThreadView, members: Run[]): Content {
@@ -103,12 +111,10 @@ export function council(view: ThreadView, members: Run[]): Content {
   return members.length > 0 && html`<div class="council">${columns}</div><h3 class="label">Comparison</h3>`;
 }
 
-function runBody(view: ThreadView, { steps, answer, sources }: Run, inPlaceOfAnswer = ''): Content {
+function runBody(view: ThreadView, { steps, answer, sources }: Run, inPlaceOfAnswer = NO_ANSWER): Content {
   const result = paragraphs([
     answer?.isLastMessage && LAST_MESSAGE_NOTE,
-    answer
-      ? view.page.answer(answer, sources, HEADING_LEVEL)
-      : inPlaceOfAnswer || '*No answer was recorded.*',
+    answer ? view.page.answer(answer, sources, HEADING_LEVEL) : inPlaceOfAnswer,
   ]);
   return [work(view, steps, sources), view.prose(result, sources), view.sourceList(sources)];
 }
