@@ -1,6 +1,7 @@
 /** Puts plain text into Markdown so that it stays text. Only what could be misread is touched. */
 import { withoutSignatures } from '../base/signatures.ts';
 import { isWebUrl } from '../thread/signatures.ts';
+import { isTooLongToTypeset } from './limits.ts';
 
 const MAYBE_MARKUP = /[\\`*_[\]<&$~]|==|%%/;
 const MARKUP =
@@ -105,7 +106,9 @@ export function webLink(label: string, url: string): string {
 }
 
 function longestBacktickRun(text: string): number {
-  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+  let longest = 0;
+  if (text.includes('`')) for (const [run] of text.matchAll(/`+/g)) longest = Math.max(longest, run.length);
+  return longest;
 }
 
 export function codeSpan(text: string): string {
@@ -129,6 +132,7 @@ export function quote(markdown: string): string {
 
 /** The user's own words as a quotation. Text that looks like markup is fenced, so no character of it changes. */
 export function quoteVerbatim(text: string): string {
+  if (isTooLongToTypeset(text)) return codeBlock(text, 'text');
   const lines = text.trimEnd().split(/\r\n?|\n/);
   const isProse = escapeInline(text) === text && !lines.some((line) => /^(?:\t| {2})/.test(line));
   if (!isProse) return quote(codeBlock(text, 'text'));

@@ -1,9 +1,10 @@
 /** Turns a model's Markdown into Markdown that renders everywhere and cannot break the document around it. */
 import type { Answer, Image, Source } from '../thread/model.ts';
 import { isWebUrl } from '../thread/signatures.ts';
-import { paragraphs, urlTarget, webLink } from './escape.ts';
+import { codeBlock, paragraphs, urlTarget, webLink } from './escape.ts';
 import { type Chunk, CONTAINER, splitCode } from './fences.ts';
 import { type InlineOptions, rewriteInline } from './inline.ts';
+import { citationAllowance, isTooLongToTypeset } from './limits.ts';
 
 export interface MarkdownOptions extends InlineOptions {
   /** The level that the text's highest heading gets. Without it, headings keep theirs. */
@@ -12,6 +13,7 @@ export interface MarkdownOptions extends InlineOptions {
   image?: ((image: Image) => string) | undefined;
 }
 
+const PLAIN_TEXT_NOTE = '*This text is too long to typeset. It is kept whole, as plain text.*';
 const DEEPEST_HEADING = 6;
 const HEADING = new RegExp(`^(${CONTAINER})(#{1,6})(?=[ \\t]|$)`, 'gm');
 /** A line of `=` or `-` right under text makes a heading of it. */
@@ -37,12 +39,14 @@ export function linkedCitations(
 
 /** With no options, marks stay `[n]` and headings keep their levels. */
 export function cleanMarkdown(markdown: string, options: MarkdownOptions = {}): string {
-  return paragraphs(cleanParts([markdown], options));
+  return isTooLongToTypeset(markdown) ? plainText(markdown) : paragraphs(cleanParts([markdown], options));
 }
 
 /** The answer's clean Markdown, with its pictures in place. */
 export function answerMarkdown({ text, images }: Answer, options: MarkdownOptions = {}): string {
   const showImage = options.image ?? ((image) => webLink(image.caption || 'Picture', image.url));
+  if (isTooLongToTypeset(text))
+    return paragraphs([plainText(text), ...images.map(({ image }) => showImage(image))]);
   const starts = [0, ...images.map(({ offset }) => offset)];
   const parts = cleanParts(
     starts.map((start, index) => text.slice(start, starts[index + 1])),
@@ -56,14 +60,30 @@ export function answerMarkdown({ text, images }: Answer, options: MarkdownOption
   );
 }
 
+function plainText(text: string): string {
+  return paragraphs([PLAIN_TEXT_NOTE, codeBlock(text, 'text')]);
+}
+
+/** A mark of three characters becomes a link of any length, so their sum needs a bound. */
+function rationed(cite: InlineOptions['cite'], textLength: number): InlineOptions['cite'] {
+  let left = citationAllowance(textLength);
+  return (number) => {
+    const citation = cite?.(number);
+    left -= citation?.length ?? 0;
+    return left >= 0 ? citation : undefined;
+  };
+}
+
 /** The parts of one text share one shift of their headings. */
 function cleanParts(parts: string[], options: MarkdownOptions): string[] {
+  const length = parts.reduce((sum, part) => sum + part.length, 0);
+  const inline = { retarget: options.retarget, cite: rationed(options.cite, length) };
   const split = parts.map((part) => splitCode(tidy(part)));
   let highest = DEEPEST_HEADING;
   const withHeadings: Chunk[] = [];
   for (const chunk of split.flat()) {
     if (chunk.isCode) continue;
-    chunk.text = cleanProse(chunk.text, options);
+    chunk.text = cleanProse(chunk.text, inline);
     if (!chunk.text.includes('#')) continue;
     withHeadings.push(chunk);
     for (const [, , marks = ''] of chunk.text.matchAll(HEADING)) highest = Math.min(highest, marks.length);

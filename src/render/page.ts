@@ -25,7 +25,8 @@ const MISSING_LABELS: Record<MissingReason, string> = {
 
 /** What all pages of one thread share. Most sources and answers are shown twice, and are rendered once. */
 export class Shared {
-  readonly files: SavedFiles;
+  readonly #files: SavedFiles;
+  readonly #places = new Map<ThreadFile, ReturnType<SavedFiles['locate']>>();
   readonly filesByUrl = new Map<string, ThreadFile>();
   readonly versionedFamilies = new Set<string>();
   readonly sourceLines = new Map<Source, string>();
@@ -33,13 +34,20 @@ export class Shared {
   readonly answers = new Map<Answer, { level: number; markdown: string }>();
 
   constructor({ thread, superseded, files }: RenderInput) {
-    this.files = files;
+    this.#files = files;
     for (const file of superseded
       .flatMap(({ turn }) => [...turn.uploads, ...turn.files])
       .concat(thread.files)) {
       if (file.content.kind === 'link') this.filesByUrl.set(withoutQuery(file.content.url), file);
       if (file.version > 1) this.versionedFamilies.add(file.family);
     }
+  }
+
+  /** A file is named on several pages, and looked for once. */
+  locate(file: ThreadFile): ReturnType<SavedFiles['locate']> {
+    const place = this.#places.get(file) ?? this.#files.locate(file);
+    this.#places.set(file, place);
+    return place;
   }
 }
 
@@ -97,7 +105,7 @@ export class Page {
   /** A link to the saved copy, or the reason why there is none. */
   file(file: ThreadFile): string {
     const { content } = file;
-    const location = this.#shared.files.locate(file);
+    const location = this.#shared.locate(file);
     const notes = [
       this.#shared.versionedFamilies.has(file.family) && `version ${file.version}`,
       file.type === DIFF_TYPE && 'the changes made to it',
@@ -126,7 +134,7 @@ export class Page {
   }
 
   #target(file: ThreadFile): string | undefined {
-    const location = this.#shared.files.locate(file);
+    const location = this.#shared.locate(file);
     return 'path' in location ? this.root + pathTarget(location.path) : undefined;
   }
 
