@@ -28,8 +28,8 @@ export interface Fault {
 
   /** Milliseconds before the reply, faulty or not. */
   delay?: number;
-  /** `reset` and `stall` act before the request takes effect; `lost` and `cut-off` after. */
-  effect?: 'reset' | 'stall' | 'lost' | 'cut-off' | keyof typeof CANNED;
+  /** `reset` and `stall` act before the request takes effect; `lost` and `cut-off` after. `drip` never ends. */
+  effect?: 'reset' | 'stall' | 'lost' | 'cut-off' | 'drip' | keyof typeof CANNED;
   status?: number;
   /** An error code to send in the service's usual wrapping. */
   code?: string;

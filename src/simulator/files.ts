@@ -60,9 +60,9 @@ export class Files {
     const { path, thread = '' } = request;
     const chosen = [...this.#chosen].findLast(([name]) => decodeURIComponent(path).endsWith(`/${name}`))?.[1];
     if (chosen === null) return storageError(404, 'NoSuchKey');
-    const own = this.#library
-      .get(thread)
-      ?.turns.map((turn) => turn.file(path))
+    const owner = this.#library.get(thread);
+    const own = [...(owner?.turns ?? []), ...(owner?.standIn?.turns ?? [])]
+      .map((turn) => turn.file(path))
       .find((content) => content !== undefined);
     const { type, invent } = formatOf(path);
     return { status: 200, headers: { 'content-type': type }, body: chosen ?? own ?? invent(path) };

@@ -14,15 +14,17 @@ export class Library implements Shelf {
   readonly #byId = new Map<string, SimulatedThread>();
   readonly #listings = new Map<string, SimulatedThread[]>();
   readonly #defaultAccount: string;
+  readonly #now: () => number;
   #latest = FIRST_TIME;
 
-  constructor(defaultAccount: string) {
+  constructor(defaultAccount: string, now = () => Date.now()) {
+    this.#now = now;
     this.#defaultAccount = defaultAccount;
   }
 
   /** Invents a thread. Without a `time`, it is the newest. */
   add(spec: ThreadSpec = {}): SimulatedThread {
-    const time = Math.max(this.#latest + 1, Math.min(this.#latest + MINUTE, Date.now()));
+    const time = Math.max(this.#latest + 1, Math.min(this.#latest + MINUTE, this.#now()));
     return this.place(inventThread({ seed: this.threads.length + 1, time, ...spec }), spec);
   }
 
@@ -96,7 +98,7 @@ export class Library implements Shelf {
   }
 
   nextEditTime(): number {
-    this.#latest = Math.max(this.#latest + 1, Date.now());
+    this.#latest = Math.max(this.#latest + 1, this.#now());
     return this.#latest;
   }
 

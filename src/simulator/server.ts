@@ -9,6 +9,7 @@ import { json, type LoggedRequest, type Reply, withHeaders } from './exchange.ts
 import { type Fault, replyOfFault } from './faults.ts';
 
 const HOST = '127.0.0.1';
+const DRIP_INTERVAL = 20;
 
 export interface Handler {
   /** Names and records the request, and says which fault it meets. */
@@ -67,6 +68,8 @@ async function serve(handler: Handler, incoming: IncomingMessage, response: Serv
   if (fault.delay) await sleep(fault.delay, undefined, { signal: connection.signal });
   if (fault.effect === 'stall' || connection.signal.aborted) return;
   if (fault.effect === 'reset') return reset(request, response);
+  if (fault.effect === 'drip')
+    return send(request, response, { ...json(null), body: drip(connection.signal) });
   const reply = withHeaders(
     replyOfFault(fault) ?? handler.answer(request, connection.signal),
     fault.headers ?? {},
@@ -89,6 +92,10 @@ async function send(request: LoggedRequest, response: ServerResponse, reply: Rep
   conclude(request, breaks ? 'broken' : 'answered');
   if (breaks) response.write(rest, () => response.socket?.end());
   else response.end(rest);
+}
+
+async function* drip(signal: AbortSignal): AsyncIterable<Uint8Array> {
+  for (;;) yield await sleep(DRIP_INTERVAL, Buffer.from(' '), { signal });
 }
 
 function cutOff(reply: Reply): Reply {

@@ -24,6 +24,10 @@ export interface Settings {
   reconnect: boolean;
   /** Milliseconds before each API reply. */
   latency: number;
+  /** Milliseconds by which the service's clock is ahead of this machine's. */
+  clockOffset: number;
+  /** Whether the rows of the list of spaces have an `instructions` key. */
+  listsInstructions: boolean;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -39,4 +43,6 @@ export const DEFAULT_SETTINGS: Settings = {
   linkLifetime: Number.POSITIVE_INFINITY,
   reconnect: true,
   latency: 0,
+  clockOffset: 0,
+  listsInstructions: true,
 };

@@ -47,7 +47,9 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     {
       async receive(request) {
         describeRequest(service, request);
-        return { delay: settings.latency, ...(await admit(request)) };
+        const fault = await admit(request);
+        const date = new Date(Date.now() + settings.clockOffset).toUTCString();
+        return { delay: settings.latency, ...fault, headers: { date, ...fault?.headers } };
       },
       answer: (request, signal) => answerRequest(service, request, signal),
     },
@@ -80,6 +82,6 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
 function createService(accounts: [string, ...string[]], settings: Settings): Service {
   const logins = new Logins(settings);
   for (const name of accounts) logins.add(name);
-  const library = new Library(accounts[0]);
+  const library = new Library(accounts[0], () => Date.now() + settings.clockOffset);
   return { settings, logins, library, files: new Files(settings, library), asks: [] };
 }

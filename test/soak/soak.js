@@ -1,163 +1,148 @@
-// Syncs a changing account through every kind of fault, killing the program at random, then checks the archive.
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+// Syncs a changing account through faults, kills and damage, and judges the archive after every run.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { seededRandom } from '../support/random.js';
+import { ArchiveView } from './archive-view.js';
+import { damageOneFile } from './damage.js';
+import { differences } from './differences.js';
+import { History } from './history.js';
+import { Losses } from './losses.js';
+import { Mischief } from './mischief.js';
+import { RestlessService } from './service.js';
 
-const MODES = ['search', 'search', 'search', 'deep-research', 'council', 'study', 'computer'];
-const FAULTS = [
-  { status: 429 },
-  { status: 429, headers: { 'retry-after': '100' } },
-  { status: 500 },
-  { status: 503 },
-  { status: 404 },
-  { effect: 'reset' },
-  { effect: 'cut-off' },
-  { effect: 'empty' },
-  { effect: 'html' },
-  { effect: 'stall' },
-];
-const ANSWER = /Answer-\d+-end/g;
-const RAW_FILE = /\/raw_(entries|blocks)\.json$/;
+const CRASH = /^\s+at |TypeError|is not a function/m;
+/** A run that cannot list the account may end with exit 1. */
+const LISTING = ['probe', 'linked-accounts', 'list'];
+const SWEEP = ['sync', '--full'];
+const QUIET_SWEEP = { args: SWEEP, isQuiet: true };
 
 /** Slow enough that a shortened pause shows, with pages small enough that everything is paged. */
-export const SOAK_WORLD = { scale: 400, listPageCap: 40, threadPageCap: 3 };
+export const SOAK_WORLD = { scale: 600, listPageCap: 20, threadPageCap: 3 };
 
-/** Gives what was found wrong, as sentences, and figures on what the archive went through. */
-export async function soak(world, { kills, seed, onKill = () => {} }) {
-  const random = seededRandom(seed);
-  const service = new RestlessService(world, random);
-  const everArchived = new Set();
-  const problems = [];
-  let runs = 0;
-
-  for (let killed = 0; killed < kills; runs++) {
-    service.change();
-    const { signal, code, stderr } = await runUntilKilled(world, service, random);
-    if (signal) onKill(++killed);
-    if (code === 4) world.writeCookies(world.sim.logins.signIn('alice'));
-    if (/^\s+at |TypeError|is not a function/m.test(stderr)) problems.push(`run ${runs} crashed: ${stderr}`);
-    for (const answer of answersIn(Object.values(world.snapshot({ only: RAW_FILE }))))
-      everArchived.add(answer);
+/** Gives the problems of the first round that has any, and figures on what the archive went through. */
+export async function soak(world, { rounds, seed, onRound = () => {} }) {
+  const test = new Soak(world, seededRandom(seed));
+  const { history, problems } = test;
+  while (history.round < rounds && problems.length === 0) {
+    await test.playRound();
+    onRound(history.round);
   }
-
-  service.calmDown();
-  const last = await world.export('sync', '--full');
-  if (last.code !== 0) problems.push(`the quiet run exited ${last.code}: ${last.stderr}`);
-  const verified = await world.export('verify');
-  if (verified.code !== 0) problems.push(`verify exited ${verified.code}: ${verified.stdout}`);
-
-  const readable = answersIn(Object.values(world.snapshot({ only: /\/conversation\.md$/ })));
-  for (const answer of everArchived)
-    if (!readable.has(answer)) problems.push(`${answer} was archived and is lost`);
-  problems.push(...differencesFromService(world), ...world.pacingViolations());
-
-  const { log, library } = world.sim;
-  const faults = log.filter(({ fault }) => fault).length;
-  return {
-    problems,
-    runs,
-    requests: log.length,
-    faults,
-    threads: library.threads.length,
-    answers: everArchived.size,
-  };
+  if (problems.length === 0) await test.settle();
+  return { problems: problems.map((problem) => history.explain(problem)), ...test.figures() };
 }
 
-/** Most kills follow a reply closely, since that is when the program writes. */
-async function runUntilKilled(world, service, random) {
-  const run = world.start(
-    world.signedIn([random.pick(['sync', 'batch']), ...(random.chance(0.1) ? ['--full'] : [])]),
-  );
-  const kill = (delay) => sleep(delay).then(() => run.child.kill('SIGKILL'));
-  let requestsLeft = 2 + random.below(12);
-  const delay = random.below(random.chance(0.8) ? 25 : 400);
-  world.sim.onRequest = (request) => {
-    service.misbehave(request);
-    if (--requestsLeft === 0) kill(delay);
-  };
-  return run.done;
-}
-
-class RestlessService {
-  #answers = 0;
+class Soak {
+  problems = [];
+  history = new History();
+  #counts = { kills: 0, damages: 0, comparisons: 0 };
 
   constructor(world, random) {
     this.world = world;
-    this.sim = world.sim;
     this.random = random;
-    for (let count = 0; count < 12; count++) this.#addThread();
+    this.service = new RestlessService(world.sim, random, this.history);
+    this.mischief = new Mischief(this.service, random, this.history);
+    this.view = new ArchiveView(world.out);
+    this.losses = new Losses(this.view, this.service.owners);
   }
 
-  change() {
+  async playRound() {
     const { random } = this;
-    const thread = random.pick(this.sim.library.threads.filter(({ gone }) => !gone));
-    const changes = [
-      () => this.#addThread(),
-      () => this.#addThread(),
-      () => thread.appendTurn(this.#turn()),
-      () => thread.appendTurn(this.#turn()),
-      () => thread.rewriteAnswer(random.below(thread.turns.length), this.#turn().answer),
-      () => thread.rewriteAnswer(random.below(thread.turns.length), this.#turn().answer),
-      () => thread.turns.length > 1 && thread.removeTurn(1 + random.below(thread.turns.length - 1)),
-      () => thread.rename(`Renamed ${random.below(1000)}`),
-      () => {
-        thread.appendTurn(this.#turn());
-        thread.leaveAnswering(1 + random.below(3));
-      },
-      () => (random.chance(0.5) ? thread.delete() : thread.expire()),
-    ];
-    random.pick(thread ? changes : changes.slice(0, 1))();
+    this.history.round++;
+    this.service.change();
+    if (random.chance(0.7)) this.#damage();
+    if (random.chance(0.1)) return this.#run(QUIET_SWEEP);
+    if (random.chance(0.15)) return this.#run({ args: SWEEP });
+    const args = random.pick([['sync'], ['sync'], ['sync'], ['batch'], SWEEP]);
+    return this.#run({ args, isRestless: true, isKilled: random.chance(0.7) });
   }
 
-  misbehave({ kind }) {
-    const { random, sim } = this;
-    if (random.chance(0.08)) sim.faults.add({ kind, ...random.pick(FAULTS) });
-    if (random.chance(0.05)) this.change();
-    if (random.chance(0.03)) sim.files.expireLinks();
-    if (random.chance(0.005)) sim.logins.expire('alice');
+  /** Once all is quiet, one sweep must close every gap that can be closed. */
+  async settle() {
+    const { world, problems } = this;
+    this.history.round++;
+    for (const thread of this.service.threads) thread.finishAnswering();
+    world.writeCookies(world.sim.logins.signIn('alice'));
+    await this.#run(QUIET_SWEEP);
+    const { code, json, stderr } = await this.#check();
+    if (code !== 0) problems.push({ text: `status --check exited ${code} after a quiet sweep: ${stderr}` });
+    for (const gap of openGaps(json))
+      problems.push({ subject: gap.uuid, text: `still open: ${JSON.stringify(gap)}` });
+    problems.push(...world.pacingViolations().map((text) => ({ text })));
   }
 
-  calmDown() {
-    const { sim, world } = this;
-    sim.onRequest = undefined;
-    sim.faults.clear();
-    for (const thread of sim.library.threads) thread.finishAnswering();
-    world.writeCookies(sim.logins.signIn('alice'));
-  }
-
-  #addThread() {
-    const { random } = this;
-    const mode = random.pick(MODES);
-    const turns = Array.from({ length: 1 + random.below(4) }, () => this.#turn(mode === 'computer'));
-    this.sim.library.add({ mode, turns, space: random.pick([undefined, 'Tea', 'Sea']) });
-  }
-
-  #turn(withFile = false) {
-    const number = ++this.#answers;
-    const files = withFile ? [{ name: `file-${number}.txt`, content: `Content of file-${number}.txt` }] : [];
-    return { question: `Question ${number}?`, answer: `Answer-${number}-end`, files };
-  }
-}
-
-function* differencesFromService(world) {
-  const folders = world.folders();
-  for (const thread of world.sim.library.threads.filter(({ gone }) => !gone)) {
-    const read = (name) => {
-      const path = join(folders.get(thread.uuid) ?? '', name);
-      return existsSync(path) ? readFileSync(path, 'utf8') : '';
+  figures() {
+    const { log, library } = this.world.sim;
+    return {
+      rounds: this.history.round,
+      ...this.#counts,
+      requests: log.length,
+      faults: log.filter(({ fault }) => fault).length,
+      wrongReplies: this.mischief.wrongReplies,
+      threads: library.threads.length,
+      texts: this.losses.promised.size,
     };
-    const served = JSON.stringify([thread.reply('plain'), thread.reply('schematized')]);
-    const archived = [read('raw_entries.json'), read('raw_blocks.json')];
-    if (String([...answersIn([served])]) !== String([...answersIn(archived)]))
-      yield `${thread.uuid} has other answers`;
-    if (!read('conversation.md').includes(`# ${thread.title}\n`)) yield `${thread.uuid} has another title`;
-    for (const name of new Set(served.match(/file-\d+\.txt/g))) {
-      if (read(`assets/files/${name}`) !== `Content of ${name}`) yield `${thread.uuid} lacks ${name}`;
-    }
+  }
+
+  #damage() {
+    const damage = damageOneFile(this.view, this.random);
+    if (!damage) return;
+    const { path, way } = damage;
+    const { threads, spaces } = this.world.sim.library;
+    const thread = threads.find(({ uuid }) => path.includes(`_${uuid.slice(0, 8)}`));
+    const space = spaces.find(({ uuid, slug }) => path.includes(uuid) || path.includes(slug));
+    this.history.note((thread ?? space)?.uuid, `DAMAGE: ${way} ${path}`);
+    this.losses.allowForDamage();
+    this.#counts.damages++;
+  }
+
+  async #run(plan) {
+    const { world, service, problems, view } = this;
+    const stateBefore = service.state;
+    const logged = world.sim.log.length;
+    const { signal, code, stderr, json } = await this.#play(plan);
+    if (signal) this.#counts.kills++;
+    if (code === 4) world.writeCookies(world.sim.logins.signIn('alice'));
+    const couldList = !world.sim.log.slice(logged).some(({ kind, fault }) => fault && LISTING.includes(kind));
+    if (CRASH.test(stderr) || code === 2 || (code === 1 && couldList))
+      problems.push({ text: `exit ${code}: ${stderr}` });
+
+    view.refresh();
+    const hasSwept = plan.args === SWEEP && !signal && json?.stopped === null;
+    // Amid faults a sweep may leave a thread for later, provided that it says so.
+    const named = new Set(plan.isQuiet ? [] : openGaps(json).map(({ uuid }) => uuid));
+    problems.push(...this.losses.afterRun((uuid) => hasSwept && !named.has(uuid)));
+
+    const isComparable = plan.args === SWEEP && !signal && service.state === stateBefore;
+    if (!isComparable || (await this.#check()).code !== 0) return;
+    this.#counts.comparisons++;
+    for (const { subject, text } of differences(view, world.sim.library))
+      problems.push({ subject, text: `status --check exits 0, but ${text}` });
+  }
+
+  /** Most kills follow a reply closely, since that is when the program writes. */
+  async #play({ args, isQuiet, isRestless, isKilled }) {
+    const { world, random, history } = this;
+    const run = world.start(world.signedIn([...args, '--json']));
+    let requestsLeft = isKilled ? 2 + random.below(10) : Number.POSITIVE_INFINITY;
+    const delay = random.below(random.chance(0.8) ? 25 : 300);
+    const asked = new Set();
+    world.sim.onRequest = (request) => {
+      if (request.thread) asked.add(request.thread);
+      if (!isQuiet) this.mischief.meet(request);
+      if (isRestless && random.chance(0.05)) this.service.change();
+      if (--requestsLeft === 0) sleep(delay).then(() => run.child.kill('SIGKILL'));
+    };
+    const result = await run.done;
+    world.sim.onRequest = undefined;
+    this.mischief.endRun();
+    for (const uuid of asked)
+      history.note(uuid, `requested by a run that ended with ${result.signal ?? result.code}`);
+    history.note(undefined, `${isQuiet ? 'quiet ' : ''}${args.join(' ')}: ${result.signal ?? result.code}`);
+    return result;
+  }
+
+  #check() {
+    return this.world.run(['status', '--check', '--json', '--out', this.world.out]);
   }
 }
 
-function answersIn(texts) {
-  return new Set(texts.flatMap((text) => text.match(ANSWER) ?? []));
-}
+const openGaps = (json) => json?.gaps?.filter(({ final }) => !final) ?? [];

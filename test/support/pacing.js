@@ -5,7 +5,7 @@ const TOLERANCE_MS = 2;
 /** How late the simulator may notice that a client has gone. */
 const HANG_UP_MS = 250;
 const ATTEMPTS = 3;
-const RETRIED_STATUSES = [429, 500, 502, 503, 504];
+const RETRIED_STATUSES = [408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524, 525, 526, 527, 530];
 const SENT_ONCE = ['ask', 'reconnect', 'create-space'];
 
 /**

@@ -56,7 +56,9 @@ function withAsset({ turnId, time, name, content, caption, type, details }: Asse
     uuid,
     asset_type: type,
     [type.toLowerCase()]: { ...details, url },
-    download_info: [{ filename: name, url }],
+    download_info: [
+      { filename: name, url, ...(content !== undefined && { size: Buffer.byteLength(content) }) },
+    ],
     created_at: String(Math.floor(time / 1000)),
   };
   return { name, url, content, caption, asset };

@@ -42,6 +42,8 @@ export class SimulatedThread {
   missingReads = 0;
   /** How many more reads find the last turn unfinished. */
   pendingReads = 0;
+  /** While set, reads get this in the thread's stead, and lists still tell the truth. See `copy`. */
+  standIn: SimulatedThread | undefined;
   shelf: Shelf = { nextEditTime: Date.now, reorder() {} };
   readonly #recordedMetadata: JsonObject | undefined;
   #edits = 0;
@@ -112,6 +114,15 @@ export class SimulatedThread {
   /** Purged, yet still listed. */
   expire(): void {
     this.gone = 'ENTRY_EXPIRED';
+  }
+
+  /** The thread as it is now, or its first turns, to serve as a `standIn`. Edits of the copy keep its time. */
+  copy(turnCount = this.turns.length): SimulatedThread {
+    const copy = new SimulatedThread({ ...this, turns: this.turns.slice(0, turnCount) });
+    copy.account = this.account;
+    copy.space = this.space;
+    copy.shelf = { nextEditTime: () => copy.time, reorder() {} };
+    return copy;
   }
 
   /** The reply for some turns, by default all of them, without the paging fields. */

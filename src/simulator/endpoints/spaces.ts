@@ -12,7 +12,10 @@ const EDITOR = 2;
 const NOT_ALLOWED = { status: 'failed', _response_type: 'VIEW_COLLECTION_NOT_ALLOWED' };
 
 export function listSpaces(call: Call): Reply {
-  return listPage(call, visibleSpaces(call), describeSpace);
+  return listPage(call, visibleSpaces(call), (space) => ({
+    ...describeSpace(space),
+    ...(!call.settings.listsInstructions && { instructions: undefined }),
+  }));
 }
 
 export function getSpace(call: Call): Reply {

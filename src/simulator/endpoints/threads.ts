@@ -25,7 +25,7 @@ export function readThread(call: Call): Reply {
     thread.missingReads--;
     return refusal(404, 'NOT_FOUND');
   }
-  const page = threadPage(call, thread);
+  const page = threadPage(call, thread.standIn ?? thread);
   if (thread.pendingReads > 0 && !page.has_next_page) thread.pendingReads--;
   return jsonWithLinks(call, thread, page);
 }

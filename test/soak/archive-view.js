@@ -1,0 +1,79 @@
+// The archive as a person with a file manager sees it. It shares no code with the program.
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { wordsIn } from './service.js';
+
+const HIDDEN = /(^|\/)\./;
+const FOR_READING = /\.md$|\/assets\/files\//;
+const RAW_OF_THREAD = /\/raw_(entries|blocks)\.json$/;
+const RAW_OF_SPACE = /^spaces\/raw\/.*\.json$/;
+const EARLIER_CONTENTS = 3;
+
+export class ArchiveView {
+  /** By path: `{ bytes, earlier, readable, raw }`, the last two being its words. */
+  files = new Map();
+
+  constructor(root) {
+    this.root = root;
+  }
+
+  /** Reads only the files that have changed. */
+  refresh() {
+    const known = this.files;
+    this.files = new Map();
+    for (const path of this.#paths('')) {
+      const { ino, size, ctimeMs } = statSync(join(this.root, path));
+      const stamp = `${ino} ${size} ${ctimeMs}`;
+      const old = known.get(path);
+      this.files.set(path, old?.stamp === stamp ? old : { stamp, ...this.#read(path, old) });
+    }
+  }
+
+  /** The words that are `readable`, or in whole `raw` replies, each with a file that has it. */
+  words(where) {
+    return new Map([...this.files].flatMap(([path, file]) => file[where].map((word) => [word, path])));
+  }
+
+  text(path) {
+    return this.files.get(path)?.bytes.toString() ?? '';
+  }
+
+  /** The folders of a thread, which end in the start of its UUID. */
+  foldersOf({ uuid }) {
+    const pattern = new RegExp(`^[^/]+/[^/]+/[^/]*_${uuid.slice(0, 8)}[^/]*`);
+    return [...new Set([...this.files.keys()].flatMap((path) => path.match(pattern) ?? []))];
+  }
+
+  *#paths(folder) {
+    const full = join(this.root, folder);
+    if (!statSync(full, { throwIfNoEntry: false })) return;
+    for (const entry of readdirSync(full, { withFileTypes: true })) {
+      if (entry.isDirectory()) yield* this.#paths(`${folder}${entry.name}/`);
+      else yield folder + entry.name;
+    }
+  }
+
+  #read(path, old) {
+    const bytes = readFileSync(join(this.root, path));
+    const text = bytes.toString();
+    const earlier = old ? [...old.earlier, old.bytes].filter((other) => !other.equals(bytes)) : [];
+    // A thread's reply quotes its space's instructions, but is no record of them.
+    const isRecordOf = (word) => (word.startsWith('Instructions') ? RAW_OF_SPACE : RAW_OF_THREAD).test(path);
+    const raw = wordsIn(text).filter(isRecordOf);
+    return {
+      bytes,
+      earlier: earlier.slice(-EARLIER_CONTENTS),
+      readable: FOR_READING.test(path) && !HIDDEN.test(path) ? wordsIn(text) : [],
+      raw: raw.length > 0 && isJson(text) ? raw : [],
+    };
+  }
+}
+
+function isJson(text) {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
