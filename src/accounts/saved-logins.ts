@@ -1,7 +1,7 @@
 /** The logins of one origin, in one private file that all of the user's processes share. */
 import { join } from 'node:path';
 import { readJson, writeIfChanged } from '../base/files.ts';
-import { asArray, isObject } from '../base/json.ts';
+import { asArray, asNumber, asObject, isObject } from '../base/json.ts';
 import { Lock } from '../base/lock.ts';
 import { DAY, formatLocal } from '../base/time.ts';
 import type { Cookie } from '../net/route.ts';
@@ -41,11 +41,27 @@ export async function updateLogins(
   });
 }
 
+/** Notes that the user has signed out on purpose, so that nobody calls the account's archive stale. */
+export function noteSignOut(stateFolder: string, accountKey: string): void {
+  const times = { ...asObject(readJson(signOutsPath(stateFolder))), [accountKey]: Date.now() };
+  writeIfChanged(signOutsPath(stateFolder), JSON.stringify(times), { unlocked: true });
+}
+
+/** Undefined when the account was never signed out, or has a login again. */
+export function signedOutAt(stateFolder: string, accountKey: string): number | undefined {
+  const time = asNumber(asObject(readJson(signOutsPath(stateFolder)))[accountKey]);
+  return time && savedOwners(stateFolder).some(({ key }) => key === accountKey) ? undefined : time;
+}
+
 export function expiryWarning(stateFolder: string, accountKey: string, now: number): string | undefined {
   const expiresAt = savedOwners(stateFolder).find(({ key }) => key === accountKey)?.expiresAt;
   if (expiresAt === undefined || expiresAt - now > WARN_BEFORE_EXPIRY) return undefined;
   const verb = expiresAt > now ? 'expires' : 'expired';
   return `The login of ${accountKey} ${verb} on ${formatLocal(expiresAt)}. Renew it with \`pplx-export login\`.`;
+}
+
+function signOutsPath(stateFolder: string): string {
+  return join(stateFolder, 'signed-out.json');
 }
 
 function loginsPath(stateFolder: string): string {

@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { AppError, TryLaterError } from '../base/errors.ts';
-import { ifPresent, PRIVATE_FOLDER, readJsonObject, writeIfChanged } from '../base/files.ts';
+import { ifPresent, listNames, makeFolder, readJsonObject, readText, writeIfChanged } from '../base/files.ts';
 import { shortHash } from '../base/hash.ts';
 import type { JsonObject } from '../base/json.ts';
 import { Lock } from '../base/lock.ts';
@@ -9,15 +9,26 @@ import { INDEX, toJson } from './layout.ts';
 import { safeName } from './names.ts';
 
 const FORMAT_VERSION = 1;
+const GIT_ATTRIBUTES = '.gitattributes';
+const KEEP_LINE_ENDS =
+  '# Git must keep every byte, or the saved files no longer match their hashes.\n* -text\n';
+
+/**
+ * What must still be there of an archive that this machine has written to. Someone who names the folder on each
+ * call, and has removed just that folder, is taken to have meant it.
+ */
+type Expected = 'there' | 'its drive' | 'none';
 
 /** An archive's root, format and locks. Opening one writes nothing. */
 export class Archive {
   readonly root: string;
   readonly stateFolder: string;
+  readonly #expected: Expected;
   #id: string | undefined;
 
   /** Locks live in the user's `stateFolder`, so that the archive itself is plain files. */
-  constructor(root: string, stateFolder: string) {
+  constructor(root: string, stateFolder: string, expected: Expected = 'its drive') {
+    this.#expected = expected;
     this.root = resolve(root);
     this.stateFolder = stateFolder;
     this.#readFormat();
@@ -40,11 +51,13 @@ export class Archive {
 
   /** For commands that look after an archive, so that a mistyped path does not pass for an empty one. */
   checkExists(): void {
+    this.checkStillThere();
     if (!existsSync(this.root)) throw new AppError(`There is no archive at ${this.root}.`);
   }
 
   /** Refuses to mix invented threads into an archive of a real account. */
   checkTarget(simulated: boolean): void {
+    this.checkStillThere();
     if (simulated && this.#readFormat().synced_with_service) {
       throw new AppError(
         `${this.root} was synced with the real service, so a simulator may not write to it.`,
@@ -52,10 +65,26 @@ export class Archive {
     }
   }
 
+  /** Refuses to make anew an archive that was here before: its drive may be unplugged. */
+  checkStillThere(): void {
+    if (this.#expected === 'none' || listNames(this.root).some((name) => !name.startsWith('.'))) return;
+    const lastDrive = readText(this.#lastSeenPath);
+    const place = ifPresent(() => statSync(this.root)) ?? ifPresent(() => statSync(dirname(this.root)));
+    if (lastDrive === undefined || (this.#expected === 'its drive' && String(place?.dev) === lastDrive))
+      return;
+    throw new AppError(
+      `The archive at ${this.root} is gone. If it is on a drive, plug that in; if you moved it, ` +
+        'change --out or archive_root. To start a new archive there on purpose, add --start-anew.',
+    );
+  }
+
   /** Creates the archive if need be. */
   prepareForWriting({ syncedWithService = false } = {}): void {
-    mkdirSync(dirname(this.root), { recursive: true });
-    mkdirSync(this.root, { recursive: true, mode: PRIVATE_FOLDER });
+    this.checkStillThere();
+    makeFolder(this.root);
+    if (!existsSync(this.path(GIT_ATTRIBUTES)))
+      writeIfChanged(this.path(GIT_ATTRIBUTES), KEEP_LINE_ENDS, { unlocked: true });
+    writeIfChanged(this.#lastSeenPath, String(statSync(this.root).dev), { unlocked: true });
     const format = {
       ...this.#readFormat(),
       version: FORMAT_VERSION,
@@ -86,6 +115,11 @@ export class Archive {
   /** A lock that all processes working on this archive share. */
   lock(name: string): Lock {
     return Lock.at(join(this.stateFolder, 'locks', this.id, name));
+  }
+
+  /** By the path as given: a link to an unplugged drive leads nowhere. */
+  get #lastSeenPath(): string {
+    return join(this.stateFolder, 'archives', shortHash(this.root));
   }
 
   get #formatPath(): string {

@@ -1,20 +1,24 @@
 /** What `thread.json` and a new folder's name say about a thread that has just been fetched or imported. */
 import { asString } from '../base/json.ts';
+import { withoutSignatures } from '../base/signatures.ts';
 import { formatInstant, parseInstant } from '../base/time.ts';
 import { threadUrl } from '../perplexity/urls.ts';
 import type { Thread } from '../thread/model.ts';
 import type { RawThread } from '../thread/raw.ts';
 import { metadataOf, summarize } from '../thread/summary.ts';
 import { stampOf } from './freshness.ts';
+import { MARKDOWN_REVISION } from './layout.ts';
 import type { LibraryRow } from './library.ts';
-import type { ThreadRecord } from './thread-record.ts';
+import type { Doubt, Pending, ThreadRecord } from './thread-record.ts';
 
 export interface Arrival {
   uuid: string;
   raw: RawThread;
+  /** What `raw` says. */
+  thread: Thread;
   /** The account that fetched it. None for an import. */
   via?: string;
-  /** The replies hold all that the service had at this time. */
+  /** When the replies were read; for an import, the thread's own last update. */
   asOf: number;
   /** The row of the listing that it was fetched for. */
   row?: LibraryRow | undefined;
@@ -24,7 +28,12 @@ export interface Arrival {
   lacksBlocks?: boolean;
 }
 
-export function recordFor(arrival: Arrival, thread: Thread, old: ThreadRecord | undefined): ThreadRecord {
+export function recordFor(
+  arrival: Arrival,
+  thread: Thread,
+  old: ThreadRecord | undefined,
+  doubt?: Doubt,
+): ThreadRecord {
   const { uuid, raw, row, staleRow, via } = arrival;
   const metadata = metadataOf(raw);
   const ownTime = thread.updatedAt === undefined ? undefined : new Date(thread.updatedAt).toISOString();
@@ -33,7 +42,8 @@ export function recordFor(arrival: Arrival, thread: Thread, old: ThreadRecord | 
     web_uuid: uuid,
     psc_uuid: thread.contextUuid ?? row?.context_uuid ?? old?.psc_uuid ?? null,
     url: threadUrl(uuid, thread.mode),
-    title: asString(metadata.title).trim() || row?.title?.trim() || thread.title || 'untitled',
+    title:
+      withoutSignatures(asString(metadata.title).trim()) || row?.title?.trim() || thread.title || 'untitled',
     mode: thread.mode,
     author: thread.author ?? old?.author ?? via ?? '',
     export_via: via ?? old?.export_via ?? null,
@@ -42,12 +52,21 @@ export function recordFor(arrival: Arrival, thread: Thread, old: ThreadRecord | 
     threadAccess: old?.threadAccess ?? null,
     metadata,
     exported_at: formatInstant(Date.now()),
+    origin: via ? 'service' : 'import',
     as_of: new Date(arrival.asOf).toISOString(),
     row: row && stampOf(row),
-    pending: arrival.lacksBlocks ? 'blocks' : thread.finished ? undefined : 'answering',
+    pending: arrival.lacksBlocks ? 'blocks' : pendingOf(thread, doubt),
+    doubt,
+    markdown_revision: old?.markdown_revision ?? MARKDOWN_REVISION,
     ...(via && { remote_deleted: undefined, remote_expired: undefined }),
   };
   return withSummary(record, thread);
+}
+
+export function pendingOf(thread: Thread, doubt: Doubt | undefined): Pending | undefined {
+  if (doubt?.confirmed) return undefined;
+  if (doubt && doubt.kind !== 'answering') return 'doubt';
+  return thread.finished ? undefined : 'answering';
 }
 
 /** Renews the keys that follow from the thread's content. */

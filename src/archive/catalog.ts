@@ -3,7 +3,7 @@ import { isObject } from '../base/json.ts';
 import { parseInstant, SECOND } from '../base/time.ts';
 import type { Archive } from './archive.ts';
 import { logChange } from './change-log.ts';
-import { listThreadFolders } from './folders.ts';
+import { findFolders, holdsContent } from './folders.ts';
 import { BATCH_STATE, toJson } from './layout.ts';
 import { type ThreadRecord, writeThreadRecord } from './thread-record.ts';
 import {
@@ -39,6 +39,10 @@ export class Catalog {
   readonly #unsaved = new Set<string>();
   /** UUIDs by their first eight characters. Made when a run first names a folder. */
   #byStart: Map<string, Set<string>> | undefined;
+  /** Further folders of threads that have several, as two machines or the Python tool can leave them. */
+  readonly #twins = new Map<string, Set<string>>();
+  /** Folders that look like a thread's and say of none which. */
+  readonly nameless = new Set<string>();
   #fileVersion = '';
   #fileIsDamaged = false;
   #savedAt = performance.now();
@@ -63,6 +67,29 @@ export class Catalog {
     return folder && this.archive.path(folder);
   }
 
+  /** Each thread's leading folder. */
+  folders(): string[] {
+    const folders: string[] = [];
+    for (const { copy } of this.#states.values()) if (copy) folders.push(copy.folder);
+    return folders;
+  }
+
+  /** For each further folder of a thread, its leading one. */
+  twinLeads(): Record<string, string> {
+    const leads: Record<string, string> = {};
+    for (const [uuid, folders] of this.#twins) {
+      const lead = this.#states.get(uuid)?.copy?.folder;
+      for (const folder of folders) if (lead && folder !== lead) leads[folder] = lead;
+    }
+    return leads;
+  }
+
+  /** For a folder whose own record cannot be read. */
+  threadIn(folder: string): string | undefined {
+    for (const [uuid, { copy }] of this.#states) if (copy?.folder === folder) return uuid;
+    return undefined;
+  }
+
   /** The folders of the other threads whose UUIDs start with the same eight characters. */
   foldersStartingLike(uuid: string): string[] {
     if (!this.#byStart) {
@@ -75,7 +102,7 @@ export class Catalog {
 
   forgetFolder(uuid: string): void {
     const state = this.#states.get(uuid);
-    if (state) this.#set(uuid, { ...state, copy: undefined });
+    if (state) this.#set(uuid, { ...state, copy: undefined, account: state.copy?.via ?? state.account });
   }
 
   /** Takes back the `ok` of a thread whose folder is gone. */
@@ -119,6 +146,7 @@ export class Catalog {
     uuid: string,
     verdict: Verdict,
     listed?: { title: string | null; lastUpdated: string | null },
+    account?: string,
   ): void {
     const known = withoutVerdict(this.#states.get(uuid));
     this.#set(uuid, {
@@ -127,6 +155,7 @@ export class Catalog {
       title: stateTitle(listed?.title ?? known.title ?? ''),
       ...verdict,
       listed_at: listed?.lastUpdated ?? undefined,
+      account: known.copy ? undefined : (known.account ?? account),
     });
   }
 
@@ -181,13 +210,17 @@ export class Catalog {
   }
 
   #compareWithFolders(thorough = false): void {
-    const unclaimed = new Set(listThreadFolders(this.archive));
+    const unclaimed = new Set(findFolders(this.archive).threads);
     for (const [uuid, state] of this.#states) {
       if (!state.copy) continue;
       if (!unclaimed.delete(state.copy.folder)) this.forgetFolder(uuid);
       else if (thorough) this.#reread(uuid, state, state.copy.folder);
     }
-    for (const folder of unclaimed) this.#adopt(inspectFolder(this.archive.root, folder));
+    for (const folder of unclaimed) {
+      const found = inspectFolder(this.archive.root, folder);
+      if (found) this.#adopt(found);
+      else if (holdsContent(this.archive.path(folder))) this.nameless.add(folder);
+    }
   }
 
   #reread(uuid: string, state: ThreadState, folder: string): void {
@@ -199,14 +232,17 @@ export class Catalog {
 
   #adopt(found: FoundFolder | undefined, toState = stateWithFolder): void {
     if (!found) return;
+    this.nameless.delete(found.copy.folder);
     const uuid = found.record.web_uuid;
     const known = this.#states.get(uuid);
-    if (known?.copy && known.copy.folder !== found.copy.folder && !this.#isNewer(found, known.copy.folder))
-      return;
+    const other = known?.copy?.folder;
+    if (other && other !== found.copy.folder) {
+      this.#twins.set(uuid, (this.#twins.get(uuid) ?? new Set<string>()).add(other).add(found.copy.folder));
+      if (!this.#isNewer(found, other)) return;
+    }
     this.#set(uuid, toState(known, found));
   }
 
-  /** Old archives of the Python tool can hold several folders for one thread. */
   #isNewer(found: FoundFolder, otherFolder: string): boolean {
     const other = inspectFolder(this.archive.root, otherFolder);
     const timeOf = ({ record }: FoundFolder) => parseInstant(record.lastUpdated) ?? 0;

@@ -1,49 +1,59 @@
-/** Puts a thread's files into `assets/files/` and keeps the manifest true at every step. */
-
+/** Puts a thread's files into `assets/files/`, and keeps the manifest true. */
 import { createHash } from 'node:crypto';
-import { mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { renameSync, rmSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { listNames, temporaryPath } from '../base/files.ts';
+import { listNames, makeFolder, PRIVATE_FILE, temporaryPath } from '../base/files.ts';
 import { sha256, sha256OfFile } from '../base/hash.ts';
-import { formatInstant, parseInstant } from '../base/time.ts';
-import type { Download } from '../net/downloader.ts';
-import { DownloadError } from '../net/errors.ts';
+import { formatInstant, parseInstant, SECOND } from '../base/time.ts';
 import { dueAgainAt } from '../net/rules.ts';
 import { DIFF_TYPE } from '../thread/assets.ts';
 import type { ThreadFile } from '../thread/model.ts';
+import { findMismatch } from './file-checks.ts';
 import { ASSET_FILES } from './layout.ts';
 import { type ManifestEntry, savedName } from './manifest.ts';
 import { nameKey, numberedNames, safeName, splitExtension, withSuffix } from './names.ts';
 import type { FolderFiles } from './saved-files.ts';
 
+/** Saving the manifest after every one of thousands of files would take quadratic time. */
+const SAVE_INTERVAL = 0.25 * SECOND;
 const NO_TROUBLE = {
   error: undefined,
   failures: undefined,
   failed_at: undefined,
+  rejected_sha256: undefined,
+  retry_at: undefined,
   asset_expired: undefined,
   no_download_channel: undefined,
 };
 
-export interface FileProblem {
+/** `failed` and `resting` (the host wants a rest) may pass; `gone` and `refused` (by our own rules) do not. */
+export interface FileTrouble {
+  kind: 'failed' | 'resting' | 'gone' | 'refused';
+  message: string;
+  until?: number | undefined;
+}
+
+export interface FileProblem extends FileTrouble {
   name: string;
-  kind: DownloadError['kind'];
-  reason: string;
 }
 
 export type LinkedFile = ThreadFile & { content: { kind: 'link' } };
+
+/** Which missing files to ask for: those whose day has come, all that may still be had, or even those called gone. */
+export type FileEffort = 'due' | 'failing' | 'all';
 
 /** A file's bytes on disk, not yet under their name. */
 export interface StagedFile {
   path: string;
   size: number;
   sha256: string;
+  contentType?: string | undefined;
 }
 
-export async function stageFile(
-  path: string,
-  body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-): Promise<StagedFile> {
+type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+export async function stageFile(path: string, body: Bytes, contentType?: string): Promise<StagedFile> {
   const hash = createHash('sha256');
   async function* hashed() {
     for await (const chunk of body) {
@@ -52,18 +62,33 @@ export async function stageFile(
     }
   }
   try {
-    await writeFile(path, hashed(), { flush: true });
+    await writeFile(path, hashed(), { flush: true, mode: PRIVATE_FILE });
   } catch (error) {
     rmSync(path, { force: true });
     throw error;
   }
-  return { path, size: statSync(path).size, sha256: hash.digest('hex') };
+  return { path, size: statSync(path).size, sha256: hash.digest('hex'), contentType };
 }
 
-/** Its user holds the thread's lock. */
+/** When a download that failed is next due (E5). Undefined for one that did not fail, or that is given up. */
+export function retryTime(entry: ManifestEntry, now = Date.now()): number | undefined {
+  const { failures, failed_at, retry_at } = entry;
+  return (
+    parseInstant(retry_at) ?? (failures ? dueAgainAt(failures, parseInstant(failed_at) ?? 0, now) : undefined)
+  );
+}
+
+export function isGivenUp(entry: ManifestEntry): boolean {
+  return Boolean(entry.asset_expired || (entry.error && retryTime(entry) === undefined));
+}
+
+/** Its user holds the thread's lock, and calls `finish` at the end. */
 export class FileSaver {
   readonly #files: FolderFiles;
   readonly #directory: string;
+  /** By `nameKey`: the names that the manifest has given out, and those on disk. */
+  #names: { claimed: Set<string>; onDisk: Map<string, string> } | undefined;
+  #unsavedSince: number | undefined;
   saved = 0;
   readonly problems: FileProblem[] = [];
 
@@ -74,7 +99,8 @@ export class FileSaver {
 
   /** Writes out what needs no request, and lists every other file in the manifest. */
   async saveInline(files: ThreadFile[]): Promise<void> {
-    if (this.#files.lostTrackOf(files)) await this.reclaim(files);
+    if (files.length === 0) return;
+    await this.#reclaim(files);
     for (const file of files) {
       const entry = this.#files.manifest.findOrAdd(file);
       const { content } = file;
@@ -82,46 +108,56 @@ export class FileSaver {
         Object.assign(entry, { no_download_channel: true, file_handle: content.path });
       }
       if (content.kind === 'inline' && this.#wantsText(entry, content.text)) {
-        await this.adopt(file, await this.#stage([Buffer.from(content.text)]));
+        await this.adopt(file, await this.stage([Buffer.from(content.text)]));
       }
     }
-    if (files.length > 0) this.#files.manifest.save();
+    this.#save();
   }
 
-  /** The linked files that we lack and may ask for now. */
-  due(files: ThreadFile[], now: number): LinkedFile[] {
+  /** The linked files that we lack and may ask for. */
+  wanted(files: ThreadFile[], effort: FileEffort): LinkedFile[] {
+    const now = Date.now();
     return files.filter((file): file is LinkedFile => {
-      if (file.content.kind !== 'link') return false;
+      if (file.content.kind !== 'link' || this.has(file)) return false;
       const entry = this.#files.manifest.find(file);
-      if (!entry) return true;
-      const givenUp = entry.asset_expired || (entry.error && !entry.failures);
-      return !this.#has(file) && !givenUp && (retryTime(entry, now) ?? 0) <= now;
+      if (!entry || effort === 'all') return true;
+      return !isGivenUp(entry) && (effort === 'failing' || (retryTime(entry, now) ?? 0) <= now);
     });
   }
 
-  /** When the first of the failed downloads is due again (E5). */
+  has(file: ThreadFile): boolean {
+    const entry = this.#files.manifest.find(file);
+    return Boolean(entry && this.#files.pathOf(entry) && !entry.partial);
+  }
+
+  /** When the first of the failed downloads is due again. */
   nextRetry(files: ThreadFile[]): number | undefined {
     const links = files.filter(({ content }) => content.kind === 'link');
     const times = links.flatMap((file) => retryTime(this.#files.manifest.find(file) ?? {}) ?? []);
-    return times.length > 0 ? Math.min(...times) : undefined;
+    return times.length > 0 ? times.reduce((left, right) => Math.min(left, right)) : undefined;
   }
 
-  async downloadAll(files: LinkedFile[], download: Download): Promise<void> {
-    for (const file of files.filter((wanted) => !this.#has(wanted))) {
-      try {
-        await this.adopt(file, await download(file.content.url, (body) => this.#stage(body)));
-      } catch (error) {
-        if (!(error instanceof DownloadError)) throw error;
-        this.recordProblem(file, error);
-      }
-    }
+  stage(body: Bytes, contentType?: string): Promise<StagedFile> {
+    return stageFile(temporaryPath(join(this.#files.folder, 'download')), body, contentType);
+  }
+
+  /** Keeps a download, unless it is not what was announced. Where that is unsure, two runs that agree are believed. */
+  async acceptDownload(file: ThreadFile, staged: StagedFile): Promise<void> {
+    const entry = this.#files.manifest.findOrAdd(file);
+    const mismatch = findMismatch(file, staged.path, staged.contentType);
+    if (!mismatch || (!mismatch.isCertain && entry.rejected_sha256 === staged.sha256))
+      return this.adopt(file, staged, mismatch?.problem);
+    rmSync(staged.path);
+    this.recordProblem(file, { kind: 'failed', message: `what came ${mismatch.problem}` });
+    entry.rejected_sha256 = staged.sha256;
+    this.#save();
   }
 
   /** Gives staged bytes their name. They must be on the archive's file system. */
-  async adopt(file: ThreadFile, staged: StagedFile): Promise<void> {
+  async adopt(file: ThreadFile, staged: StagedFile, unexpected?: string): Promise<void> {
     const entry = this.#files.manifest.findOrAdd(file);
     const name = (await this.#replaceableName(entry)) ?? (await this.#newName(file, staged));
-    mkdirSync(this.#directory, { recursive: true });
+    makeFolder(this.#directory);
     renameSync(staged.path, join(this.#directory, name));
     const inline = file.content.kind === 'inline' ? file.content : undefined;
     Object.assign(entry, NO_TROUBLE, {
@@ -130,51 +166,63 @@ export class FileSaver {
       sha256: staged.sha256,
       extracted_inline: inline && true,
       partial: inline?.partial || undefined,
+      unexpected,
     });
-    this.#files.manifest.save();
     this.saved++;
+    this.#saveSoon();
   }
 
-  /** After the loss of a manifest: lists again each file that is on disk under a name only it can have had. */
-  async reclaim(files: ThreadFile[]): Promise<void> {
+  recordProblem(file: ThreadFile, { kind, message, until = 0 }: FileTrouble): void {
+    const entry = this.#files.manifest.findOrAdd(file);
+    const { failures = 0, failed_at } = entry;
+    const marks = {
+      failed: { failures: failures + 1, failed_at: formatInstant(Date.now()) },
+      // That says nothing about this file, so it is not counted.
+      resting: { failures: failures || undefined, failed_at, retry_at: new Date(until).toISOString() },
+      gone: { asset_expired: true },
+      refused: {},
+    };
+    Object.assign(entry, NO_TROUBLE, { error: message }, marks[kind]);
+    this.problems.push({ name: file.name, kind, message });
+    this.#saveSoon();
+  }
+
+  finish(): void {
+    if (this.#unsavedSince !== undefined) this.#save();
+  }
+
+  #save(): void {
+    this.#files.manifest.save();
+    this.#unsavedSince = undefined;
+  }
+
+  #saveSoon(): void {
+    this.#unsavedSince ??= performance.now();
+    if (performance.now() - this.#unsavedSince >= SAVE_INTERVAL) this.#save();
+  }
+
+  /** After a kill, or the loss of a manifest: lists each file that is on disk under a name only it can have had. */
+  async #reclaim(files: ThreadFile[]): Promise<void> {
     const { manifest } = this.#files;
     const claimed = new Set(manifest.entries.map(savedName));
-    for (const name of listNames(this.#directory).filter((found) => !claimed.has(found))) {
+    const unsaved = files
+      .filter((file) => !savedName(manifest.find(file) ?? {}))
+      .map((file) => ({ file, stem: nameKey(splitExtension(safeName(file.name, 'file'))[0]) }));
+    for (const name of unsaved.length > 0 ? listNames(this.#directory) : []) {
       const path = join(this.#directory, name);
-      if (!statSync(path).isFile()) continue;
-      const staged = { path, size: statSync(path).size, sha256: await sha256OfFile(path) };
-      const names = await Promise.all(files.map((file) => preferredName(file, staged)));
-      const [file, rival] = files.filter((_, index) => nameKey(names[index] ?? '') === nameKey(name));
-      if (file?.content.kind === 'link' && !rival && !manifest.find(file)) await this.adopt(file, staged);
+      if (claimed.has(name) || !statSync(path).isFile()) continue;
+      const key = nameKey(name);
+      const alike = unsaved.filter(({ stem }) => key.startsWith(stem)).map(({ file }) => file);
+      const names = await Promise.all(alike.map((file) => preferredName(file, path)));
+      const [file, rival] = alike.filter((_, index) => nameKey(names[index] ?? '') === key);
+      if (file?.content.kind === 'link' && !rival && !findMismatch(file, path))
+        await this.adopt(file, { path, size: statSync(path).size, sha256: await sha256OfFile(path) });
     }
-  }
-
-  recordProblem(file: ThreadFile, { kind, message }: DownloadError): void {
-    const entry = this.#files.manifest.findOrAdd(file);
-    const failure = { failures: (entry.failures ?? 0) + 1, failed_at: formatInstant(Date.now()) };
-    Object.assign(
-      entry,
-      NO_TROUBLE,
-      { error: message },
-      kind === 'failed' && failure,
-      kind === 'gone' && { asset_expired: true },
-    );
-    this.#files.manifest.save();
-    this.problems.push({ name: file.name, kind, reason: message });
-  }
-
-  #has(file: ThreadFile): boolean {
-    const entry = this.#files.manifest.find(file);
-    return Boolean(entry && this.#files.pathOf(entry) && !entry.partial);
   }
 
   #wantsText(entry: ManifestEntry, text: string): boolean {
     if (!this.#files.pathOf(entry)) return true;
     return Boolean(entry.extracted_inline && entry.sha256) && entry.sha256 !== sha256(text);
-  }
-
-  #stage(body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<StagedFile> {
-    return stageFile(temporaryPath(join(this.#files.folder, 'download')), body);
   }
 
   /** The entry's own name, unless a file there has been changed since we wrote it. */
@@ -185,28 +233,32 @@ export class FileSaver {
   }
 
   async #newName(file: ThreadFile, staged: StagedFile): Promise<string> {
-    const claimed = new Set(this.#files.manifest.entries.map((entry) => nameKey(savedName(entry))));
-    const onDisk = new Map(listNames(this.#directory).map((name) => [nameKey(name), name]));
-    const names = numberedNames(await preferredName(file, staged));
+    this.#names ??= {
+      claimed: new Set(this.#files.manifest.entries.map((entry) => nameKey(savedName(entry)))),
+      onDisk: new Map(listNames(this.#directory).map((name) => [nameKey(name), name])),
+    };
+    const { claimed, onDisk } = this.#names;
+    const names = numberedNames(await preferredName(file, staged.path));
     for (;;) {
       const name = names.next().value;
       if (claimed.has(nameKey(name))) continue;
       const occupant = onDisk.get(nameKey(name));
-      if (!occupant) return name;
       // The same bytes with no entry: a run was killed before it could write the manifest.
-      if ((await sha256OfFile(join(this.#directory, occupant))) === staged.sha256) return occupant;
+      if (occupant && (await sha256OfFile(join(this.#directory, occupant))) !== staged.sha256) continue;
+      claimed.add(nameKey(name));
+      return occupant ?? name;
     }
   }
 }
 
-async function preferredName(file: ThreadFile, staged: StagedFile): Promise<string> {
+async function preferredName(file: ThreadFile, contentPath: string): Promise<string> {
   let name = safeName(file.name, 'file');
   // The service names an edit after the file that was edited.
   if (file.type === DIFF_TYPE) name = `${name}.diff`;
   if (!splitExtension(name)[1]) {
     const extension =
       file.extensionHint ??
-      (await sniffExtension(staged.path)) ??
+      (await sniffExtension(contentPath)) ??
       (file.content.kind === 'inline' ? 'txt' : 'bin');
     name = safeName(`${name}.${extension}`, 'file');
   }
@@ -217,8 +269,4 @@ async function sniffExtension(path: string): Promise<string | undefined> {
   const { fileTypeFromFile } = await import('file-type');
   // A file that is cut short or odd is still worth keeping, under whatever name.
   return (await fileTypeFromFile(path).catch(() => undefined))?.ext;
-}
-
-function retryTime({ failures, failed_at }: ManifestEntry, now = Date.now()): number | undefined {
-  return failures ? dueAgainAt(failures, parseInstant(failed_at) ?? 0, now) : undefined;
 }

@@ -1,6 +1,7 @@
 /** Decides from a listing's row and the state alone whether a thread must be fetched. */
-import { parseInstant } from '../base/time.ts';
+import { parseInstant, SECOND } from '../base/time.ts';
 import { dueAgainAt, LONGEST_REST } from '../net/rules.ts';
+import type { Thread } from '../thread/model.ts';
 import { type LibraryRow, rowTime } from './library.ts';
 import type { RowStamp } from './thread-record.ts';
 import { type Copy, goneReason, type ThreadState, verdictTime } from './thread-state.ts';
@@ -15,11 +16,15 @@ export interface Insistence {
   full?: boolean | undefined;
 }
 
+/** When a thread that is otherwise current is worth fetching for something that its folder lacks. */
+export type WantedAt = (uuid: string) => number | undefined;
+
 export function actionFor(
   row: LibraryRow,
   state: ThreadState | undefined,
   now: number,
   { force, full }: Insistence = {},
+  wantedAt?: WantedAt,
 ): Action {
   if (!state) return 'new';
   const gone = goneReason(state);
@@ -30,8 +35,9 @@ export function actionFor(
   }
   const { copy } = state;
   if (!copy) return 'new';
-  const filesAreDue = copy.retry_files_at !== undefined && (full || isDue(copy.retry_files_at, now));
-  return copy.pending || filesAreDue || !isCurrent(copy, row, now) ? 'updated' : 'done';
+  const wanted = wantedAt?.(row.entryUUID);
+  const isWanted = wanted !== undefined && (full || isDue(wanted, now));
+  return copy.pending || isWanted || !isCurrent(copy, row, state.lastUpdated) ? 'updated' : 'done';
 }
 
 export function needsFetch(action: Action): boolean {
@@ -48,17 +54,17 @@ export function stampOf(row: LibraryRow): RowStamp {
 }
 
 /** A time beyond the longest rest was set by a wrong clock. */
-function isDue(time: string, now: number): boolean {
-  const wait = (parseInstant(time) ?? 0) - now;
+function isDue(time: number, now: number): boolean {
+  const wait = time - now;
   return wait <= 0 || wait > LONGEST_REST;
 }
 
-function isCurrent(copy: Copy, row: LibraryRow, now: number): boolean {
+/** It compares the service's times only with each other: this machine's clock may be wrong. */
+export function isCurrent(copy: Copy, row: LibraryRow, ownTime: unknown): boolean {
   if (!copy.row) {
-    const asOf = parseInstant(copy.as_of) ?? 0;
-    // A fetch that a wrong clock dated in the future would hide every edit until then.
-    if (copy.via && asOf > now) return false;
-    return copy.turns >= (row.query_count ?? 0) && Math.floor(asOf) >= Math.floor(rowTime(row));
+    // Without a fraction, the time is the Python tool's and was cut to the second.
+    const precision = /\.\d/.test(String(ownTime)) ? 1 : SECOND;
+    return copy.turns >= (row.query_count ?? 0) && (parseInstant(ownTime) ?? 0) + precision > rowTime(row);
   }
   const { time, query_count, status } = stampOf(row);
   const sameTime = time === copy.row.time || parseInstant(time) === parseInstant(copy.row.time);
@@ -70,5 +76,10 @@ function isCurrent(copy: Copy, row: LibraryRow, now: number): boolean {
 }
 
 function changedSinceVerdict(row: LibraryRow, state: ThreadState): boolean {
-  return rowTime(row) > (parseInstant(state.listed_at) ?? verdictTime(state) ?? 0);
+  return rowTime(row) > (parseInstant(state.listed_at ?? state.lastUpdated) ?? verdictTime(state) ?? 0);
+}
+
+/** For a thread that no listing tells about: whether the archive is as new as this reply of it. */
+export function wasArchivedAsOf(state: ThreadState | undefined, { turns, updatedAt = 0 }: Thread): boolean {
+  return state?.copy?.turns === turns.length && (parseInstant(state.lastUpdated) ?? 0) + 1 > updatedAt;
 }

@@ -3,7 +3,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ifPresent, writeAtomically } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
-import { Scratch } from '../base/scratch.ts';
+import { separateAdditions, withAdditions } from './front-matter.ts';
 import { VERSIONS } from './layout.ts';
 import { firstFreeName, withSuffix } from './names.ts';
 
@@ -11,7 +11,20 @@ const SEAL_START = '<!-- pplx-export sha256:';
 const SEAL_LENGTH = sealOf('0'.repeat(64)).length;
 const SEAL = /<!-- pplx-export sha256:([0-9a-f]{64}) -->\n?/;
 
-const [encoded, onDisk] = [new Scratch(), new Scratch()];
+/** `unsealed` is the Python tool's, or an edit that took the seal away. */
+export type Authorship = 'ours' | 'edited' | 'unsealed';
+
+/** A generated file that is not as it should be. */
+export interface Difference {
+  /** Relative to the folder. */
+  path: string;
+  found: Authorship | 'missing';
+  /** Someone has edited the file, and what we would write is still what we wrote then. */
+  isOnlyEdited: boolean;
+  /** Undefined for a file that is to be removed. */
+  content: string | undefined;
+  existing: Buffer | undefined;
+}
 
 export interface Changes {
   /** Paths that were written or removed, or in a dry run would be. */
@@ -20,63 +33,87 @@ export interface Changes {
   keptEdits: string[];
 }
 
-export interface GenerateOptions {
-  dryRun?: boolean;
-}
-
-/** Brings `files` (by path relative to `folder`) up to date. Markdown gets a seal: a hash of its own text. */
-export function writeGenerated(
-  folder: string,
-  files: Map<string, string>,
-  { dryRun }: GenerateOptions = {},
-): Changes {
-  const changes: Changes = { changed: [], keptEdits: [] };
+/** Compares `files` (by path relative to `folder`) with what is there. Markdown gets a seal: a hash of its text. */
+export function findDifferences(folder: string, files: Map<string, string>): Difference[] {
+  const differences: Difference[] = [];
   for (const [path, text] of files) {
     const isMarkdown = path.endsWith('.md');
-    const body = encoded.encode(isMarkdown ? `${text.trimEnd()}\n\n` : text);
-    const bytes = ifPresent(() => onDisk.read(`${folder}/${path}`));
+    const body = isMarkdown ? `${text.trimEnd()}\n\n` : text;
+    const existing = ifPresent(() => readFileSync(`${folder}/${path}`));
     // Nearly always so, and seeing it in the bytes spares decoding and hashing them.
-    const bodyLength = (bytes?.length ?? 0) - (isMarkdown ? SEAL_LENGTH : 0);
-    if (bytes && bodyLength === body.length && body.compare(bytes, 0, bodyLength) === 0) continue;
-    const content = isMarkdown ? sealed(body) : body;
-    const existing = bytes?.toString();
-    if (existing && withUnixLineEnds(existing) === withUnixLineEnds(content.toString())) continue;
-
-    changes.changed.push(path);
-    if (dryRun) continue;
-    const origin = existing && isMarkdown ? originOf(existing) : 'ours';
-    if (bytes && origin === 'edited')
-      changes.keptEdits.push(keepCopy(folder, withSuffix(path, '.edited'), bytes));
-    if (bytes && origin === 'foreign') keepCopy(folder, posix.join(VERSIONS, 'unsealed', path), bytes);
-    writeAtomically(join(folder, path), content);
+    if (existing?.subarray(0, isMarkdown ? -SEAL_LENGTH : undefined).equals(Buffer.from(body))) continue;
+    const difference = isMarkdown ? compareMarkdown(body, existing) : compareData(body, existing);
+    if (difference) differences.push({ path, existing, isOnlyEdited: false, ...difference });
   }
-  return changes;
+  return differences;
 }
 
-/** Removes those of these files that we generated and that nobody has edited, and returns their paths. */
-export function removeGenerated(folder: string, paths: string[], { dryRun }: GenerateOptions = {}): string[] {
-  const ours = paths.filter((path) => originOf(readFileSync(join(folder, path), 'utf8')) === 'ours');
-  if (!dryRun) for (const path of ours) rmSync(join(folder, path));
-  return ours;
+/** The removal of those of these files that we generated and that nobody has edited. */
+export function removalsOf(folder: string, paths: string[]): Difference[] {
+  return paths.flatMap((path) => {
+    const existing = readFileSync(join(folder, path));
+    return sealState(withUnixLineEnds(existing.toString())) === 'ours'
+      ? [{ path, existing, found: 'ours', isOnlyEdited: false, content: undefined } as const]
+      : [];
+  });
 }
 
-/** `foreign` has no seal: the Python tool wrote it. */
-export function originOf(text: string): 'ours' | 'edited' | 'foreign' {
-  const normal = withUnixLineEnds(text);
-  const start = normal.lastIndexOf(SEAL_START);
-  const seal = start < 0 ? null : SEAL.exec(normal.slice(start));
-  if (!seal) return 'foreign';
-  const rest = normal.slice(0, start) + normal.slice(start + seal[0].length);
-  return sha256(rest) === seal[1] ? 'ours' : 'edited';
+/** With `wasPythonTools`, a file without a seal is that tool's and no edit, so it is put away without a word. */
+export function applyDifferences(
+  folder: string,
+  differences: Difference[],
+  { wasPythonTools = false } = {},
+): Changes {
+  const keptEdits: string[] = [];
+  for (const { path, found, content, existing } of differences) {
+    if (existing?.length && found !== 'ours') {
+      if (found === 'unsealed' && wasPythonTools)
+        keepCopy(folder, posix.join(VERSIONS, 'unsealed', path), existing);
+      else keptEdits.push(keepCopy(folder, withSuffix(path, '.edited'), existing));
+    }
+    if (content === undefined) rmSync(join(folder, path));
+    else writeAtomically(join(folder, path), content);
+  }
+  return { changed: differences.map(({ path }) => path), keptEdits };
+}
+
+/** Properties and tags that the user has added to the front matter are no edit. */
+export function authorshipOf(markdown: string): Authorship {
+  const text = withUnixLineEnds(markdown);
+  const state = sealState(text);
+  return state === 'edited' ? sealState(separateAdditions(text)?.own ?? text) : state;
 }
 
 export function withoutSeal(text: string): string {
   return text.replace(SEAL, '');
 }
 
-function sealed(body: Buffer): Buffer {
-  const hash = sha256(body.includes('\r') ? withUnixLineEnds(body.toString()) : body);
-  return Buffer.concat([body, Buffer.from(sealOf(hash))]);
+export function withUnixLineEnds(text: string): string {
+  return text.includes('\r') ? text.replace(/\r+\n/g, '\n') : text;
+}
+
+type Comparison = Pick<Difference, 'found' | 'content'> & { isOnlyEdited?: boolean };
+
+function compareMarkdown(body: string, existing: Buffer | undefined): Comparison | undefined {
+  const seal = sealOf(sha256(withUnixLineEnds(body)));
+  const content = body + seal;
+  if (!existing) return { found: 'missing', content };
+  const text = withUnixLineEnds(existing.toString());
+  const { own = text, added = {} } = (sealState(text) !== 'ours' && separateAdditions(text)) || {};
+  if (own === withUnixLineEnds(content)) return undefined;
+  return { found: sealState(own), content: withAdditions(content, added), isOnlyEdited: text.includes(seal) };
+}
+
+function compareData(content: string, existing: Buffer | undefined): Comparison | undefined {
+  if (!existing) return { found: 'missing', content };
+  return withUnixLineEnds(existing.toString()) === content ? undefined : { found: 'ours', content };
+}
+
+function sealState(text: string): Authorship {
+  const start = text.lastIndexOf(SEAL_START);
+  const seal = start < 0 ? null : SEAL.exec(text.slice(start));
+  if (!seal) return 'unsealed';
+  return sha256(text.slice(0, start) + text.slice(start + seal[0].length)) === seal[1] ? 'ours' : 'edited';
 }
 
 function sealOf(hash: string): string {
@@ -89,8 +126,4 @@ function keepCopy(folder: string, path: string, bytes: Buffer): string {
   const free = firstFreeName(path, isFree);
   writeAtomically(join(folder, free), bytes, { durable: true });
   return free;
-}
-
-function withUnixLineEnds(text: string): string {
-  return text.includes('\r') ? text.replace(/\r+\n/g, '\n') : text;
 }

@@ -31,7 +31,7 @@ export class IndexTable<Row extends JsonObject> {
       const rows = new Map(Object.entries(stored ?? {}));
       const old = rows.get(key);
       rows.set(key, change(isObject(old) ? (old as Row) : undefined));
-      return writeIfChanged(this.path, toJson(Object.fromEntries(rows)));
+      return writeIfChanged(this.path, toJson(Object.fromEntries(rows)), { durable: true });
     });
   }
 }

@@ -1,8 +1,14 @@
 /** Names of the files in an archive. Paths are relative to a thread's folder unless said otherwise. */
+export { RECOVERED } from '../render/input.ts';
+
+/** Raise it with any change to what is rendered. The next sync then renews the files that it changes. */
+export const MARKDOWN_REVISION = 2;
 
 export const THREAD_JSON = 'thread.json';
 export const CONVERSATION = 'conversation.md';
 export const REPORT = 'report.md';
+export const SOURCES_JSON = 'sources.json';
+export const TURNS = 'turns';
 export const RAW_FILES = { plain: 'raw_entries.json', blocks: 'raw_blocks.json' } as const;
 export const VERSIONS = '.versions';
 export const MANIFEST = 'assets/assets_manifest.json';
@@ -11,6 +17,7 @@ export const ASSET_FILES = 'assets/files';
 /** Relative to the root. */
 export const INDEX = 'index';
 export const SPACES = 'spaces';
+export const RAW_SPACES = 'raw/spaces';
 export const RELATIONS = 'relations';
 export const BATCH_STATE = 'index/batch_state.json';
 export const CHANGE_LOG = 'index/changes.log';

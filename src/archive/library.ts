@@ -1,7 +1,7 @@
 /** `index/library_<account>.json`: an account's threads as the service last listed them, newest first. */
 import { AppError } from '../base/errors.ts';
-import { listNames, readText, writeIfChanged } from '../base/files.ts';
-import { asObjects, asString, isObject, type JsonObject, tryParseJson } from '../base/json.ts';
+import { listNames, readJson, readText, writeIfChanged } from '../base/files.ts';
+import { asObject, asObjects, asString, isObject, type JsonObject, tryParseJson } from '../base/json.ts';
 import { parseInstant } from '../base/time.ts';
 import type { ListedThread } from '../perplexity/rows.ts';
 import { threadIdFromSlug } from '../perplexity/urls.ts';
@@ -9,6 +9,7 @@ import { listedMode } from '../thread/mode.ts';
 import type { Mode, Space } from '../thread/model.ts';
 import type { Archive } from './archive.ts';
 import { INDEX, LIBRARY_FILE, toJson } from './layout.ts';
+import { safeName } from './names.ts';
 
 /** Keys that are not named here are carried along. */
 export interface LibraryRow extends JsonObject {
@@ -35,6 +36,10 @@ export interface Library extends JsonObject {
   account: string;
   /** Every thread up to this time is in `threads`. The Python tool's libraries may be cut short and have none. */
   watermark?: string | undefined;
+  /** Pinned threads that the main list was seen to leave out, so that every listing must ask for them. */
+  pinned_apart?: string[] | undefined;
+  /** The last rows of threads that have left the list, by which a thread that was never fetched is still named. */
+  departed?: LibraryRow[] | undefined;
   threads: LibraryRow[];
 }
 
@@ -57,9 +62,29 @@ export function libraryPath(archive: Archive, account: string): string {
 
 /** The accounts that have a library. */
 export function listedAccounts(archive: Archive): string[] {
+  const names = libraryNames(archive);
+  return names.filter((name) => !isConflictCopy(archive, name, names));
+}
+
+/** The copies that a synced drive has made of a library, relative to the root. They are no accounts. */
+export function conflictCopies(archive: Archive): string[] {
+  const names = libraryNames(archive);
+  return names
+    .filter((name) => isConflictCopy(archive, name, names))
+    .map((name) => `${INDEX}/library_${name}.json`);
+}
+
+function libraryNames(archive: Archive): string[] {
   return listNames(archive.path(INDEX))
     .flatMap((name) => LIBRARY_FILE.exec(name)?.[1] ?? [])
     .sort();
+}
+
+/** Each drive has its own suffix, so a copy is known by the account that it names inside. */
+function isConflictCopy(archive: Archive, name: string, names: string[]): boolean {
+  if (!names.some((other) => other !== name && name.startsWith(other))) return false;
+  const { account } = asObject(readJson(archive.path(INDEX, `library_${name}.json`)));
+  return typeof account === 'string' && safeName(account, '_') !== name;
 }
 
 /** Undefined when the account has none. Throws a `DamagedLibraryError` when it cannot be read. */
@@ -74,6 +99,7 @@ export function readLibrary(archive: Archive, account: string): Library | undefi
   return {
     ...library,
     account,
+    departed: library.departed ? asObjects(library.departed).map(normalizeRow) : undefined,
     threads: asObjects(library.threads)
       .map(normalizeRow)
       .filter((row) => row.entryUUID),
@@ -101,6 +127,8 @@ export function writeLibrary(archive: Archive, { account, threads, ...rest }: Li
   writeIfChanged(
     libraryPath(archive, account),
     toJson({ account, count: threads.length, ...others, threads }),
+    // It is the only record of the threads that left the list before they were fetched.
+    { durable: true },
   );
 }
 
@@ -150,4 +178,10 @@ function normalizeRow(row: JsonObject): LibraryRow {
   row.space ??= row.collection ?? null;
   row.lastUpdated ??= null;
   return row as LibraryRow;
+}
+
+/** Each space once, under the name that its newest thread gives it. */
+export function spacesIn(library: Library | undefined): Space[] {
+  const spaces = (library?.threads ?? []).flatMap(({ space }) => (space?.slug ? [space] : []));
+  return [...new Map(spaces.toReversed().map((space) => [space.uuid || space.slug, space])).values()];
 }

@@ -1,19 +1,35 @@
 import { rmSync } from 'node:fs';
-import { listNames } from '../base/files.ts';
 import { formatInstant } from '../base/time.ts';
-import type { Downloader } from '../net/downloader.ts';
-import type { Thread } from '../thread/model.ts';
+import type { Thread, ThreadFile } from '../thread/model.ts';
 import { parseThread } from '../thread/parse.ts';
-import type { RawReply } from '../thread/raw.ts';
-import { type Arrival, folderDate, recordFor, withoutNewTimes, withSummary } from './arrival.ts';
+import type { RawReply, RawThread } from '../thread/raw.ts';
+import { findSuperseded } from '../thread/superseded.ts';
+import { type Arrival, folderDate, pendingOf, recordFor, withoutNewTimes, withSummary } from './arrival.ts';
 import type { Catalog } from './catalog.ts';
 import { logChange } from './change-log.ts';
+import { doubtAbout, isLesser } from './doubts.ts';
 import { type FileProblem, FileSaver } from './file-saver.ts';
-import { newFolder } from './folders.ts';
-import { THREAD_JSON } from './layout.ts';
-import { DamagedThreadError, RawUpdate, readRaw } from './raw-files.ts';
-import { readStoredThread, type StoredThread, storedThread, writeMarkdown } from './stored-thread.ts';
-import { readThreadRecord, type ThreadRecord, writeThreadRecord } from './thread-record.ts';
+import { holdsContent, newFolder } from './folders.ts';
+import type { Changes } from './generated-files.ts';
+import { RECOVERED, THREAD_JSON } from './layout.ts';
+import {
+  DamagedThreadError,
+  RawUpdate,
+  readRaw,
+  threadRawStore,
+  toRawCopy,
+  unlessDamaged,
+} from './raw-files.ts';
+import { writeRawFiles } from './raw-write.ts';
+import { readStoredThread, type StoredThread, storedThread } from './stored-thread.ts';
+import { noteUnbackedText, type RenewOptions, renewMarkdown } from './thread-markdown.ts';
+import {
+  type Doubt,
+  readThreadRecord,
+  setAsideDamagedRecord,
+  type ThreadRecord,
+  writeThreadRecord,
+} from './thread-record.ts';
 
 export interface Written {
   stored: StoredThread;
@@ -22,6 +38,10 @@ export interface Written {
   fileProblems: FileProblem[];
   /** Where hand-edited files were kept, relative to the thread's folder. */
   keptEdits: string[];
+  /** Text that no raw file holds any more was added to `recovered.md`. */
+  recovered: boolean;
+  /** Why the Markdown was left as it was. */
+  markdownProblem: string | undefined;
 }
 
 export interface WriterOptions {
@@ -30,12 +50,10 @@ export interface WriterOptions {
   signal: AbortSignal;
 }
 
-export interface StoreOptions {
-  /** Without one, linked files are only listed. */
-  downloader?: Downloader | undefined;
-  /** Also try the files that keep failing and are not due yet. */
-  insist?: boolean | undefined;
-}
+/** Hands the saver what it can get of these files. Without one, linked files are only listed. */
+export type FileFetcher = (files: ThreadFile[], saver: FileSaver) => Promise<void>;
+
+type Edit = (stored: StoredThread, saver: FileSaver) => unknown;
 
 /**
  * A thread whose lock is held. Writes go in the order that makes a kill harmless: the old raw aside,
@@ -58,93 +76,105 @@ export class LockedThread {
 
   /** Undefined when the thread has no folder, or a damaged one. */
   read(): StoredThread | undefined {
-    try {
-      return this.#folder === undefined
-        ? undefined
-        : readStoredThread(this.#catalog.archive.path(this.#folder));
-    } catch (error) {
-      if (error instanceof DamagedThreadError) return undefined;
-      throw error;
-    }
+    const path = this.#catalog.folderOf(this.#uuid);
+    return path === undefined ? undefined : unlessDamaged(() => readStoredThread(path));
   }
 
-  store(arrival: Arrival, { downloader, insist }: StoreOptions = {}): Promise<Written> {
-    const hints = { listedMode: (arrival.row ?? arrival.staleRow)?.mode ?? undefined };
+  async store(arrival: Arrival, fetchFiles?: FileFetcher): Promise<Written> {
     const isNew = this.#folder === undefined;
-    const folder = this.#folder ?? this.#nameFolder(arrival, parseThread(arrival.raw, hints));
+    const folder = this.#folder ?? this.#nameFolder(arrival);
     const path = this.#catalog.archive.path(folder);
+    const before = this.read();
+    const old = before?.record ?? readThreadRecord(path);
+    const fetched = arrival.via !== undefined;
+    const evidence = { row: arrival.row, archived: before?.thread, record: old };
+    const doubt = fetched && !arrival.lacksBlocks ? doubtAbout(arrival.thread, evidence) : undefined;
+    const isInDoubt = doubt && !doubt.confirmed && doubt.kind !== 'answering';
+    if (before && isInDoubt && isLesser(arrival.thread, before.thread)) return this.#holdBack(arrival, doubt);
 
     const write = async (): Promise<Written> => {
-      const old = readThreadRecord(path);
+      const keptRecord = setAsideDamagedRecord(path);
       const update = new RawUpdate(path, arrival.raw);
-      const thread = parseThread(update.result, hints);
-      const fresh = recordFor(arrival, thread, old);
+      const hints = { listedMode: (arrival.row ?? arrival.staleRow)?.mode ?? undefined };
+      const thread = update.result === arrival.raw ? arrival.thread : parseThread(update.result, hints);
+      const fresh = recordFor(arrival, thread, old, doubt);
       const record = old && !update.changesAnything ? withoutNewTimes(fresh, old) : fresh;
-      update.keepOldIfNeeded();
+      writeRawFiles(path, update, record, { before, old });
 
       const stored = storedThread(path, record, thread);
+      record.n_sources = stored.thread.sources.length;
       const saver = new FileSaver(stored.files);
-      const due = saver.due(thread.files, insist ? Number.POSITIVE_INFINITY : Date.now());
-      const links = due.filter(({ content }) => downloader && !downloader.passesOver(content.url));
-      if (update.changesAnything || links.length > 0)
-        writeThreadRecord(path, { ...record, pending: 'writing' });
-      update.write();
-      await saver.saveInline(thread.files);
-      if (downloader) await saver.downloadAll(links, downloader.series());
-
-      const { changed, keptEdits } = this.#finish(folder, stored, saver);
-      const change = isNew ? 'new' : changed ? 'updated' : 'unchanged';
-      return { stored, change, savedFiles: saver.saved, fileProblems: saver.problems, keptEdits };
+      try {
+        await saver.saveInline(stored.thread.files);
+        await fetchFiles?.(stored.thread.files, saver);
+      } finally {
+        saver.finish();
+      }
+      const written = this.#finish(folder, stored, saver, { changed: 'raw files' });
+      return {
+        ...written,
+        keptEdits: [...keptRecord, ...written.keptEdits],
+        ...(isNew && { change: 'new' }),
+      };
     };
-    return this.#catalog.track(folder, write, { fetched: arrival.via !== undefined });
+    return this.#catalog.track(folder, write, { fetched });
   }
 
   /**
    * Lets `edit` change an archived thread's record, versions or files, then renews what follows from
    * them. Throws a `DamagedThreadError` when there is nothing to read.
    */
-  async revise(edit: (stored: StoredThread, saver: FileSaver) => unknown): Promise<Written> {
+  async revise(edit: Edit, { resetEdits = false, fetched = false } = {}): Promise<Written> {
     const folder = this.#folder;
-    if (folder === undefined) throw new DamagedThreadError('the thread has no folder');
-    return this.#catalog.track(folder, async () => {
+    if (folder === undefined) throw new DamagedThreadError('its folder', 'is missing');
+    const write = async () => {
       const before = readStoredThread(this.#catalog.archive.path(folder));
+      unlessDamaged(() => noteUnbackedText(before));
       const saver = new FileSaver(before.files);
-      await edit(before, saver);
-      const stored = { ...storedThread(before.folder, before.record, before.thread), files: before.files };
-      const { changed, keptEdits } = this.#finish(folder, stored, saver);
-      const change = changed ? 'updated' : 'unchanged';
-      return { stored, change, savedFiles: saver.saved, fileProblems: saver.problems, keptEdits };
-    });
+      try {
+        await edit(before, saver);
+      } finally {
+        saver.finish();
+      }
+      const stored = storedThread(before.folder, before.record, before.current);
+      return this.#finish(folder, stored, saver, { changed: 'details', resetEdits });
+    };
+    return this.#catalog.track(folder, write, { fetched });
   }
 
   /** Changes keys of `thread.json`, also where the raw files are lost and nothing can be rendered. */
   async amend(changes: Partial<ThreadRecord>): Promise<string[]> {
     const folder = this.#folder;
-    const path = folder && this.#catalog.archive.path(folder);
-    const record = path && readThreadRecord(path);
-    if (!record) throw new DamagedThreadError(`${THREAD_JSON} is missing or damaged`);
+    const record = folder && readThreadRecord(this.#catalog.archive.path(folder));
+    if (!record) throw new DamagedThreadError(THREAD_JSON, 'is missing or damaged');
     if (this.read()) return (await this.revise((stored) => Object.assign(stored.record, changes))).keptEdits;
     await this.#catalog.writeRecord(folder, { ...record, ...changes });
     return [];
   }
 
   /** Adds the second reply to a copy that lacks it. The copy keeps its times, since its first reply is no newer. */
-  async addBlocks({ folder: path, record }: StoredThread, blocks: RawReply): Promise<Written> {
-    const old = readRaw(path);
-    const update = new RawUpdate(path, old.blocks ? { ...old, blocks } : { blocks });
+  addBlocks(before: StoredThread, blocks: RawReply): Promise<Written> {
+    const { folder: path, record: old } = before;
     const folder = this.#folder ?? '';
-    await this.#catalog.track(folder, async () => {
-      update.keepOldIfNeeded();
-      writeThreadRecord(path, { ...record, pending: record.pending ?? 'blocks' });
-      update.write();
-      logChange(this.#catalog.archive, folder);
+    return this.#catalog.track(folder, async () => {
+      const raw = readRaw(path);
+      const update = new RawUpdate(path, raw.blocks ? { ...raw, blocks } : { blocks });
+      const thread = parseThread(update.result, { url: old.url });
+      const pending = old.pending === 'blocks' ? pendingOf(thread, old.doubt) : old.pending;
+      const record = withSummary({ ...old, pending }, thread);
+      writeRawFiles(path, update, record, { before, old });
+      const stored = storedThread(path, record, thread);
+      const saver = new FileSaver(stored.files);
+      await saver.saveInline(stored.thread.files);
+      return this.#finish(folder, stored, saver, { changed: 'raw files' });
     });
-    return this.revise((stored, saver) => {
-      Object.assign(stored.record, withSummary(stored.record, stored.thread));
-      if (stored.record.pending === 'blocks')
-        stored.record.pending = stored.thread.finished ? undefined : 'answering';
-      return saver.saveInline(stored.thread.files);
-    });
+  }
+
+  /** Keeps another copy of the thread as a version, if it says something that the archive does not. */
+  keepIfItSaysMore({ folder, current }: StoredThread, raw: RawThread, other: Thread): boolean {
+    return (
+      findSuperseded(current, [other]).length > 0 && threadRawStore(folder).keepAsVersion(toRawCopy(raw))
+    );
   }
 
   /** No fetch will finish a pending thread now, so it is finished from what is on disk. */
@@ -155,46 +185,66 @@ export class LockedThread {
     const record = readThreadRecord(path);
     if (!record) return;
     const marks = { [key]: record[key] ?? now, pending: undefined };
-    if (record.pending && this.read()) {
+    if (record.pending && !holdsContent(path)) {
+      rmSync(path, { recursive: true });
+      this.#catalog.forgetFolder(this.#uuid);
+    } else if ((record.pending || record.markdown_revision > 0) && this.read()) {
       await this.revise((stored, saver) => {
         Object.assign(stored.record, marks);
         return saver.saveInline(stored.thread.files);
       });
-    } else if (
-      record.pending &&
-      listNames(path).every((name) => name === THREAD_JSON || name.endsWith('.tmp'))
-    ) {
-      // A first write that was killed before any content arrived.
-      rmSync(path, { recursive: true });
-      this.#catalog.forgetFolder(this.#uuid);
     } else {
       await this.#catalog.writeRecord(folder, { ...record, ...marks });
     }
   }
 
-  #finish(folder: string, stored: StoredThread, saver: FileSaver) {
-    const { changed, keptEdits } = writeMarkdown(stored);
-    const retryAt = saver.nextRetry(stored.thread.files);
-    stored.record.retry_files_at = retryAt === undefined ? undefined : formatInstant(retryAt);
-    // The mark stands for new raw, also when a killed run wrote it.
-    const wasPending = readThreadRecord(stored.folder)?.pending === 'writing';
-    const anyChange = wasPending || changed.length > 0 || saver.saved > 0;
-    if (anyChange) logChange(this.#catalog.archive, folder);
-    if (writeThreadRecord(stored.folder, stored.record) && !anyChange)
-      logChange(this.#catalog.archive, folder);
-    return { changed: anyChange, keptEdits };
+  /** A reply in doubt does not take the place of a fuller copy, or turns would show as removed that are not. */
+  #holdBack({ raw, thread }: Arrival, doubt: Doubt): Promise<Written> {
+    const edit: Edit = (stored) => {
+      this.keepIfItSaysMore(stored, raw, thread);
+      Object.assign(stored.record, {
+        doubt,
+        pending: 'doubt',
+        remote_deleted: undefined,
+        remote_expired: undefined,
+      });
+    };
+    return this.revise(edit, { fetched: true });
   }
 
-  #nameFolder(arrival: Arrival, thread: Thread): string {
+  #finish(folder: string, stored: StoredThread, saver: FileSaver, options: RenewOptions): Written {
+    const { record, thread } = stored;
+    const wasMarked = Boolean(record.raw_files_next);
+    let changes: Changes = { changed: [], keptEdits: [] };
+    let markdownProblem: string | undefined;
+    try {
+      changes = renewMarkdown(stored, options);
+    } catch (error) {
+      if (!(error instanceof DamagedThreadError)) throw error;
+      markdownProblem = error.message;
+    }
+    const retryAt = saver.nextRetry(thread.files);
+    record.retry_files_at = retryAt === undefined ? undefined : formatInstant(retryAt);
+    // The mark stands for new raw, also when a killed run wrote it.
+    const isChanged = wasMarked || changes.changed.length > 0 || saver.saved > 0;
+    if (isChanged) logChange(this.#catalog.archive, folder);
+    if (writeThreadRecord(stored.folder, record) && !isChanged) logChange(this.#catalog.archive, folder);
+    return {
+      stored,
+      change: isChanged ? 'updated' : 'unchanged',
+      savedFiles: saver.saved,
+      fileProblems: saver.problems,
+      keptEdits: changes.keptEdits,
+      recovered: changes.changed.includes(RECOVERED),
+      markdownProblem,
+    };
+  }
+
+  #nameFolder(arrival: Arrival): string {
+    const { thread, uuid } = arrival;
     const record = recordFor(arrival, thread, undefined);
     const owner = this.#options.ownerOf(thread.author);
-    const name = {
-      owner,
-      mode: thread.mode,
-      date: folderDate(record),
-      title: record.title,
-      uuid: this.#uuid,
-    };
-    return newFolder(this.#catalog.archive, name, this.#catalog.foldersStartingLike(this.#uuid));
+    const name = { owner, mode: thread.mode, date: folderDate(record), title: record.title, uuid };
+    return newFolder(this.#catalog.archive, name, this.#catalog.foldersStartingLike(uuid));
   }
 }

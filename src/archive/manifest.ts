@@ -15,6 +15,8 @@ export interface ManifestEntry extends JsonObject {
   extracted_inline?: boolean | undefined;
   /** The service held only the start of the file. */
   partial?: boolean | undefined;
+  /** How the saved file differs from what the service announced, although two runs got the same bytes. */
+  unexpected?: string | undefined;
   no_download_channel?: boolean | undefined;
   file_handle?: string;
   /** Gone for good. */
@@ -23,6 +25,10 @@ export interface ManifestEntry extends JsonObject {
   /** Runs in a row in which the download failed, and the time of the last. */
   failures?: number | undefined;
   failed_at?: string | undefined;
+  /** The hash of a download that was turned down because it differs from what was announced. */
+  rejected_sha256?: string | undefined;
+  /** The file's host has asked to be left alone until then. */
+  retry_at?: string | undefined;
 }
 
 interface Group extends JsonObject {
@@ -33,6 +39,8 @@ export class Manifest {
   readonly #path: string;
   readonly #extras: JsonObject;
   readonly #groups: Group[];
+  readonly #groupsByName = new Map<unknown, Group>();
+  readonly #entriesById = new Map<unknown, ManifestEntry>();
   #damaged: boolean;
 
   constructor(folder: string) {
@@ -44,6 +52,12 @@ export class Manifest {
       ...group,
       versions: asObjects(group.versions),
     }));
+    for (const group of this.#groups.toReversed()) this.#groupsByName.set(group.filename, group);
+    // The Python tool's backfill can list a file twice; the entry with a download counts.
+    for (const entry of this.entries) {
+      const known = this.#entriesById.get(entry.uuid);
+      if (!known || (savedName(entry) && !savedName(known))) this.#entriesById.set(entry.uuid, entry);
+    }
   }
 
   get damaged(): boolean {
@@ -54,10 +68,8 @@ export class Manifest {
     return this.#groups.flatMap((group) => group.versions);
   }
 
-  /** The Python tool's backfill can list a file twice; the entry with a download counts. */
   find(file: ThreadFile): ManifestEntry | undefined {
-    const entries = this.entries.filter(({ uuid }) => uuid === file.id);
-    return entries.find(savedName) ?? entries[0];
+    return this.#entriesById.get(file.id);
   }
 
   findOrAdd(file: ThreadFile): ManifestEntry {
@@ -71,9 +83,11 @@ export class Manifest {
       created_at: createdAt,
       downloaded_to: null,
     };
-    const group = this.#groups.find(({ filename }) => filename === file.name);
-    if (group) group.versions.push(entry);
-    else this.#groups.push({ filename: file.name, n_versions: 1, versions: [entry] });
+    const group = this.#groupsByName.get(file.name) ?? { filename: file.name, n_versions: 1, versions: [] };
+    if (!this.#groupsByName.has(file.name)) this.#groups.push(group);
+    this.#groupsByName.set(file.name, group);
+    this.#entriesById.set(file.id, entry);
+    group.versions.push(entry);
     return entry;
   }
 

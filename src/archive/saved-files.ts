@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { listNames, readUserText } from '../base/files.ts';
+import { listNames, readText } from '../base/files.ts';
 import type { SavedFiles } from '../render/input.ts';
 import { isReportText } from '../render/report.ts';
 import type { ThreadFile } from '../thread/model.ts';
@@ -30,7 +30,7 @@ export class FolderFiles implements SavedFiles {
     const path = entry && this.pathOf(entry);
     if (path) return { path };
     if (entry?.asset_expired) return { missing: 'gone' };
-    if (entry?.failures) return { missing: 'failed' };
+    if (entry?.failures || entry?.retry_at) return { missing: 'failed' };
     return { missing: file.content.kind === 'unavailable' || entry?.error ? 'unavailable' : 'not-fetched' };
   }
 
@@ -38,12 +38,6 @@ export class FolderFiles implements SavedFiles {
   pathOf(entry: ManifestEntry): string | undefined {
     const name = savedName(entry);
     return name && existsSync(join(this.folder, ASSET_FILES, name)) ? `${ASSET_FILES}/${name}` : undefined;
-  }
-
-  /** It was saved once and is no longer there. */
-  isLost(file: ThreadFile): boolean {
-    const entry = this.manifest.find(file);
-    return entry !== undefined && savedName(entry) !== '' && !this.pathOf(entry);
   }
 
   /** Files were saved, and the manifest that told which is which is damaged or gone. */
@@ -58,7 +52,8 @@ export class FolderFiles implements SavedFiles {
   readText(file: ThreadFile): string | undefined {
     const place = this.locate(file);
     const path = 'path' in place && join(this.folder, place.path);
-    const text = path && statSync(path).size <= MAX_REPORT_BYTES ? readUserText(path) : '';
+    const text =
+      path && statSync(path).size <= MAX_REPORT_BYTES ? (readText(path) ?? '').replace(/^\ufeff/, '') : '';
     if (isReportText(text)) return text;
     this.lacksText = true;
     return undefined;

@@ -6,6 +6,7 @@ import type { SpaceDetails } from '../perplexity/spaces.ts';
 import type { Archive } from './archive.ts';
 import { IndexTable, stampedIfChanged } from './index-table.ts';
 import { nameKey, safeName } from './names.ts';
+import type { Inventory } from './raw-store.ts';
 
 const FILE_NAME_LENGTH = 60;
 const RECORDS_NAME = 'meta';
@@ -22,8 +23,10 @@ export interface SpaceRecord extends JsonObject {
   uuid?: string;
   title?: string;
   description?: string;
-  /** Absent in the Python tool's records. */
-  instructions?: string;
+  /** Absent until a reply has told them. */
+  instructions?: string | undefined;
+  /** Its raw files in `raw/spaces/`. Absent in the records of the Python tool and of version 0.1.0. */
+  raw_files?: Inventory;
   /** Instructions that the space no longer has, oldest first. */
   earlier_instructions?: string[] | undefined;
   owner?: SpaceMember | null;
@@ -58,7 +61,7 @@ export function withDetails(
   slug: string,
   space: SpaceDetails | FullSpace,
 ): SpaceRecord {
-  const { uuid, title, emoji, description, instructions } = space;
+  const { uuid, title, emoji, description, instructions = old?.instructions } = space;
   const replaced = old?.instructions && old.instructions !== instructions ? [old.instructions] : [];
   const earlier = [...new Set([...asArray(old?.earlier_instructions).map(String), ...replaced])];
   // A failure in between, such as another account's refusal, does not make the content new.

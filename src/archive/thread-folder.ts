@@ -3,12 +3,17 @@ import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { ifPresent, listNames, readText } from '../base/files.ts';
 import type { RenderInput, SavedFiles } from '../render/input.ts';
-import { ASSET_FILES, MANIFEST, RAW_FILES, THREAD_JSON, VERSIONS } from './layout.ts';
+import { lossesOf } from './backing.ts';
+import { ASSET_FILES, MANIFEST, RAW_FILES, RECOVERED, THREAD_JSON, VERSIONS } from './layout.ts';
 import { DamagedThreadError } from './raw-files.ts';
 import { readStoredThread, type StoredThread } from './stored-thread.ts';
 import { readThreadRecord, type ThreadRecord } from './thread-record.ts';
 
-export type ShownThread = RenderInput & Pick<StoredThread, 'record'>;
+export type ShownThread = RenderInput &
+  Pick<StoredThread, 'record'> & {
+    /** Set when a file that the Markdown was made from is lost, so that the Markdown may say more. */
+    loss: string | undefined;
+  };
 
 export class ThreadFolder {
   readonly #path: string;
@@ -16,7 +21,7 @@ export class ThreadFolder {
   constructor(archiveRoot: string, folder: string) {
     this.#path = realpathSync.native(folder);
     if (!isWithin(realpathSync.native(archiveRoot), this.#path)) {
-      throw new DamagedThreadError('its folder is a link that leads out of the archive');
+      throw new DamagedThreadError('its folder', 'is a link that leads out of the archive');
     }
   }
 
@@ -46,9 +51,10 @@ export class ThreadFolder {
       const path = this.#resolve(name);
       return path && !isWithin(this.#path, path);
     });
-    if (stray) throw new DamagedThreadError(`${stray} is a link that leads out of its folder`);
+    if (stray) throw new DamagedThreadError(stray, 'is a link that leads out of its folder');
     const stored = readStoredThread(this.#path);
-    return { ...stored, files: this.#confined(stored.files) };
+    const [loss] = lossesOf(stored);
+    return { ...stored, files: this.#confined(stored.files), loss: loss && `${loss.path} ${loss.problem}` };
   }
 
   #recordFiles(): string[] {
@@ -57,6 +63,7 @@ export class ThreadFolder {
     return [
       THREAD_JSON,
       MANIFEST,
+      RECOVERED,
       ...Object.values(RAW_FILES),
       ...versions.map((name) => join(VERSIONS, name)),
     ];

@@ -23,7 +23,6 @@ export interface Copy {
   as_of: string;
   row?: RowStamp | undefined;
   pending?: Pending | undefined;
-  retry_files_at?: string | undefined;
 }
 
 /** What the service last said instead of sending the thread. */
@@ -40,6 +39,8 @@ export interface ThreadState extends JsonObject {
   exported_at?: string | undefined;
   /** Absent when there is no folder, which for `ok` means that it was lost. */
   copy?: Copy | undefined;
+  /** Whose it is, where there is no copy to say so. */
+  account?: string | undefined;
   /** The listing's time when the verdict was given. A later one is a reason to ask again. */
   listed_at?: string | undefined;
   error?: string;
@@ -67,7 +68,6 @@ export function inspectFolder(root: string, folder: string): FoundFolder | undef
     as_of: record.as_of ?? record.exported_at ?? '',
     row: record.row,
     pending: record.pending ?? unmarkedPending(path, record),
-    retry_files_at: record.retry_files_at,
   };
   return { record, copy };
 }
@@ -95,6 +95,7 @@ export function freshState(known: ThreadState | undefined, { record, copy }: Fou
     exported_at: record.exported_at,
     ...(remote_expired && { status: 'expired', expired_at: remote_expired }),
     ...(remote_deleted && { status: 'deleted', deleted_at: remote_deleted }),
+    account: undefined,
     copy,
   };
 }
@@ -130,5 +131,7 @@ function unmarkedPending(folder: string, record: ThreadRecord): Pending | undefi
     .map((name) => join(folder, name))
     .find(existsSync);
   if (!raw) return 'writing';
-  return !record.as_of && UNFINISHED_ENTRY.test(readText(raw) ?? '') ? 'answering' : undefined;
+  return record.origin === 'python-tool' && UNFINISHED_ENTRY.test(readText(raw) ?? '')
+    ? 'answering'
+    : undefined;
 }

@@ -2,7 +2,7 @@ import { formatInstant } from '../base/time.ts';
 import type { Arrival } from './arrival.ts';
 import type { Catalog } from './catalog.ts';
 import type { LibraryRow } from './library.ts';
-import { LockedThread, type StoreOptions, type WriterOptions, type Written } from './locked-thread.ts';
+import { type FileFetcher, LockedThread, type WriterOptions, type Written } from './locked-thread.ts';
 
 /** The way in for every job that changes a thread's folder. */
 export class ThreadWriter {
@@ -24,12 +24,12 @@ export class ThreadWriter {
     return catalog.archive.withThreadLock(uuid, locked, this.#options.signal);
   }
 
-  store(arrival: Arrival, options?: StoreOptions): Promise<Written> {
-    return this.exclusively(arrival.uuid, (thread) => thread.store(arrival, options));
+  store(arrival: Arrival, fetchFiles?: FileFetcher): Promise<Written> {
+    return this.exclusively(arrival.uuid, (thread) => thread.store(arrival, fetchFiles));
   }
 
   /** E4: records that the service no longer has the thread. Nothing that was archived is removed. */
-  markGone(uuid: string, reason: 'expired' | 'deleted', row?: LibraryRow): Promise<void> {
+  markGone(uuid: string, reason: 'expired' | 'deleted', row?: LibraryRow, account?: string): Promise<void> {
     return this.exclusively(uuid, async (thread) => {
       const now = formatInstant(Date.now());
       await thread.closeAsGone(`remote_${reason}`, now);
@@ -37,7 +37,7 @@ export class ThreadWriter {
         reason === 'expired'
           ? { status: reason, note: 'ENTRY_EXPIRED', expired_at: now }
           : { status: reason, note: 'ENTRY_DELETED', deleted_at: now };
-      this.catalog.setVerdict(uuid, verdict, row);
+      this.catalog.setVerdict(uuid, verdict, row, account);
     });
   }
 }

@@ -1,6 +1,6 @@
-import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listNames, readText } from '../base/files.ts';
+import { appendPrivately, listNames, makeFolder, readText } from '../base/files.ts';
 import { isRunning } from '../base/lock.ts';
 import type { Archive } from './archive.ts';
 import { JOURNALS } from './layout.ts';
@@ -21,8 +21,8 @@ export class WriteJournal {
 
   add(folder: string): void {
     this.#covered.add(this.#own);
-    mkdirSync(this.#directory, { recursive: true });
-    appendFileSync(join(this.#directory, this.#own), `${folder}\n`);
+    makeFolder(this.#directory);
+    appendPrivately(join(this.#directory, this.#own), `${folder}\n`);
   }
 
   /** The folders that dead processes named, each returned once, and those that living ones have named. */

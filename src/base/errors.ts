@@ -1,5 +1,6 @@
 /** Every failure that a user should see as a sentence and not as a stack trace. */
 import { withoutLoginSecrets } from './secrets.ts';
+import { withoutSignatures } from './signatures.ts';
 
 export const EXIT = { done: 0, fatal: 1, usage: 2, incomplete: 3, signIn: 4 } as const;
 
@@ -78,8 +79,8 @@ export function describeError(error: unknown): string {
 }
 
 /** Secrets are removed here, where a message is made, so that no place that shows or stores one has to. */
-function fitToShow(message: string): string {
-  return withoutLoginSecrets(message);
+export function fitToShow(message: string): string {
+  return withoutLoginSecrets(withoutSignatures(message));
 }
 
 function messageOf(error: unknown): string {

@@ -88,9 +88,12 @@ export function readJsonObject(path: string, { anyCodePage = false } = {}): Json
   return isObject(json) ? json : undefined;
 }
 
-/** What cannot be read may still be mended by hand, so it is never overwritten. */
-export function setAsideDamaged(path: string): void {
-  renameSync(path, `${path}.corrupt-${Math.floor(Date.now() / SECOND)}`);
+/** What cannot be read may still be mended by hand, so it is never overwritten. Returns its new name. */
+export function setAsideDamaged(path: string): string {
+  let mark = Math.floor(Date.now() / SECOND);
+  while (existsSync(`${path}.corrupt-${mark}`)) mark++;
+  renameSync(path, `${path}.corrupt-${mark}`);
+  return `${basename(path)}.corrupt-${mark}`;
 }
 
 export function listNames(folder: string): string[] {

@@ -7,7 +7,7 @@ export function sha256(content: string | Uint8Array): string {
 }
 
 /** Stands for the text in a file name. */
-export function shortHash(text: string): string {
+export function shortHash(text: string | Uint8Array): string {
   return sha256(text).slice(0, 16);
 }
 

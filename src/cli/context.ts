@@ -3,10 +3,11 @@
 import { type Config, loadConfig } from '../accounts/config.ts';
 import { Archive } from '../archive/archive.ts';
 import { INDEX } from '../archive/layout.ts';
-import { AppError, describeError, EXIT, exitCodeOf, InterruptedError } from '../base/errors.ts';
+import { AppError, describeError, EXIT, exitCodeOf, fitToShow, InterruptedError } from '../base/errors.ts';
 import { jsonLine } from '../base/json.ts';
 import { expandHome, type UserFolders, userFolders } from '../base/user-folders.ts';
 import type { JobResult, OfflineJob } from '../jobs/job.ts';
+import { targetFrom } from '../perplexity/target.ts';
 import type { CommonFlags } from './flags.ts';
 import { LogFile, logFileName } from './log-file.ts';
 import { Progress } from './progress.ts';
@@ -49,15 +50,18 @@ export class Context {
   }
 
   get archive(): Archive {
-    this.#archive ??= new Archive(
-      expandHome(this.flags.out ?? this.config.archiveRoot ?? 'web_archive'),
-      this.folders.state,
-    );
+    if (this.#archive) return this.#archive;
+    const { out, startAnew } = this.flags;
+    const configured = out === undefined ? this.config.archiveRoot : undefined;
+    const root = expandHome(out ?? configured ?? 'web_archive');
+    const expectation = startAnew ? 'none' : configured ? 'there' : 'its drive';
+    this.#archive = new Archive(root, this.folders.state, expectation);
     return this.#archive;
   }
 
   get offlineJob(): OfflineJob {
-    return { archive: this.archive, report: this.progress.report, signal: this.signal };
+    const target = () => targetFrom(process.env);
+    return { archive: this.archive, report: this.progress.report, signal: this.signal, target };
   }
 
   /** Prints a command's result on stdout: `json` with `--json`, else the lines. */
@@ -79,6 +83,11 @@ export class Context {
     if (failures.length > 0) this.#exitCode ||= EXIT.incomplete;
   }
 
+  /** Ends a command that has said why, with this exit code unless a graver one applies. */
+  exitWith(code: number): void {
+    this.#exitCode ||= code;
+  }
+
   /** Runs the command and returns its exit code. */
   async execute(command: () => unknown): Promise<number> {
     for (const [name, number] of Object.entries(SIGNALS)) process.on(name, () => this.#interrupt(number));
@@ -90,7 +99,7 @@ export class Context {
       const error = this.signal.aborted ? this.signal.reason : thrown;
       this.progress.clear();
       if (thrown instanceof Error && !(thrown instanceof AppError))
-        this.progress.say(thrown.stack ?? '', 'DEBUG');
+        this.progress.say(fitToShow(thrown.stack ?? ''), 'DEBUG');
       this.progress.say(`${this.signal.aborted ? '' : 'Error: '}${describeError(error)}`, 'ERROR');
       return exitCodeOf(error);
     } finally {

@@ -11,6 +11,7 @@ export interface CommonFlags {
   cookiesFrom?: string;
   transport: 'auto' | 'cookie' | 'browser' | 'webbridge';
   skipAuthCheck?: boolean;
+  startAnew?: boolean;
   json?: boolean;
   verbose: number;
   /** True or empty without a path. */

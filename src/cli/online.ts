@@ -4,7 +4,7 @@ import { openSession } from '../accounts/session.ts';
 import { UsageError } from '../base/errors.ts';
 import { SECOND } from '../base/time.ts';
 import type { OnlineJob } from '../jobs/job.ts';
-import { ownerNamer } from '../jobs/owners.ts';
+import { checkOwner, ownerNamer } from '../jobs/owners.ts';
 import { Clock } from '../net/clock.ts';
 import { explainProbeFailure } from '../net/errors.ts';
 import { DEFAULT_DELAY, type DelayRange, REQUEST_GAP } from '../net/rules.ts';
@@ -49,6 +49,7 @@ export function withOnlineJob<T>(
     );
   }
   const prepareAndWork = (job: OnlineJob) => {
+    checkOwner(job);
     archive.prepareForWriting({ syncedWithService: !target.simulated });
     return work(job);
   };

@@ -16,6 +16,7 @@ export function createProgram(name: string, description: string): Command {
     .version(`${name} ${manifest.version}`, '--version', 'print the version')
     .option('--account <name>', 'the account (default: default_account, else whoever is signed in)')
     .option('--out <dir>', 'the archive (default: archive_root, else ./web_archive)')
+    .option('--start-anew', 'make a new archive where an earlier one has vanished')
     .option('--config <path>', 'the config file (default: ~/.config/pplx-export/config.toml)')
     .option('--cookies <file>', 'take the login from a cookie file')
     .option('--cookies-from <browser>', "take the login from a browser's cookie store")

@@ -24,11 +24,11 @@ export function spacesJson({ spaces, moves, pages }: SpaceSteps) {
 }
 
 export function spacesLines(steps: SpaceSteps): Line[] {
-  const { saved, refused, contents, kept_edits } = spacesJson(steps);
+  const { saved, refused, moved, contents, kept_edits } = spacesJson(steps);
   return [
     saved.length + refused.length > 0 &&
       `Spaces: ${figures({ saved: saved.length, refused: refused.length })}.`,
-    steps.moves && `Threads that changed space: ${steps.moves.moved.length || 'none'}.`,
+    moved.length > 0 && `Threads that changed space: ${moved.length}.`,
     ...keptEditLines(kept_edits),
     contents !== null && `Contents: ${contents}`,
   ];

@@ -5,7 +5,8 @@ import type { Failure, JobResult } from '../jobs/job.ts';
 import type { SurpriseCount, Tally } from '../jobs/tally.ts';
 import type { Context, Line } from './context.ts';
 
-export const DAMAGE_REMEDY = '`pplx-export verify --repair` queues damaged threads for the next sync.';
+export const DAMAGE_REMEDY =
+  '`pplx-export verify --repair` mends what it can, and the next sync fetches the rest.';
 
 /** Prints a result with its failures, and ends the command accordingly. */
 export function finish(
@@ -66,6 +67,10 @@ export function remainingLine(remaining: number, noun: string): Line {
 
 export function keptEditLines(keptEdits: string[]): string[] {
   return keptEdits.map((path) => `Your hand edit is kept as ${path}`);
+}
+
+export function conflictCopyLine(path: string): string {
+  return `Note: ${oneLine(path, Infinity)} is a synced drive's conflict copy, and is passed over. You can delete it.`;
 }
 
 export function filesLine({ files, filesLost }: Tally): string {

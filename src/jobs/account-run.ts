@@ -1,16 +1,22 @@
 /** One `batch` or `sync` for an account at a time, and a note for `status` of how it went. */
 import type { Archive } from '../archive/archive.ts';
 import { listedAccounts } from '../archive/library.ts';
-import { type LastRun, updateSyncRecord } from '../archive/sync-record.ts';
-import { describeError } from '../base/errors.ts';
+import { type LastRun, lastFinishedAt, readSyncRecord, updateSyncRecord } from '../archive/sync-record.ts';
+import { AppError, describeError, needsSignIn } from '../base/errors.ts';
 import { count } from '../base/text.ts';
 import { formatInstant } from '../base/time.ts';
-import type { JobResult, OnlineJob } from './job.ts';
+import type { BatchResult } from './batch.ts';
+import { gapsAfterRun } from './gaps/find-gaps.ts';
+import type { Gap } from './gaps/gap.ts';
+import type { OnlineJob } from './job.ts';
 
-export async function asAccountRun<Result extends JobResult>(
+/** `gaps` is undefined when the run was interrupted before they could be found. */
+export type WithGaps<Result> = Result & { gaps: Gap[] | undefined };
+
+export async function asAccountRun<Result extends BatchResult>(
   job: OnlineJob,
   run: () => Promise<Result>,
-): Promise<Result> {
+): Promise<WithGaps<Result>> {
   const { archive } = job;
   const account = job.session.account.key;
   archive.claimBatch(account);
@@ -18,9 +24,12 @@ export async function asAccountRun<Result extends JobResult>(
   try {
     const result = await run();
     const { failures, stoppedBy } = result;
-    const problem = stoppedBy ?? (failures.length > 0 && count(failures.length, 'failure'));
-    await (problem ? noteFailure(archive, account, problem) : note(archive, account, { result: 'ok' }));
-    return result;
+    if (stoppedBy) await noteFailure(archive, account, stoppedBy);
+    else if (failures.length === 0) await note(archive, account, { result: 'ok' });
+    else await note(archive, account, { result: 'failed', error: count(failures.length, 'failure') });
+    if (job.signal.aborted || (stoppedBy && !(stoppedBy instanceof AppError)))
+      return { ...result, gaps: undefined };
+    return { ...result, gaps: await gapsAfterRun(job, result.listing.library, result.settled) };
   } catch (error) {
     await noteFailure(archive, account, error);
     throw error;
@@ -37,14 +46,32 @@ export async function noteFailedStart(
   if (account && others.length === 0) await noteFailure(archive, account, error);
 }
 
+/** The user has signed in again, so the last run's failure no longer waits for them. */
+export async function noteSignIn(archive: Archive, account: string): Promise<void> {
+  if (!readSyncRecord(archive, account).last_run?.needs_user) return;
+  await updateSyncRecord(archive, account, ({ last_run }) => ({
+    ...(last_run && { last_run: { ...last_run, needs_user: undefined } }),
+  }));
+}
+
 async function noteFailure(archive: Archive, account: string, error: unknown): Promise<void> {
   try {
-    await note(archive, account, { result: 'failed', error: describeError(error) });
+    await note(archive, account, {
+      result: 'failed',
+      error: describeError(error),
+      stopped: true,
+      needs_user: needsSignIn(error) || undefined,
+    });
   } catch {
     // A full disk also fails the note about it. The record then still says `running`, which reads as failed.
   }
 }
 
 function note(archive: Archive, account: string, run: Omit<LastRun, 'at'>): Promise<unknown> {
-  return updateSyncRecord(archive, account, () => ({ last_run: { at: formatInstant(Date.now()), ...run } }));
+  const at = formatInstant(Date.now());
+  const hasFinished = run.result !== 'running' && !run.stopped;
+  return updateSyncRecord(archive, account, (record) => ({
+    last_run: { at, ...run },
+    last_finished_at: hasFinished ? at : lastFinishedAt(record),
+  }));
 }

@@ -1,45 +1,68 @@
 /** Fetches one thread and archives it: the step that `batch`, `export` and `ask` share. */
-
 import type { Arrival } from '../archive/arrival.ts';
-import type { Written } from '../archive/locked-thread.ts';
+import { type FileEffort, FileSaver } from '../archive/file-saver.ts';
+import type { FileFetcher, Written } from '../archive/locked-thread.ts';
 import type { ThreadWriter } from '../archive/thread-writer.ts';
-import { GoneError, RequestError } from '../net/errors.ts';
-import { needsBlocks, parseThread } from '../thread/parse.ts';
-import type { RawThread } from '../thread/raw.ts';
+import type { Downloader } from '../net/downloader.ts';
+import { DownloadError, GoneError } from '../net/errors.ts';
 import type { OnlineJob } from './job.ts';
-import { fetchReply } from './thread-visit.ts';
+import { type FetchedThread, visitThread } from './thread-visit.ts';
 
 export interface ThreadOrder extends Pick<Arrival, 'uuid' | 'row' | 'staleRow'> {
-  /** Also try the files that keep failing and are not due yet. */
-  insist?: boolean | undefined;
+  effort: FileEffort;
 }
 
 /** Throws a `GoneError`, after recording it, when the service no longer has the thread. */
 export async function archiveThread(
   job: OnlineJob,
   writer: ThreadWriter,
-  order: ThreadOrder,
+  { effort, ...order }: ThreadOrder,
 ): Promise<Written> {
   const { service, downloader, account } = job.session;
-  const { insist, ...known } = order;
+  const { uuid } = order;
   const row = order.row ?? order.staleRow;
-  const visit = service.client.pacer.newVisit();
-  const raw: RawThread = {};
-  const arrival: Arrival = { ...known, raw, via: account.key, asOf: Date.now() };
+  const known = { ...order, via: account.key, asOf: Date.now() };
+  const fetchFiles = fileFetcher(downloader, effort);
+  // Half a thread is better than none, but takes the place of no whole one.
+  const onHalf = (half: FetchedThread) =>
+    writer.exclusively(uuid, async (thread) => {
+      if (!thread.read()) await thread.store({ ...known, ...half, lacksBlocks: true }, fetchFiles);
+    });
   try {
-    raw.plain = await fetchReply(service, order.uuid, 'plain', visit, order.row?.query_count);
-    if (needsBlocks(parseThread(raw, { listedMode: row?.mode ?? undefined }))) {
-      raw.blocks = await fetchReply(service, order.uuid, 'blocks', visit);
-    }
+    const hints = { listedMode: row?.mode ?? undefined };
+    const fetched = await visitThread(service, uuid, { hints, turnsListed: order.row?.query_count, onHalf });
+    return await writer.store({ ...known, ...fetched }, fetchFiles);
   } catch (error) {
-    // Half a thread is better than none, but never takes the place of a whole one.
-    if (raw.plain && error instanceof RequestError) {
-      await writer.exclusively(order.uuid, async (thread) => {
-        if (!thread.read()) await thread.store({ ...arrival, lacksBlocks: true }, { downloader });
-      });
-    }
-    if (error instanceof GoneError) await writer.markGone(order.uuid, error.reason, row);
+    if (!(error instanceof GoneError)) throw error;
+    await writer.markGone(uuid, error.reason, row, row && account.key);
+    await tryStoredLinks(writer, uuid, fetchFiles);
     throw error;
   }
-  return writer.store(arrival, { downloader, insist });
+}
+
+/** A link can outlive its thread, and this is its last chance. */
+function tryStoredLinks(writer: ThreadWriter, uuid: string, fetchFiles: FileFetcher): Promise<void> {
+  return writer.exclusively(uuid, async (thread) => {
+    const stored = thread.read();
+    if (stored && new FileSaver(stored.files).wanted(stored.thread.files, 'failing').length > 0)
+      await thread.revise((current, saver) => fetchFiles(current.thread.files, saver));
+  });
+}
+
+function fileFetcher(downloader: Downloader, effort: FileEffort): FileFetcher {
+  return async (files, saver) => {
+    const download = downloader.series();
+    for (const file of saver.wanted(files, effort)) {
+      if (downloader.passesOver(file.content.url)) continue;
+      try {
+        const staged = await download(file.content.url, (body, { contentType }) =>
+          saver.stage(body, contentType),
+        );
+        await saver.acceptDownload(file, staged);
+      } catch (error) {
+        if (!(error instanceof DownloadError)) throw error;
+        saver.recordProblem(file, error);
+      }
+    }
+  };
 }

@@ -8,7 +8,6 @@ import { checkQuestion, prepareQuery, type Question } from './asking/query.ts';
 import { type AskResult, resultOf } from './asking/result.ts';
 import { streamAnswer } from './asking/stream.ts';
 import type { OnlineJob } from './job.ts';
-import { checkOwner } from './owners.ts';
 import { explainFailure, explainThreadError, mayHaveArrived } from './request-failures.ts';
 
 export interface WaitOptions extends Omit<LaterSteps, 'botSpace'> {
@@ -29,7 +28,6 @@ export async function askQuestion(
 ): Promise<AskResult> {
   const { config, continues } = request;
   checkQuestion(request);
-  if (request.export !== false) checkOwner(job);
   const inquiry = new Inquiry(job, request.timeout, onUpdate);
   const query = await prepareQuery(inquiry, request, config).catch((error) => {
     throw explainFailure(error, 'The question was not sent');
@@ -57,7 +55,6 @@ export async function awaitAnswer(
   options: WaitOptions,
   onUpdate: UpdateListener,
 ): Promise<AskResult> {
-  if (options.export !== false) checkOwner(job);
   const inquiry = new Inquiry(job, options.timeout, onUpdate);
   inquiry.wantsLast = true;
   inquiry.earlierTurns = turnsBeforeFollowUp(job, uuid);

@@ -1,20 +1,24 @@
-/** Brings the archive up to date with one account: list, plan, fetch what changed. */
+/** Brings the archive up to date with one account: list, mend, plan, fetch what changed. */
 import type { Catalog } from '../archive/catalog.ts';
 import { actionFor, needsFetch } from '../archive/freshness.ts';
 import { ThreadWriter } from '../archive/thread-writer.ts';
+import { describeError, errorCode } from '../base/errors.ts';
 import { firstCharacters, oneLine } from '../base/text.ts';
 import { formatInstant } from '../base/time.ts';
-import { GoneError, ItemRefusedError, RefusedError, type RequestError } from '../net/errors.ts';
+import { GoneError, ItemRefusedError, RefusedError } from '../net/errors.ts';
 import { BLOCKS_GAP } from '../net/rules.ts';
-import { archiveThread } from './archive-thread.ts';
+import { archiveThread, type ThreadOrder } from './archive-thread.ts';
+import { readSettled, type Settled } from './gaps/settled.ts';
+import { type Survey, surveyArchive, wantedAt } from './gaps/survey.ts';
 import { inform, type JobResult, type OnlineJob, openCatalog, warn } from './job.ts';
-import { meanThreadPause, runPaced } from './paced-loop.ts';
+import { ItemError, type ItemFailure, meanThreadPause, runPaced } from './paced-loop.ts';
 import { isSpace, type PlannedThread, type PlanOptions, planBatch } from './plan.ts';
 import { type RefreshedLibrary, refreshLibrary } from './refresh-library.ts';
-import { noteIfSettled, settledThreads } from './settled.ts';
 import { Tally } from './tally.ts';
 
 const ERROR_LENGTH = 300;
+/** Inside one thread's folder, these say nothing about the rest of the disk. */
+const FOLDER_FAULTS = ['EISDIR', 'ENOTDIR', 'EEXIST', 'EACCES', 'EPERM', 'EIO', 'ENAMETOOLONG'];
 
 export interface BatchResult extends JobResult {
   tally: Tally;
@@ -23,53 +27,59 @@ export interface BatchResult extends JobResult {
   /** Threads that still need fetching: beyond the limit, or not reached. */
   remaining: number;
   listing: RefreshedLibrary;
+  /** Set when it was known without looking that there is nothing to do. */
+  settled: Settled | undefined;
   /** Read only if it is asked for. */
   catalog(): Catalog;
 }
 
+/** With `listAll` the whole account is listed, and with `thorough` every folder is read. */
 export async function runBatch(
   job: OnlineJob,
   options: PlanOptions,
-  { listAll = options.full } = {},
+  { listAll = options.full, thorough = options.full } = {},
 ): Promise<BatchResult> {
-  const account = job.session.account.key;
   const listing = await refreshLibrary(job, { full: listAll });
-  const { full, force, mode, space, since } = options;
-  const isPlain = !(full || force || mode || space || since !== undefined);
-  const unchanged = isPlain ? settledThreads(job.archive, account) : undefined;
-  if (unchanged !== undefined) {
-    const tally = Object.assign(new Tally(), { unchanged });
-    return { tally, failures: [], resting: 0, remaining: 0, listing, catalog: () => openCatalog(job) };
-  }
-
-  const result = await fetchChanges(job, listing, options);
-  const { failures, stoppedBy, resting, remaining } = result;
-  if (isPlain && !stoppedBy && failures.length + resting + remaining === 0) noteIfSettled(job, account);
-  return result;
+  const { force, mode, space, since } = options;
+  const isPlain = !(thorough || force || mode || space || since !== undefined);
+  const settled = isPlain ? readSettled(job.archive, job.session.account.key) : undefined;
+  if (!settled) return fetchChanges(job, listing, options, Boolean(thorough));
+  const tally = Object.assign(new Tally(), { unchanged: settled.threads });
+  return { tally, failures: [], resting: 0, remaining: 0, listing, settled, catalog: () => openCatalog(job) };
 }
 
 async function fetchChanges(
   job: OnlineJob,
   listing: RefreshedLibrary,
   options: PlanOptions,
+  thorough: boolean,
 ): Promise<BatchResult> {
-  const { account, threads: rows } = listing.library;
+  const { library } = listing;
   const { space } = options;
-  if (space && !rows.some((row) => isSpace(row.space, space)))
+  if (space && !library.threads.some((row) => isSpace(row.space, space)))
     warn(job, `No listed thread is in a space called "${space}".`);
 
-  const catalog = openCatalog(job, { thorough: options.full });
+  const catalog = openCatalog(job, { thorough });
   const writer = new ThreadWriter(catalog, job);
-  const plan = planBatch(account, rows, catalog.states, options);
   const tally = new Tally();
+  const survey = await surveyAndMend(job, writer, tally, thorough);
+  const plan = planBatch(library, survey, options);
 
   const loop = await runPaced<PlannedThread>(job, {
     items: plan.work,
     noun: 'thread',
     describe: ({ row }) => ({ id: row.entryUUID, title: row.title || row.entryUUID }),
     pauses: ({ mode }) => meanThreadPause(job) + (mode === 'search' ? 0 : BLOCKS_GAP),
-    run: (thread) => fetchPlanned(job, writer, thread, options, tally),
-    onFailure: (thread, error) => recordFailure(catalog, thread, error),
+    run: async ({ row, listed }) => {
+      const uuid = row.entryUUID;
+      // The plan may be hours old, and another command may have fetched the thread since.
+      const action = actionFor(row, catalog.recheck(uuid), Date.now(), options, () => wantedAt(survey, uuid));
+      const effort = options.force ? 'all' : options.full ? 'failing' : 'due';
+      if (needsFetch(action))
+        await fetchAndCount(job, writer, { uuid, [listed ? 'row' : 'staleRow']: row, effort }, tally);
+      else tally.unchanged++;
+    },
+    onFailure: (thread, error, counts) => recordFailure(catalog, thread, error, counts),
     checkpoint: (final) => catalog.checkpoint(final),
   });
 
@@ -82,48 +92,61 @@ async function fetchChanges(
     resting: skipped('resting'),
     remaining: loop.remaining + plan.deferred,
     listing,
+    settled: undefined,
     catalog: () => catalog,
   };
 }
 
-async function fetchPlanned(
+/** Mending comes first, so that nothing is fetched which the folders can give. */
+async function surveyAndMend(
   job: OnlineJob,
   writer: ThreadWriter,
-  planned: PlannedThread,
-  options: PlanOptions,
   tally: Tally,
-) {
-  const { row, listed } = planned;
-  const uuid = row.entryUUID;
-  // The plan may be hours old, and another command may have fetched the thread since.
-  if (!needsFetch(actionFor(row, writer.catalog.recheck(uuid), Date.now(), options))) {
-    tally.unchanged++;
-    return;
-  }
+  thorough: boolean,
+): Promise<Survey> {
+  const survey = await surveyArchive(job, writer.catalog, { thorough });
+  const { mendFolders } = await import('./verify/mend.ts');
+  return (await mendFolders(job, writer, survey, tally)) ? surveyArchive(job, writer.catalog) : survey;
+}
+
+export async function fetchAndCount(
+  job: OnlineJob,
+  writer: ThreadWriter,
+  order: ThreadOrder,
+  tally: Tally,
+): Promise<void> {
+  const { uuid, row = order.staleRow } = order;
   try {
-    tally.add(
-      job,
-      await archiveThread(job, writer, {
-        uuid,
-        row: listed ? row : undefined,
-        insist: options.full || options.force,
-      }),
-    );
+    tally.add(job, await archiveThread(job, writer, order));
   } catch (error) {
+    if (isOwnFault(error, writer.catalog.folderOf(uuid))) throw new ItemError(describeError(error));
     if (!(error instanceof GoneError)) throw error;
     tally[error.reason]++;
-    inform(job, `Perplexity no longer has "${oneLine(row.title ?? uuid)}" (${error.reason}).`);
+    inform(job, `Perplexity no longer has "${oneLine(row?.title ?? uuid)}" (${error.reason}).`);
   }
 }
 
-function recordFailure(catalog: Catalog, { row, state }: PlannedThread, error: RequestError): void {
+/** Whether the error comes of this thread's content or its folder, so that the other threads will not meet it. */
+function isOwnFault(error: unknown, folder: string | undefined): boolean {
+  if (error instanceof RangeError || error instanceof TypeError) return true;
+  const path = error instanceof Error && 'path' in error ? String(error.path) : '';
+  return folder !== undefined && path.startsWith(folder) && FOLDER_FAULTS.includes(errorCode(error) ?? '');
+}
+
+function recordFailure(
+  catalog: Catalog,
+  { row, state }: PlannedThread,
+  error: ItemFailure,
+  counts: boolean,
+): void {
   // A dead login says nothing about the thread.
   if (error instanceof RefusedError && !(error instanceof ItemRefusedError)) return;
   // E5 counts runs, and after an outage one run tries a thread twice: so count on from the plan's state.
-  const failures = (state?.failures ?? 0) + 1;
+  const failures = (state?.failures ?? 0) + Number(counts);
+  const failedAt = counts ? undefined : state?.failed_at;
   const verdict = {
     error: firstCharacters(error.message, ERROR_LENGTH),
-    failed_at: formatInstant(Date.now()),
+    failed_at: failedAt ?? formatInstant(Date.now()),
     failures,
   };
   catalog.setVerdict(row.entryUUID, { status: 'error', ...verdict }, row);

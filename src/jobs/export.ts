@@ -3,14 +3,16 @@ import type { Written } from '../archive/locked-thread.ts';
 import { ThreadWriter } from '../archive/thread-writer.ts';
 import { archiveThread } from './archive-thread.ts';
 import { type OnlineJob, openCatalog } from './job.ts';
-import { checkOwner } from './owners.ts';
 
 /** Archives one thread, whatever the state says about it. The reply alone decides whether anything changes. */
 export async function exportThread(job: OnlineJob, uuid: string): Promise<Written> {
-  checkOwner(job);
   const catalog = openCatalog(job);
   const library = readIntactLibrary(job.archive, job.session.account.key);
-  const order = { uuid, staleRow: library?.threads.find((row) => row.entryUUID === uuid), insist: true };
+  const order = {
+    uuid,
+    staleRow: library?.threads.find((row) => row.entryUUID === uuid),
+    effort: 'all' as const,
+  };
   try {
     return await archiveThread(job, new ThreadWriter(catalog, job), order);
   } finally {

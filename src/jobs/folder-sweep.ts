@@ -1,8 +1,6 @@
 /** Offline work on every thread folder: under the threads' locks, and on every core when that pays. */
-import { existsSync } from 'node:fs';
 import { type Archive, lockGroup } from '../archive/archive.ts';
-import { listThreadFolders, uuidPrefixOf } from '../archive/folders.ts';
-import { RAW_FILES, THREAD_JSON } from '../archive/layout.ts';
+import { uuidPrefixOf } from '../archive/folders.ts';
 import { readThreadRecord } from '../archive/thread-record.ts';
 import { inChunks, WORTH_WORKERS, type WorkerName, WorkerPool } from '../base/worker-pool.ts';
 import { breathe, type OfflineJob } from './job.ts';
@@ -27,13 +25,15 @@ export interface Sweep<Options, Outcome> {
   work(task: FolderTask & Options): Outcome[] | Promise<Outcome[]>;
   /** The worker that serves `work`. */
   worker: WorkerName;
+  /** It takes no lock, so it never waits for a thread that is being written. */
+  readOnly?: boolean;
   /** Called in no particular order. */
   onOutcome(outcome: Outcome): void;
 }
 
 export async function sweepFolders<Options, Outcome>(
   { archive, report, signal }: OfflineJob,
-  { label, folders, options, work, worker, onOutcome }: Sweep<Options, Outcome>,
+  { label, folders, options, work, worker, readOnly, onOutcome }: Sweep<Options, Outcome>,
 ): Promise<void> {
   let done = 0;
   const collect = (outcomes: Outcome[]) => {
@@ -49,10 +49,13 @@ export async function sweepFolders<Options, Outcome>(
   const sweep = async (share: string[]) => {
     const tasks = inShrinkingChunks(share).map((some) => ({ ...common, folders: some }));
     if (pool) return pool.run(tasks, collect);
-    for (const task of tasks) collect(await work(task));
-    await breathe(signal);
+    for (const task of tasks) {
+      collect(await work(task));
+      await breathe(signal);
+    }
   };
   try {
+    if (readOnly) return await sweep(folders);
     for (const [group, members] of byLockGroup(archive, folders)) {
       for (const share of inChunks(members, FOLDERS_PER_LOCK))
         await archive.withThreadLock(group, () => sweep(share), signal);
@@ -60,15 +63,6 @@ export async function sweepFolders<Options, Outcome>(
   } finally {
     await pool?.close();
   }
-}
-
-/** In path order, without what people keep beside the threads. */
-export function threadFolders(archive: Archive): string[] {
-  const holdsThread = (folder: string) =>
-    [THREAD_JSON, RAW_FILES.plain].some((name) => existsSync(archive.path(folder, name)));
-  return listThreadFolders(archive)
-    .filter((folder) => uuidPrefixOf(folder) || holdsThread(folder))
-    .sort();
 }
 
 function inShrinkingChunks(folders: string[]): string[][] {

@@ -1,6 +1,6 @@
 /** Adds threads that other exporters saved as raw JSON. Offline. */
 import type { LockedThread, Written } from '../archive/locked-thread.ts';
-import { keepAsVersion, readRaw } from '../archive/raw-files.ts';
+import { readRaw } from '../archive/raw-files.ts';
 import { ThreadWriter } from '../archive/thread-writer.ts';
 import type { Thread } from '../thread/model.ts';
 import { parseThread } from '../thread/parse.ts';
@@ -72,22 +72,22 @@ function threadsIn(
 /** Undefined when the archive already has everything that this copy holds. */
 async function mergeCopy(locked: LockedThread, raw: RawThread, thread: Thread): Promise<Written | undefined> {
   const stored = locked.read();
-  const store = (copy: RawThread, { updatedAt = 0 }: Thread) =>
-    locked.store({ uuid: thread.uuid, raw: copy, asOf: updatedAt });
+  const store = (copy: RawThread, parsed: Thread) =>
+    locked.store({ uuid: thread.uuid, raw: copy, thread: parsed, asOf: parsed.updatedAt ?? 0 });
   if (!stored) return store(raw, thread);
 
   const storedRaw = readRaw(stored.folder);
-  const tellsMore = () => findSuperseded(stored.thread, [thread]).length > 0;
+  const tellsMore = () => findSuperseded(stored.current, [thread]).length > 0;
   const pair = pairReplies(storedRaw, raw);
   if (pair && stored.thread.turns.length === thread.turns.length && !tellsMore())
     return store(pair, parseThread(pair));
   if (shouldReplace(measure(raw, thread), measure(storedRaw, stored.thread), tellsMore))
     return store(raw, thread);
-  if (stored.record.pending === 'writing' && !stored.record.export_via)
-    return store(storedRaw, stored.thread);
+  if (stored.record.pending === 'writing' && stored.record.origin === 'import')
+    return store(storedRaw, stored.current);
   // A lesser copy can still be the only one of an answer that has since been rewritten.
   if (!tellsMore()) return undefined;
-  const written = await locked.revise(() => keepAsVersion(stored.folder, raw));
+  const written = await locked.revise((current) => locked.keepIfItSaysMore(current, raw, thread));
   return written.change === 'unchanged' ? undefined : written;
 }
 

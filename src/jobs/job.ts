@@ -4,6 +4,7 @@ import type { Archive } from '../archive/archive.ts';
 import { Catalog } from '../archive/catalog.ts';
 import type { Clock } from '../net/clock.ts';
 import type { NetEvent } from '../net/events.ts';
+import type { Target } from '../perplexity/target.ts';
 
 export type JobEvent =
   | NetEvent
@@ -20,6 +21,8 @@ export interface OfflineJob {
   report: (event: JobEvent) => void;
   /** Aborted, with an `InterruptedError`, when the user interrupts. */
   signal: AbortSignal;
+  /** Whom requests go to. */
+  target: () => Target;
 }
 
 export interface OnlineJob extends OfflineJob {

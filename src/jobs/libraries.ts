@@ -24,12 +24,16 @@ export function accountFinder(
   const authorFolder = (uuid: string) => states.get(uuid)?.copy?.folder.split('/', 1)[0];
   const byThread = new Map<string, string>();
   const byAuthor = new Map<string | undefined, string>();
-  for (const { account, threads } of libraries) {
-    for (const { entryUUID } of threads) {
+  for (const { account, threads, departed = [] } of libraries) {
+    for (const { entryUUID } of [...departed, ...threads]) {
       byThread.set(entryUUID, account);
       byAuthor.set(authorFolder(entryUUID), account);
     }
   }
   byAuthor.delete(undefined);
-  return (uuid) => states.get(uuid)?.copy?.via ?? byThread.get(uuid) ?? byAuthor.get(authorFolder(uuid));
+  return (uuid) =>
+    states.get(uuid)?.copy?.via ??
+    states.get(uuid)?.account ??
+    byThread.get(uuid) ??
+    byAuthor.get(authorFolder(uuid));
 }

@@ -1,12 +1,13 @@
 /** The one loop of every paced job: go on after a failed item, stop for a dead login or an outage. */
 
 import { favourSmallHeap } from '../base/engine.ts';
-import { graverError, SignInError, TryLaterError } from '../base/errors.ts';
+import { AppError, graverError, SignInError, TryLaterError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 import { SECOND } from '../base/time.ts';
 import {
   explainProbeFailure,
   ItemRefusedError,
+  PortalError,
   RefusedError,
   RequestError,
   TransientError,
@@ -15,7 +16,13 @@ import { type Failure, type JobResult, type OnlineJob, warn } from './job.ts';
 
 /** A2, B5 */
 const STRIKES = 3;
+const SERVER_FAULT = 500;
 const ASSUMED_REPLY_TIME = 0.5 * SECOND;
+
+/** Something went wrong with one item on this machine, which is no reason to leave the others undone. */
+export class ItemError extends AppError {}
+
+export type ItemFailure = RequestError | ItemError;
 
 export interface PacedWork<Item> {
   items: Item[];
@@ -24,9 +31,10 @@ export interface PacedWork<Item> {
   describe(item: Item): { id: string; title: string };
   /** The pauses that the item is expected to need, for the estimate. */
   pauses(item: Item): number;
-  /** A `RequestError` fails the item; any other error ends the job. */
+  /** A `RequestError` or an `ItemError` fails the item; any other error ends the job. */
   run(item: Item): Promise<unknown>;
-  onFailure?(item: Item, error: RequestError): void;
+  /** `counts` is false when the failure may say nothing about the item, as in an outage. */
+  onFailure?(item: Item, error: ItemFailure, counts: boolean): unknown;
   /** Called after each item, and with `final` once at the end, however the job ends. */
   checkpoint?(final: boolean): unknown;
 }
@@ -41,7 +49,7 @@ export async function runPaced<Item>(job: OnlineJob, work: PacedWork<Item>): Pro
   const failures = new Map<Item, Failure>();
   const estimate = new Estimate(job, work);
   const refusals = new RefusalWatch(job);
-  const outage = new OutageWatch<Item>(job);
+  const outage = new OutageWatch<Item>(job, work);
   let position = 0;
   let stoppedBy: unknown;
 
@@ -67,12 +75,13 @@ export async function runPaced<Item>(job: OnlineJob, work: PacedWork<Item>): Pro
       if (error) {
         failures.set(item, { id, title, reason: error.message });
         warn(job, `Failed: ${oneLine(title)} (${id}): ${error.message}`);
-        work.onFailure?.(item, error);
       }
+      const isDown = await outage.note(item, error);
       await work.checkpoint?.(false);
       await refusals.note(error);
-      queue.push(...(await outage.note(item, error)));
+      if (isDown) queue.push(...(await outage.waitOut()));
     }
+    await outage.settle();
     refusals.finish();
   } catch (error) {
     stoppedBy = error;
@@ -91,12 +100,12 @@ export function meanThreadPause({ session }: OnlineJob): number {
   return (min + max) / 2;
 }
 
-async function attempt(run: () => Promise<unknown>): Promise<RequestError | undefined> {
+async function attempt(run: () => Promise<unknown>): Promise<ItemFailure | undefined> {
   try {
     await run();
     return undefined;
   } catch (error) {
-    if (error instanceof RequestError) return error;
+    if (error instanceof RequestError || error instanceof ItemError) return error;
     throw error;
   }
 }
@@ -131,7 +140,7 @@ class RefusalWatch {
     this.#otherReplies = job.session.service.client.repliesNotRefused;
   }
 
-  async note(error: RequestError | undefined): Promise<void> {
+  async note(error: ItemFailure | undefined): Promise<void> {
     const { session } = this.#job;
     const { client } = session.service;
     if (client.repliesNotRefused !== this.#otherReplies) {
@@ -162,43 +171,61 @@ class RefusalWatch {
   }
 }
 
-/** Rule B5. */
+/** Three items in a row that cannot be reached mean that the service or the network is down (B5). */
 class OutageWatch<Item> {
   readonly #job: OnlineJob;
+  readonly #work: PacedWork<Item>;
   readonly #triedAgain = new Set<Item>();
-  #inARow: Item[] = [];
+  /** Failures that are held back until it shows whether they are the start of an outage. */
+  #inARow: { item: Item; error: RequestError }[] = [];
+  #lostToOutage: { item: Item; error: RequestError }[] = [];
 
-  constructor(job: OnlineJob) {
+  constructor(job: OnlineJob, work: PacedWork<Item>) {
     this.#job = job;
+    this.#work = work;
   }
 
-  /** Returns the items that an outage cost, once it is over. Each gets one more chance. */
-  async note(item: Item, error: RequestError | undefined): Promise<Item[]> {
-    this.#inARow = error instanceof TransientError ? [...this.#inARow, item] : [];
-    if (!error || this.#inARow.length < STRIKES) return [];
+  /** Passes each failure on to the work, and returns whether this one shows an outage. */
+  async note(item: Item, error: ItemFailure | undefined): Promise<boolean> {
+    if (!(error instanceof TransientError || error instanceof PortalError)) {
+      await this.settle();
+      if (error) await this.#work.onFailure?.(item, error, true);
+      return false;
+    }
+    this.#inARow.push({ item, error });
+    if (this.#inARow.length < STRIKES) return false;
+    this.#lostToOutage = this.#inARow.splice(0);
+    for (const lost of this.#lostToOutage) await this.#work.onFailure?.(lost.item, lost.error, false);
+    return true;
+  }
+
+  /** There was no outage. Even so, of these failures only a plain server fault can be about the item itself. */
+  async settle(): Promise<void> {
+    for (const { item, error } of this.#inARow.splice(0))
+      await this.#work.onFailure?.(item, error, error.status === SERVER_FAULT);
+  }
+
+  /** Returns the items that the outage cost, once it is over. Each gets one more chance. */
+  async waitOut(): Promise<Item[]> {
+    const cause = this.#lostToOutage.at(-1)?.error;
     if (!this.#job.keepGoing) {
       throw new TryLaterError(
-        `Perplexity or the network seems to be down (${error.message}). Progress is saved; run again later.`,
+        `Perplexity or the network seems to be down (${cause?.message}). Progress is saved; run again later.`,
       );
     }
     warn(
       this.#job,
       'Perplexity or the network seems to be down. Waiting for it to come back; Ctrl-C stops safely.',
     );
-    await this.#awaitService(error);
-    const again = this.#inARow.filter((lost) => !this.#triedAgain.has(lost));
-    for (const lost of again) this.#triedAgain.add(lost);
-    this.#inARow = [];
+    await this.#awaitService(cause);
+    const again = this.#lostToOutage.map(({ item }) => item).filter((item) => !this.#triedAgain.has(item));
+    for (const item of again) this.#triedAgain.add(item);
     return again;
   }
 
-  async #awaitService(cause: RequestError): Promise<void> {
+  async #awaitService(cause: ItemFailure | undefined): Promise<void> {
     const { session } = this.#job;
-    for (
-      let error: RequestError | undefined = cause;
-      error;
-      error = await attempt(() => session.checkLogin())
-    ) {
+    for (let error = cause; error; error = await attempt(() => session.checkLogin())) {
       await session.service.client.pacer.backOffFully(error.message);
     }
   }

@@ -1,8 +1,9 @@
 /** Which threads a batch fetches, and in which order. Offline, so `status` can show the same plan. */
-import { type Action, actionFor, type Insistence, needsFetch } from '../archive/freshness.ts';
-import { type LibraryRow, modeOfRow, rowTime } from '../archive/library.ts';
+import { type Action, actionFor, type Insistence, isCurrent, needsFetch } from '../archive/freshness.ts';
+import { type Library, type LibraryRow, modeOfRow, rowTime } from '../archive/library.ts';
 import type { ThreadState } from '../archive/thread-state.ts';
 import type { Mode, Space } from '../thread/model.ts';
+import { type Survey, wantedAt } from './gaps/survey.ts';
 
 export interface PlanOptions extends Insistence {
   mode?: Mode | undefined;
@@ -16,47 +17,49 @@ export interface PlanOptions extends Insistence {
 
 export interface PlannedThread {
   row: LibraryRow;
-  /** False for a pending thread that the library does not hold. */
+  /** False for a thread of the account that its library does not hold. */
   listed: boolean;
   mode: Mode;
   action: Action;
   state: ThreadState | undefined;
 }
 
-type States = ReadonlyMap<string, ThreadState>;
-
-/** Every row with what a batch would do about it, in the library's order. */
-export function assessRows(rows: LibraryRow[], states: States, insistence: Insistence = {}): PlannedThread[] {
+/** Every thread of an account with what a batch would do about it: the library's rows in their order, then the rest. */
+export function assessAccount(
+  library: Library,
+  survey: Survey,
+  insistence: Insistence = {},
+): PlannedThread[] {
   const now = Date.now();
-  return rows.map((row) => {
+  const { states } = survey.catalog;
+  const wanted = (uuid: string) => wantedAt(survey, uuid);
+  const assess = (row: LibraryRow, listed: boolean): PlannedThread => {
     const state = states.get(row.entryUUID);
-    const action = actionFor(row, state, now, insistence);
-    return { row, listed: true, mode: state?.copy?.mode ?? modeOfRow(row), action, state };
-  });
+    const action = actionFor(row, state, now, listed ? insistence : { full: insistence.full }, wanted);
+    return { row, listed, mode: state?.copy?.mode ?? modeOfRow(row), action, state };
+  };
+  const listed = library.threads.map((row) => assess(row, true));
+  return listed.concat(unlistedRows(library, states, listed).map((row) => assess(row, false)));
 }
 
 export interface Plan {
   work: PlannedThread[];
-  /** Matching threads that need no request. */
+  /** Matching threads of the library that need no request. */
   skipped: PlannedThread[];
   /** Threads that need fetching but are beyond the limit. */
   deferred: number;
 }
 
-export function planBatch(account: string, rows: LibraryRow[], states: States, options: PlanOptions): Plan {
-  const candidates = [
-    ...assessRows(rows, states, options),
-    ...unlistedPending(account, rows, states, options),
-  ];
-  const matching = candidates.filter((thread) => matches(thread, options));
+export function planBatch(library: Library, survey: Survey, options: PlanOptions): Plan {
+  const matching = assessAccount(library, survey, options).filter((thread) => matches(thread, options));
   const due = matching.filter(({ action }) => needsFetch(action));
   if (options.oldestFirst) due.reverse();
   const work = due
-    .sort((left, right) => lateness(left) - lateness(right))
+    .sort((left, right) => priority(left, survey) - priority(right, survey))
     .slice(0, options.limit || undefined);
   return {
     work,
-    skipped: matching.filter(({ action }) => !needsFetch(action)),
+    skipped: matching.filter(({ action, listed }) => listed && !needsFetch(action)),
     deferred: due.length - work.length,
   };
 }
@@ -66,10 +69,14 @@ export function isSpace(space: Space | null | undefined, name: string): boolean 
   return [space?.slug, space?.uuid, space?.title].some((known) => known?.toLowerCase() === wanted);
 }
 
-/** A3: what an earlier run could not finish goes last, so it never uses up a limit that new threads need. */
-function lateness({ state }: PlannedThread): number {
+/**
+ * New and changed threads go first, then those that only lack something, then those that failed before (A3).
+ * So what never gets better cannot use up a limit that new threads need.
+ */
+function priority({ row, state }: PlannedThread, survey: Survey): number {
   if (state?.status === 'error') return 2;
-  return Number(state?.copy?.pending === 'answering' || state?.copy?.retry_files_at !== undefined);
+  if (!state?.copy || !isCurrent(state.copy, row, state.lastUpdated)) return 0;
+  return Number(state.copy.pending !== undefined || wantedAt(survey, row.entryUUID) !== undefined);
 }
 
 function matches({ row, mode }: PlannedThread, options: PlanOptions): boolean {
@@ -80,30 +87,29 @@ function matches({ row, mode }: PlannedThread, options: PlanOptions): boolean {
   );
 }
 
-/** A thread whose write was cut short must be finished even if it has left the listing since. */
-function unlistedPending(
-  account: string,
-  rows: LibraryRow[],
-  states: States,
-  { full }: Insistence,
-): PlannedThread[] {
-  const unfinished = [...states].filter(
-    ([, { copy }]) => copy?.via === account && (copy.pending || copy.retry_files_at),
-  );
-  if (unfinished.length === 0) return [];
-  const listed = new Set(rows.map((row) => row.entryUUID));
-  const standIns = unfinished
-    .filter(([uuid]) => !listed.has(uuid))
-    .map(([uuid, { title = '', copy }]) => {
-      const { time = null, query_count, status } = copy?.row ?? {};
-      return {
-        entryUUID: uuid,
-        title,
-        lastUpdated: time,
-        query_count: query_count ?? undefined,
-        status,
-        space: null,
-      };
+/** The threads that have left the list, and those that the account fetched singly, each under its last known row. */
+function unlistedRows(
+  { account, departed = [] }: Library,
+  states: ReadonlyMap<string, ThreadState>,
+  listed: PlannedThread[],
+): LibraryRow[] {
+  const known = new Set([
+    ...listed.map(({ state }) => state),
+    ...departed.map((row) => states.get(row.entryUUID)),
+  ]);
+  const rows = [...departed];
+  for (const [entryUUID, state] of states) {
+    if (known.has(state) || (state.copy?.via ?? state.account) !== account) continue;
+    const { time = state.lastUpdated ?? null, query_count, status } = state.copy?.row ?? {};
+    const title = state.title ?? '';
+    rows.push({
+      entryUUID,
+      title,
+      lastUpdated: time,
+      query_count: query_count ?? undefined,
+      status,
+      space: null,
     });
-  return assessRows(standIns, states, { full }).map((thread) => ({ ...thread, listed: false }));
+  }
+  return rows;
 }

@@ -43,10 +43,10 @@ export async function runInRotation<Item>(job: OnlineJob, work: RotatingWork<Ite
       unsettled.delete(idOf(item));
       if (outcome) unsettled.add(idOf(item));
     },
-    onFailure: (item, error) => {
+    onFailure: (item, error, counts) => {
       unsettled.delete(idOf(item));
       unsettled.add(idOf(item));
-      work.onFailure?.(item, error);
+      return work.onFailure?.(item, error, counts);
     },
     checkpoint: async (final) => {
       await work.checkpoint?.(final);

@@ -1,34 +1,19 @@
-/** What the archive holds and what the next batch would do. It goes by the files in `index/`. */
-import { statSync } from 'node:fs';
+/** What the archive holds, what it lacks, and what the next sync would do. Offline. */
 import { type Action, retryTime } from '../archive/freshness.ts';
-import {
-  type Library,
-  libraryPath,
-  listedAccounts,
-  noLibraryError,
-  readLibrary,
-} from '../archive/library.ts';
-import { readSyncRecord, type SyncRecord } from '../archive/sync-record.ts';
-import type { ThreadState } from '../archive/thread-state.ts';
-import { isRunning } from '../base/lock.ts';
-import { DAY, parseInstant } from '../base/time.ts';
+import { conflictCopies, noLibraryError } from '../archive/library.ts';
+import { isSweepDue, readSyncRecord, type SyncRecord, sweepDueAt } from '../archive/sync-record.ts';
+import { isGone, type ThreadState } from '../archive/thread-state.ts';
+import { parseInstant } from '../base/time.ts';
+import { type LastSync, lastSyncOf, listedAt } from './gaps/account-gaps.ts';
+import { type AccountThreads, assessArchive } from './gaps/find-gaps.ts';
+import type { Gap } from './gaps/gap.ts';
+import { type Survey, surveyArchive } from './gaps/survey.ts';
 import { type OfflineJob, openCatalog } from './job.ts';
-import { assessRows, type PlannedThread } from './plan.ts';
-
-/** C4: only a full listing shows what was deleted, moved or renamed far down the library. */
-const SWEEP_INTERVAL = 30 * DAY;
-const RUNS_BETWEEN_SWEEPS = 10;
-
-export interface LastSync {
-  at: number;
-  result: 'running' | 'ok' | 'failed';
-  error: string | undefined;
-}
+import type { PlannedThread } from './plan.ts';
 
 export interface SweepStatus {
   lastAt: number | undefined;
   runsSince: number;
-  /** At the latest: enough incremental runs bring it forward. */
   dueAt: number | undefined;
   isDue: boolean;
 }
@@ -45,89 +30,114 @@ export interface Trouble {
 export interface AccountStatus {
   account: string;
   listedAt: number;
-  sync: SyncRecord;
   lastSync: LastSync | undefined;
   sweep: SweepStatus;
+  /** Those of its library. */
   threads: PlannedThread[];
+  /** For those, and for the threads that are gone and so no longer listed. */
   actions: Record<Action, number>;
+  /** Threads that have a copy in the archive, and how many of them Perplexity no longer has. */
+  archived: number;
+  goneButKept: number;
   /** Threads and files that failed. */
   troubles: Trouble[];
 }
 
 export interface ArchiveStatus {
   accounts: AccountStatus[];
-  /** Archived or failed threads that are in none of the reported libraries. */
+  /** Archived or failed threads that are in no library. */
   unlisted: { uuid: string; title: string }[];
   totals: StateCounts;
+  archived: number;
+  conflictCopies: string[];
+  gaps: Gap[];
 }
 
-export function readStatus(job: Pick<OfflineJob, 'archive' | 'report'>, only?: string): ArchiveStatus {
-  const { archive } = job;
-  const libraries = (only ? [only] : listedAccounts(archive)).flatMap(
-    (account) => readLibrary(archive, account) ?? [],
-  );
-  const { states } = openCatalog(job);
-  if (libraries.length === 0 && (only || states.size === 0)) throw noLibraryError(archive, only, 'sync');
+export interface StatusOptions {
+  /** Default: every account. */
+  account?: string | undefined;
+  /** Read every folder, and not only those in which a file has changed. */
+  thorough?: boolean | undefined;
+}
 
-  const accounts = libraries.map((library) => accountStatus(job, library, states));
-  const listed = new Set(accounts.flatMap(({ threads }) => threads.map(({ state }) => state)));
+export async function readStatus(
+  job: OfflineJob,
+  { account, thorough }: StatusOptions = {},
+): Promise<ArchiveStatus> {
+  const { archive } = job;
+  const survey = await surveyArchive(job, openCatalog(job, { thorough }), { thorough });
+  const { accounts, others, gaps } = assessArchive(job, survey, account);
+  if (accounts.length + others.length + gaps.length === 0) throw noLibraryError(archive, account, 'sync');
+
   const totals: StateCounts = { ok: 0, expired: 0, deleted: 0, error: 0 };
   const unlisted: ArchiveStatus['unlisted'] = [];
-  for (const [uuid, state] of states) {
+  const counted = new Set<ThreadState>();
+  let archived = 0;
+  const count = (uuid: string, state: ThreadState | undefined, isListed: boolean) => {
+    if (!state || counted.has(state)) return;
+    counted.add(state);
     const { status, copy, title = '' } = state;
-    if (status === 'pending' || (status === 'ok' && !copy) || !(status in totals)) continue;
+    if (copy) archived++;
+    if (status === 'pending' || (status === 'ok' && !copy) || !(status in totals)) return;
     totals[status]++;
-    if ((status === 'ok' || status === 'error') && !listed.has(state)) unlisted.push({ uuid, title });
-  }
-  return { accounts, unlisted, totals };
-}
-
-function accountStatus(
-  { archive }: Pick<OfflineJob, 'archive'>,
-  library: Library,
-  states: ReadonlyMap<string, ThreadState>,
-): AccountStatus {
-  const { account } = library;
-  const threads = assessRows(library.threads, states);
-  const actions = { new: 0, updated: 0, done: 0, resting: 0, expired: 0, deleted: 0 };
-  for (const { action } of threads) actions[action]++;
-  const sync = readSyncRecord(archive, account);
-  const listedAt = parseInstant(sync.extracted_at) ?? statSync(libraryPath(archive, account)).mtimeMs;
+    if (!isListed && !isGone(state)) unlisted.push({ uuid, title });
+  };
+  const threads = accounts.flatMap((each) => each.threads);
+  for (const { row, state, listed } of threads) if (listed) count(row.entryUUID, state, true);
+  for (const { row, state, listed } of threads) if (!listed) count(row.entryUUID, state, false);
+  for (const [uuid, state] of others) count(uuid, state, false);
   return {
-    account,
-    listedAt,
-    sync,
-    lastSync: lastSyncOf(sync),
-    sweep: sweepOf(sync),
-    threads,
-    actions,
-    troubles: threads.flatMap((thread) => troubleOf(thread) ?? []),
+    accounts: accounts.map((each) => accountStatus(job, survey, each)),
+    ...{ unlisted, totals, archived, conflictCopies: conflictCopies(archive), gaps },
   };
 }
 
-function lastSyncOf({ last_run: run }: SyncRecord): LastSync | undefined {
-  const at = parseInstant(run?.at);
-  if (!run || at === undefined) return undefined;
-  const wasKilled = run.result === 'running' && !(run.pid && isRunning(run.pid));
-  return wasKilled
-    ? { at, result: 'failed', error: 'it did not finish' }
-    : { at, result: run.result, error: run.error };
+function accountStatus(
+  { archive }: OfflineJob,
+  survey: Survey,
+  { library, threads }: AccountThreads,
+): AccountStatus {
+  const { account } = library;
+  const actions = { new: 0, updated: 0, done: 0, resting: 0, expired: 0, deleted: 0 };
+  const kept = { archived: 0, goneButKept: 0 };
+  const troubles: Trouble[] = [];
+  for (const thread of threads) {
+    const { action, listed, state } = thread;
+    if (listed || action !== 'done') actions[action]++;
+    if (state?.copy) kept.archived++;
+    if (state?.copy && isGone(state)) kept.goneButKept++;
+    const trouble = troubleOf(survey, thread);
+    if (trouble) troubles.push(trouble);
+  }
+  const sync = readSyncRecord(archive, account);
+  return {
+    ...{
+      account,
+      listedAt: listedAt(archive, account, sync),
+      lastSync: lastSyncOf(sync),
+      sweep: sweepOf(sync),
+    },
+    ...{ threads: threads.filter(({ listed }) => listed), actions, ...kept, troubles },
+  };
 }
 
-function sweepOf({
-  last_full_index_at,
-  incremental_runs_since_full: runsSince = 0,
-}: SyncRecord): SweepStatus {
-  const lastAt = parseInstant(last_full_index_at);
-  const dueAt = lastAt === undefined ? undefined : lastAt + SWEEP_INTERVAL;
-  return { lastAt, runsSince, dueAt, isDue: (dueAt ?? 0) <= Date.now() || runsSince >= RUNS_BETWEEN_SWEEPS };
+function sweepOf(sync: SyncRecord): SweepStatus {
+  const { last_full_index_at, incremental_runs_since_full: runsSince = 0 } = sync;
+  return {
+    lastAt: parseInstant(last_full_index_at),
+    runsSince,
+    dueAt: sweepDueAt(sync),
+    isDue: isSweepDue(sync),
+  };
 }
 
-function troubleOf({ row, state }: PlannedThread): Trouble | undefined {
-  const filesDue = state?.status === 'ok' ? state.copy?.retry_files_at : undefined;
+function troubleOf({ reports }: Survey, { row, state }: PlannedThread): Trouble | undefined {
+  const lacks =
+    state?.status === 'ok' ? reports.get(row.entryUUID)?.flatMap((report) => report.lacks) : undefined;
+  const filesDue = lacks?.find(({ kind, dueAt }) => kind === 'file' && dueAt)?.dueAt;
   if (state?.status !== 'error' && !filesDue) return undefined;
   const thread = { uuid: row.entryUUID, title: row.title ?? '' };
   if (state?.status === 'error')
     return { ...thread, error: state.error ?? 'failed', retryAt: retryTime(state, Date.now()) };
-  return { ...thread, error: 'a file could not be downloaded', retryAt: parseInstant(filesDue) ?? 0 };
+  return { ...thread, error: 'a file could not be downloaded', retryAt: filesDue ?? 0 };
 }

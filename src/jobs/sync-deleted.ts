@@ -5,7 +5,8 @@ import { listedAccounts } from '../archive/library.ts';
 import { isGone } from '../archive/thread-state.ts';
 import { ThreadWriter } from '../archive/thread-writer.ts';
 import { compareText } from '../base/text.ts';
-import { GoneError } from '../net/errors.ts';
+import { GoneError, ItemRefusedError, isNotFound } from '../net/errors.ts';
+import type { Thread } from '../thread/model.ts';
 import { type OfflineJob, type OnlineJob, openCatalog, type SignIn } from './job.ts';
 import { accountFinder, listedThreads, readLibraries } from './libraries.ts';
 import { type LoopResult, meanThreadPause } from './paced-loop.ts';
@@ -27,6 +28,10 @@ export interface CheckedCandidate extends Candidate {
 
 export interface DeletionCheck extends LoopResult {
   checked: CheckedCandidate[];
+  /** The UUIDs of those that the service turned down without saying that they are gone. */
+  refused: string[];
+  /** How many could not be asked about, for a reason that passes. */
+  unreached: number;
 }
 
 /** Archived threads that are in no library. Nothing is known about those of an account without one. */
@@ -50,7 +55,7 @@ export async function checkAccounts(
   signIn: SignIn,
   { only, limit }: { only: string | undefined; limit: number },
 ): Promise<DeletionCheck & { notListed: string[] }> {
-  const result: DeletionCheck = { checked: [], remaining: 0, failures: [] };
+  const result: DeletionCheck = { checked: [], refused: [], unreached: 0, remaining: 0, failures: [] };
   const attempts = () => result.checked.length + result.failures.length;
   const notListed = new Set(only ? [] : listedAccounts(job.archive));
   const checkAccount = async (signedIn: OnlineJob) => {
@@ -79,14 +84,19 @@ export async function checkAccounts(
   return { ...result, notListed: [...notListed] };
 }
 
-/** Asks about each candidate of the signed-in account, whose library must be complete and fresh. */
+/**
+ * Asks about each candidate of the signed-in account, whose library must be complete and fresh. `keep` is
+ * shown each thread that is still there.
+ */
 export async function checkCandidates(
   job: OnlineJob,
   catalog: Catalog,
   limit?: number,
+  keep?: (uuid: string, thread: Thread) => Promise<void>,
 ): Promise<DeletionCheck> {
   const writer = new ThreadWriter(catalog, job);
   const checked: CheckedCandidate[] = [];
+  const refused: string[] = [];
   const loop = await runInRotation<Candidate>(job, {
     name: 'sync-deleted',
     items: findCandidates(job, catalog, job.session.account.key),
@@ -95,24 +105,27 @@ export async function checkCandidates(
     describe: ({ uuid, title }) => ({ id: uuid, title: title || uuid }),
     pauses: () => meanThreadPause(job),
     run: async (candidate) => {
-      const verdict = await askAbout(job, candidate.uuid);
-      if (verdict !== 'present') await writer.markGone(candidate.uuid, verdict);
+      const answer = await askAbout(job, candidate.uuid);
+      const verdict = typeof answer === 'string' ? answer : 'present';
+      if (typeof answer === 'string') await writer.markGone(candidate.uuid, answer);
+      else await keep?.(candidate.uuid, answer);
       checked.push({ ...candidate, verdict });
       return verdict === 'present' ? 'unsettled' : undefined;
     },
+    onFailure: ({ uuid }, error) =>
+      (isNotFound(error) || error instanceof ItemRefusedError) && refused.push(uuid),
     checkpoint: (final) => catalog.checkpoint(final),
   });
-  return { ...loop, checked };
+  return { ...loop, checked, refused, unreached: loop.failures.length - refused.length };
 }
 
 /** E4, E5: only the service's own word confirms. A 404 or a refusal is a failure and changes nothing. */
 async function askAbout(
   { session: { service } }: OnlineJob,
   uuid: string,
-): Promise<CheckedCandidate['verdict']> {
+): Promise<Thread | GoneError['reason']> {
   try {
-    await glanceAtThread(service, uuid);
-    return 'present';
+    return (await glanceAtThread(service, uuid)).thread;
   } catch (error) {
     if (error instanceof GoneError) return error.reason;
     throw error;

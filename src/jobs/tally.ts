@@ -1,5 +1,6 @@
 /** The figures of a run that writes threads, and all in it that the user should hear about. */
 import { join } from 'node:path';
+import { RECOVERED } from '../archive/layout.ts';
 import type { Written } from '../archive/locked-thread.ts';
 import { oneLine } from '../base/text.ts';
 import type { Surprise } from '../thread/model.ts';
@@ -24,26 +25,37 @@ export class Tally {
   filesLost = 0;
   readonly keptEdits: string[] = [];
   readonly surprises: SurpriseCount[] = [];
-  /** Downloads that failed. */
+  /** Downloads that failed, replies in doubt, and Markdown that could not be written. */
   readonly failures: Failure[] = [];
 
   add(job: Pick<OfflineJob, 'report'>, written: Written): void {
     const { stored, change } = written;
     this[change]++;
     if (!stored.thread.finished) this.answering++;
+    const { doubt, web_uuid: id } = stored.record;
+    const problems = [
+      doubt?.kind === 'short' && !doubt.confirmed && `${doubt.reason}, so the next sync asks again`,
+      written.markdownProblem && `its raw JSON is saved, but ${written.markdownProblem}`,
+    ];
+    for (const reason of problems.filter((problem) => typeof problem === 'string')) {
+      this.failures.push({ id, title: stored.title, reason });
+      warn(job, `Failed: ${oneLine(stored.title)} (${id}): ${reason}`);
+    }
     this.addSurprises(stored.folder, stored.thread.surprises);
     this.addFiles(job, written);
   }
 
-  addFiles(job: Pick<OfflineJob, 'report'>, { stored, savedFiles, fileProblems, keptEdits }: Written): void {
+  addFiles(job: Pick<OfflineJob, 'report'>, written: Written): void {
+    const { stored, savedFiles, fileProblems, keptEdits } = written;
+    if (written.recovered) announceRecovery(job, stored.folder);
     this.files += savedFiles;
     this.addKeptEdits(job, stored.folder, keptEdits);
-    for (const { name, kind, reason } of fileProblems) {
-      const problem = `file ${oneLine(name)}: ${reason}`;
-      if (kind === 'failed')
-        this.failures.push({ id: stored.record.web_uuid, title: stored.title, reason: problem });
+    for (const { name, kind, message } of fileProblems) {
+      const problem = `file ${oneLine(name)}: ${message}`;
+      const mayPass = kind === 'failed' || kind === 'resting';
+      if (mayPass) this.failures.push({ id: stored.record.web_uuid, title: stored.title, reason: problem });
       else this.filesLost++;
-      warn(job, `${kind === 'failed' ? 'Failed' : 'Cannot be saved'}: ${oneLine(stored.title)}: ${problem}`);
+      warn(job, `${mayPass ? 'Failed' : 'Cannot be saved'}: ${oneLine(stored.title)}: ${problem}`);
     }
   }
 
@@ -58,6 +70,10 @@ export class Tally {
       else this.surprises.push({ kind, name, count: 1, example: folder });
     }
   }
+}
+
+export function announceRecovery(job: Pick<OfflineJob, 'report'>, folder: string): void {
+  warn(job, `Some text is in no raw file any more. It is kept in ${join(folder, RECOVERED)}`);
 }
 
 /** Tells the user where their hand-edited files were kept, and returns those paths in full. */

@@ -59,7 +59,7 @@ export function parseSpaceReference(reference: string): string {
   throw new UsageError(`"${oneLine(reference)}" names no space. Give its slug, or the URL of its page.`);
 }
 
-function readFullSpace(space: JsonObject): FullSpace {
+export function readFullSpace(space: JsonObject): FullSpace {
   return {
     ...readSpace(space),
     owner: isObject(space.owner_user) ? readMember(space.owner_user) : undefined,

@@ -1,4 +1,4 @@
-import { asObject, asString } from '../base/json.ts';
+import { asObject, asString, type JsonObject } from '../base/json.ts';
 import { BadReplyError } from '../net/errors.ts';
 import { pagesOf } from './paging.ts';
 import { PRIVATE_ACCESS, type Service } from './service.ts';
@@ -13,7 +13,10 @@ export interface SpaceDetails {
   /** Code points in hexadecimal, such as `1f4c1`. */
   emoji: string;
   description: string;
-  instructions: string;
+  /** Undefined when the reply has no such key, which does not mean that the space has none. */
+  instructions: string | undefined;
+  /** The reply itself. */
+  raw: JsonObject;
 }
 
 /** The account's spaces. An empty result may also mean that the login is dead. */
@@ -53,6 +56,7 @@ export function readSpace(json: unknown): SpaceDetails {
     title: asString(space.title),
     emoji: asString(space.emoji),
     description: asString(space.description),
-    instructions: asString(space.instructions),
+    instructions: 'instructions' in space ? asString(space.instructions) : undefined,
+    raw: space,
   };
 }

@@ -62,10 +62,14 @@ export function renderSpacePage(page: SpacePage): string {
   return withoutSignatures(text);
 }
 
-export function renderContentsPage(pages: SpacePage[]): string {
+export function renderContentsPage(pages: SpacePage[], recovered: string | false): string {
   const line = ({ title, file, threads }: SpacePage) =>
     facts([link(title, pathTarget(file)), count(threads.length, 'thread')]);
-  return paragraphs(['# Spaces', bullets(pages.map(line))]);
+  return paragraphs([
+    '# Spaces',
+    bullets(pages.map(line)),
+    recovered && link('Instructions recovered from earlier pages', recovered),
+  ]);
 }
 
 function threadLine({ title, mode, time, account, path, gone }: ThreadLine, showAccount: boolean): string {

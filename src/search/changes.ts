@@ -1,7 +1,7 @@
 /** Noticing that an archive has changed, by looking at a handful of files. */
 import { join } from 'node:path';
 import type { Archive } from '../archive/archive.ts';
-import { parentFolders } from '../archive/folders.ts';
+import { haveChanged } from '../archive/folders.ts';
 import {
   BATCH_STATE,
   CHANGE_LOG,
@@ -9,6 +9,7 @@ import {
   INDEX,
   LIBRARY_FILE,
   RAW_FILES,
+  RECOVERED,
   REPORT,
   THREAD_JSON,
 } from '../archive/layout.ts';
@@ -18,14 +19,16 @@ import type { Store } from './store.ts';
 /** The versions of the files that tell of a change. Keys are relative to the root. */
 export interface Signs {
   log: string;
-  /** The `<owner>/<mode>` folders, which change when a thread's folder comes or goes. */
+  /** The folders above those of the threads, which change when a thread's folder comes or goes. */
   parents: Record<string, string>;
   libraries: string;
   states: string;
 }
 
 export function isCurrent(store: Store, archive: Archive): boolean {
-  const showsNoChange = JSON.stringify(store.note('complete')) === JSON.stringify(readSigns(archive));
+  const noted = store.note<Signs | null>('complete');
+  if (!noted || haveChanged(archive, noted.parents)) return false;
+  const showsNoChange = JSON.stringify(noted) === JSON.stringify(readSigns(archive, noted.parents));
   return showsNoChange && changedFolders(store, archive, 'watched').length === 0;
 }
 
@@ -45,19 +48,18 @@ export function changedFolders(
     .map(({ path }) => path);
 }
 
-export function readSigns(archive: Archive): Signs {
-  const parents = parentFolders(archive);
+export function readSigns(archive: Archive, parents: Signs['parents']): Signs {
   const libraries = listNames(archive.path(INDEX)).filter((name) => LIBRARY_FILE.test(name));
   return {
     log: fileVersion(archive.path(CHANGE_LOG)),
-    parents: Object.fromEntries(parents.map((parent) => [parent, fileVersion(archive.path(parent))])),
+    parents,
     libraries: libraries.map((name) => `${name}:${fileVersion(archive.path(INDEX, name))}`).join(),
     states: fileVersion(archive.path(BATCH_STATE)),
   };
 }
 
 export function folderVersion(path: string): string {
-  const names = [THREAD_JSON, RAW_FILES.plain, RAW_FILES.blocks, CONVERSATION, REPORT];
+  const names = [THREAD_JSON, RAW_FILES.plain, RAW_FILES.blocks, CONVERSATION, REPORT, RECOVERED];
   try {
     return names.map((name) => fileVersion(join(path, name))).join();
   } catch {

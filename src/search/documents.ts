@@ -1,14 +1,16 @@
 /** Turns folders and library rows into what the index holds. Folders are read on every core. */
 import { join } from 'node:path';
 import { uuidPrefixOf } from '../archive/folders.ts';
-import { originOf } from '../archive/generated-files.ts';
-import { CONVERSATION, REPORT } from '../archive/layout.ts';
+import { readFrontMatter } from '../archive/front-matter.ts';
+import { authorshipOf } from '../archive/generated-files.ts';
+import { CONVERSATION, RECOVERED, REPORT } from '../archive/layout.ts';
 import { type LibraryRow, modeOfRow } from '../archive/library.ts';
 import { DamagedThreadError } from '../archive/raw-files.ts';
 import { ThreadFolder } from '../archive/thread-folder.ts';
-import type { ThreadRecord } from '../archive/thread-record.ts';
+import { goneMark, type ThreadRecord } from '../archive/thread-record.ts';
 import { describeError } from '../base/errors.ts';
 import { asNumber, asObject, asString } from '../base/json.ts';
+import { withoutSignatures } from '../base/signatures.ts';
 import { oneLine } from '../base/text.ts';
 import { parseInstant } from '../base/time.ts';
 import { threadUrl } from '../perplexity/urls.ts';
@@ -51,24 +53,44 @@ function readFolder(root: string, folder: string): Pick<FolderReading, 'document
     const stored = files.read();
     const { record, title, url, thread } = stored;
     const current = { ...record, title, url, mode: thread.mode, n_turns: thread.turns.length };
-    const passages = arrange(title, [...threadPassages(stored), ...foreignReport(files)]);
-    return { document: folderDocument(folder, current, passages, thread.updatedAt) };
+    const fromMarkdown = stored.loss ? markdownPassages(files, 'replaced') : foreignReport(files);
+    const passages = arrange(title, [...threadPassages(stored), ...fromMarkdown]);
+    return { document: folderDocument(folder, current, passages, thread.updatedAt), damage: stored.loss };
   } catch (error) {
     if (!(error instanceof DamagedThreadError)) throw error;
-    const record = files.record();
-    if (!record) return uuidPrefixOf(folder) ? { damage: error.message } : {};
     const markdown = files.text(CONVERSATION);
+    const record = files.record() ?? recordInFrontMatter(markdown ?? '');
+    if (!record) return uuidPrefixOf(folder) ? { damage: error.message } : {};
     if (markdown === undefined && record.pending) return {};
-    // The Markdown may be all that is left of the thread.
-    const passages = arrange(record.title, [{ kind: 'answer', text: withoutMarkup(markdown ?? '') }]);
+    const passages = arrange(record.title, markdownPassages(files, 'answer'));
     return { document: folderDocument(folder, record, passages), damage: error.message };
   }
+}
+
+/** For a damaged folder, whose Markdown may be all that is left of the thread. */
+function markdownPassages(files: ThreadFolder, kind: Passage['kind']): Passage[] {
+  return [CONVERSATION, REPORT, RECOVERED].map((name) => ({
+    kind,
+    text: withoutMarkup(files.text(name) ?? ''),
+  }));
+}
+
+function recordInFrontMatter(markdown: string): ThreadRecord | undefined {
+  const { uuid, title, url, mode, updated } = readFrontMatter(markdown);
+  const facts = {
+    web_uuid: asString(uuid),
+    title: asString(title),
+    url: asString(url),
+    lastUpdated: asString(updated),
+  };
+  const rest = { mode: MODES.find((known) => known === mode) ?? 'search', space: null, markdown_revision: 0 };
+  return facts.web_uuid ? { ...facts, ...rest, origin: 'service' } : undefined;
 }
 
 /** The Python tool's report.md can be the only copy of a report. */
 function foreignReport(files: ThreadFolder): Passage[] {
   const text = files.text(REPORT);
-  return text && originOf(text) === 'foreign' ? [{ kind: 'report', text: withoutMarkup(text) }] : [];
+  return text && authorshipOf(text) === 'unsealed' ? [{ kind: 'report', text: withoutMarkup(text) }] : [];
 }
 
 function folderDocument(
@@ -89,16 +111,20 @@ function folderDocument(
     preview: previewOf(passages),
     url: record.url,
     folder,
+    gone: goneMark(record),
     passages,
   };
 }
 
 export function listedDocument(account: string, row: LibraryRow): ThreadDocument {
-  const title = asString(row.title);
+  // Version 0.1.0 stored rows as they came.
+  const [title = '', question = '', preview = ''] = [row.title, row.query_str, row.answer_preview].map(
+    (text) => withoutSignatures(asString(text)),
+  );
   const mode = modeOfRow(row);
   const passages = arrange(title, [
-    { kind: 'question', text: asString(row.query_str) },
-    { kind: 'preview', text: withoutMarkup(asString(row.answer_preview)) },
+    { kind: 'question', text: question },
+    { kind: 'preview', text: withoutMarkup(preview) },
   ]);
   const uuid = String(row.entryUUID);
   return {

@@ -8,7 +8,8 @@ export const PLACES: Partial<Record<Hit['foundIn'], string>> = {
   source: "in a source's title",
 };
 
-/** For a thread that has no folder. */
-export function absenceOf({ gone }: ThreadSummary): string {
+/** What sets a thread apart from one that is archived and still on Perplexity; empty for such a one. */
+export function absenceOf({ gone, folder }: ThreadSummary): string {
+  if (folder) return gone ? `${gone} on Perplexity` : '';
   return gone ? `${gone} before it was fetched` : 'not fetched yet';
 }

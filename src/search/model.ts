@@ -41,7 +41,7 @@ export interface ThreadSummary {
   url: string;
   /** Absolute. Undefined for a thread that is listed but not fetched. */
   folder: string | undefined;
-  /** Why a thread without a folder can no longer be fetched. */
+  /** Why Perplexity no longer has the thread. */
   gone?: 'expired' | 'deleted' | undefined;
 }
 

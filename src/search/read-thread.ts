@@ -1,6 +1,6 @@
 /** One thread, by whatever a person calls it, as one Markdown text. */
 import { withoutSeal } from '../archive/generated-files.ts';
-import { CONVERSATION, REPORT } from '../archive/layout.ts';
+import { CONVERSATION, RECOVERED, REPORT } from '../archive/layout.ts';
 import { ThreadFolder } from '../archive/thread-folder.ts';
 import { AppError, describeError, UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
@@ -44,7 +44,7 @@ function readFiles(root: string, folder: string): (string | undefined)[] {
   try {
     const files = new ThreadFolder(root, folder);
     const [conversation, report] = [files.text(CONVERSATION), files.text(REPORT)];
-    if (conversation !== undefined) return [conversation, report];
+    if (conversation !== undefined) return [conversation, report, files.text(RECOVERED)];
     const rendered = renderThread(files.read());
     return [rendered.get(CONVERSATION), report ?? rendered.get(REPORT)];
   } catch (error) {

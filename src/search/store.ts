@@ -5,7 +5,7 @@ import { ifPresent, PRIVATE_FOLDER } from '../base/files.ts';
 import { type Database, openDatabase, type SqlValue } from '../base/sqlite.ts';
 
 /** Raise it with any change to the tables or to what is indexed; older indexes are then built anew. */
-const VERSION = 4;
+const VERSION = 5;
 const BUSY_TIMEOUT = 10_000;
 
 const SCHEMA = `

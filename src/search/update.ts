@@ -3,6 +3,7 @@
  * so an update that is cut short loses nothing and the next one goes on from there.
  */
 
+import { findFolders } from '../archive/folders.ts';
 import { BATCH_STATE } from '../archive/layout.ts';
 import { listedAccounts, readIntactLibrary } from '../archive/library.ts';
 import { readJsonObject } from '../base/files.ts';
@@ -19,9 +20,10 @@ import { putFolder, putThread, removeThread } from './writing.ts';
 const FOLDERS_PER_TASK = 50;
 
 export async function updateIndex(store: Store, job: IndexJob): Promise<void> {
-  const signs = readSigns(job.archive);
+  const { threads, parents } = findFolders(job.archive);
+  const signs = readSigns(job.archive, parents);
   if (!store.note('noted')) job.report({ type: 'activity', text: 'Building the search index' });
-  store.transaction(() => queueChanges(store, job.archive, signs));
+  store.transaction(() => queueChanges(store, job.archive, signs, threads));
   for (let waiting = waitingFolders(store); waiting.length > 0; waiting = waitingFolders(store)) {
     await readWaiting(store, job, waiting);
   }

@@ -54,7 +54,10 @@ export function putFolder(store: Store, { folder, version, document, damage }: F
     Number(!document || damage !== undefined),
     folder,
   );
-  if (document && !hasNewerCopy(store, document)) putThread(store, document);
+  if (!document) return;
+  const lead = newerCopy(store, document);
+  putThread(store, lead ? withTwin(lead, document) : document);
+  if (!lead) requeueTwins(store, folder, document.uuid);
 }
 
 export function removeFolder(store: Store, folder: string): void {
@@ -63,16 +66,34 @@ export function removeFolder(store: Store, folder: string): void {
   if (uuid) withdraw(store, folder, uuid);
 }
 
-/** Old archives of the Python tool can hold several folders for one thread. */
-function hasNewerCopy(store: Store, { uuid, folder = '', updatedAt = 0 }: ThreadDocument): boolean {
-  const sql = 'SELECT id FROM threads WHERE uuid = ? AND folder != ? AND updated >= ?';
-  return store.column(sql, uuid, folder, updatedAt).length > 0;
+/** Two machines, or the Python tool, can leave several folders for one thread. The newest stands for it. */
+function newerCopy(
+  store: Store,
+  { uuid, folder = '', updatedAt = 0 }: ThreadDocument,
+): ThreadDocument | undefined {
+  const sql =
+    'SELECT summary, passages FROM threads JOIN texts USING (id) WHERE uuid = ? AND folder != ? AND updated >= ?';
+  const [row] = store.all<{ summary: string; passages: string }>(sql, uuid, folder, updatedAt);
+  return row && { ...JSON.parse(row.summary), passages: JSON.parse(row.passages) };
+}
+
+function withTwin(lead: ThreadDocument, twin: ThreadDocument): ThreadDocument {
+  const known = new Set(lead.passages.map(({ text }) => text));
+  const added = twin.passages.filter(({ text }) => !known.has(text));
+  return {
+    ...lead,
+    passages: [...lead.passages, ...added.map(({ text }): Passage => ({ kind: 'replaced', text }))],
+  };
+}
+
+function requeueTwins(store: Store, folder: string, uuid: string): void {
+  store.run('UPDATE folders SET version = NULL WHERE uuid = ? AND path != ?', uuid, folder);
 }
 
 /** The folder no longer holds the thread, so another folder or a library's row may have to stand for it. */
 function withdraw(store: Store, folder: string, uuid: string): void {
+  requeueTwins(store, folder, uuid);
   if (store.column('SELECT id FROM threads WHERE uuid = ? AND folder = ?', uuid, folder).length === 0) return;
   removeThread(store, uuid);
-  store.run('UPDATE folders SET version = NULL WHERE uuid = ? AND path != ?', uuid, folder);
   store.setNote('libraries', null);
 }

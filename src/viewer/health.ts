@@ -1,5 +1,6 @@
 import type { Archive } from '../archive/archive.ts';
 import { runInWorker } from '../base/worker-pool.ts';
+import type { Gap } from '../jobs/gaps/gap.ts';
 import type { AccountStatus, StateCounts } from '../jobs/status.ts';
 
 export type AccountHealth = Omit<AccountStatus, 'threads'> & { listed: number };
@@ -9,6 +10,8 @@ export interface Health {
   accounts: AccountHealth[];
   unlisted: number;
   totals: StateCounts;
+  archived: number;
+  gaps: Gap[];
   warnings: string[];
 }
 
@@ -18,6 +21,8 @@ export const NOTHING_ARCHIVED: Health = {
   accounts: [],
   unlisted: 0,
   totals: { ok: 0, expired: 0, deleted: 0, error: 0 },
+  archived: 0,
+  gaps: [],
   warnings: [],
 };
 

@@ -110,13 +110,15 @@ test.each([{ status: 500 }, { status: 403 }, { status: 404 }, { effect: 'cut-off
   },
 );
 
-test('a file that is gone for good is marked, said once and not asked for again', async () => {
+test('a file that is gone for good is marked, said once and asked for again only by --force', async () => {
   const { world, thread, batch } = await worldWithFiles(['old.pdf']);
   world.sim.files.remove('old.pdf');
   expect(await batch()).toMatchObject({ code: 0, stderr: expect.stringContaining('old.pdf') });
   expect(entriesOf(world, thread)).toMatchObject([{ asset_expired: true }]);
-  await batch('--force', '--full');
+  await batch('--full');
   expect(downloads(world)).toEqual([]);
+  await batch('--force');
+  expect(downloads(world)).toHaveLength(1);
 });
 
 test('failed downloads are taken neither for an outage nor for a dead login (B5, A2)', async () => {

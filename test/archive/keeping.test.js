@@ -76,7 +76,7 @@ test('other line ends are no hand edit', async () => {
   expect((await world.export('batch', '--json')).json.kept_edits).toEqual([]);
 });
 
-test("Markdown without a hash goes to .versions once, and the user's files and keys stay", async () => {
+test("Markdown that has lost its hash is kept as an edit, and the user's files and keys stay", async () => {
   const { world, thread, path, reRender } = await archivedThread();
   writeFileSync(path('conversation.md'), '# From another tool');
   writeFileSync(path('notes.md'), 'Mine');
@@ -85,7 +85,7 @@ test("Markdown without a hash goes to .versions once, and the user's files and k
   thread.appendTurn();
   await world.export('batch');
 
-  expect(Object.values(world.snapshot({ only: /\.versions/ }))).toEqual(['# From another tool']);
+  expect(Object.values(world.snapshot({ only: /\.edited/ }))).toEqual(['# From another tool']);
   expect(world.read(thread, 'notes.md')).toBe('Mine');
   expect(world.readJson(thread).stars).toBe(5);
 });

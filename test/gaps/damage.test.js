@@ -167,7 +167,7 @@ describe("a space's instructions", () => {
     const { space } = thread;
     space.instructions = 'heron';
     await online(world, 'sync --full');
-    expect(listFiles(join(world.out, 'spaces/raw', space.uuid))).not.toEqual([]);
+    expect(listFiles(join(world.out, 'raw/spaces', space.uuid))).not.toEqual([]);
 
     damage(join(world.out, 'index/space_meta.json'));
     const page = `spaces/${space.slug}.md`;
@@ -181,7 +181,7 @@ describe("a space's instructions", () => {
 
   test('stay readable when the page is their last copy (L4)', async () => {
     const { world, thread } = await archived(SPACE);
-    rmSync(join(world.out, 'spaces/raw'), { recursive: true, force: true });
+    rmSync(join(world.out, 'raw/spaces'), { recursive: true, force: true });
     rmSync(join(world.out, 'index/space_meta.json'));
     thread.space.instructions = 'heron';
     await trySync(world, '--full');

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import {
   appendFileSync,
   cpSync,
@@ -19,10 +20,13 @@ const cacheOf = (world) => join(world.env.XDG_CACHE_HOME, 'pplx-export');
 const indexFile = (world) => join(cacheOf(world), readdirSync(cacheOf(world))[0], 'search.sqlite');
 const logFile = (world) => join(world.out, 'index/changes.log');
 
-/** Changes a thread behind the back of the change log. */
+/** Changes a thread behind the back of the change log, and makes its record agree. */
 function tamper(folder, from, to) {
   const path = join(folder, 'raw_entries.json');
   writeFileSync(path, readFileSync(path, 'utf8').replaceAll(from, to));
+  const record = JSON.parse(readFileSync(join(folder, 'thread.json'), 'utf8'));
+  const raw_files = { 'raw_entries.json': hash('sha256', readFileSync(path)).slice(0, 16) };
+  writeFileSync(join(folder, 'thread.json'), JSON.stringify({ ...record, raw_files, markdown_revision: 1 }));
 }
 
 /** Copies a thread's folder under new UUIDs. */
@@ -66,7 +70,7 @@ test('only logged threads are read again, unless the log was cut or replaced', a
   const [unlogged, logged] = threads;
   const changeLogged = async () => {
     logged.appendTurn({ answer: 'quinces' });
-    await succeed('batch');
+    await succeed('export', logged.uuid);
     expect(await titles('quinces')).toEqual(['Note 1']);
   };
   await titles('apples');

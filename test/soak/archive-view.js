@@ -6,7 +6,7 @@ import { wordsIn } from './service.js';
 const HIDDEN = /(^|\/)\./;
 const FOR_READING = /\.md$|\/assets\/files\//;
 const RAW_OF_THREAD = /\/raw_(entries|blocks)\.json$/;
-const RAW_OF_SPACE = /^spaces\/raw\/.*\.json$/;
+const RAW_OF_SPACE = /^raw\/spaces\/.*\.json$/;
 const EARLIER_CONTENTS = 3;
 
 export class ArchiveView {

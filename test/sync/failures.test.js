@@ -49,7 +49,8 @@ test.each(['expire', 'delete'])(
     await batch('--force', '--full');
     expect(fetched(world)).toEqual([]);
     expect((await world.export('export', thread.uuid)).code).toBe(1);
-    expect(world.read(thread)).toBe(markdown);
+    const body = (text) => text.slice(text.indexOf('\n# '), text.indexOf('<!--'));
+    expect(body(world.read(thread))).toBe(body(markdown));
 
     faults.clear();
     thread.appendTurn({ question: 'Back?', answer: 'Back again.' });

@@ -30,7 +30,7 @@ test("only the service's own word marks a thread, no file goes, and the checks a
   for (const thread of [expired, missing, refused, present]) thread.unlist();
   missing.missingReads = 9;
   world.sim.faults.add({ thread: refused, times: 9, status: 403, code: 'VIEW_THREAD_NOT_ALLOWED' });
-  const content = { only: /^alice\/.*(?<!thread\.json)$/ };
+  const content = { only: /^alice\/.*(?<!thread\.json|conversation\.md)$/ };
   const before = world.snapshot(content);
 
   const { json } = await online(world, 'sync-deleted --online --json', 3);
@@ -46,6 +46,7 @@ test("only the service's own word marks a thread, no file goes, and the checks a
     'ok',
   ]);
   expect(world.readJson(deleted).remote_deleted).toMatch(/^20.*Z$/);
+  expect(world.read(deleted)).toContain('\ngone: deleted\n');
   expect(world.snapshot(content)).toEqual(before);
   expect(world.pacingViolations()).toEqual([]);
   await expectNoChange(world, () => online(world, 'sync-deleted --online', 3));

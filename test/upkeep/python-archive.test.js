@@ -46,6 +46,8 @@ async function pythonWorld(vary = () => {}) {
   for (const folder of folders.values()) {
     world.sim.library.load(folder);
     editJson(join(folder, 'thread.json'), (record) => ({ ...record, my_rating: 5 }));
+    // Tokens are a finding of their own, which test/gaps covers.
+    edit(join(folder, 'raw_entries.json'), (text) => text.replace(/(read_write_token": ")[^"]+/g, '$1'));
     writeFileSync(join(folder, 'notes.md'), 'Mine\n');
   }
   world.sim.library.add({

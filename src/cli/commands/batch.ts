@@ -1,24 +1,25 @@
 import { resolve } from 'node:path';
 import { namedAccount } from '../../accounts/account.ts';
 import { count } from '../../base/text.ts';
-import { asAccountRun, noteFailedStart } from '../../jobs/account-run.ts';
+import { asAccountRun, noteFailedStart, type WithGaps } from '../../jobs/account-run.ts';
 import { type BatchResult, runBatch } from '../../jobs/batch.ts';
-import type { JobResult, OnlineJob } from '../../jobs/job.ts';
+import type { OnlineJob } from '../../jobs/job.ts';
 import type { PlanOptions } from '../../jobs/plan.ts';
 import type { Context, Line } from '../context.ts';
+import { gapLines } from '../gap-summary.ts';
 import { sessionOptions, withOnlineJob } from '../online.ts';
 import { failureLines, figures, stopReason, tallyJson, tallyLines } from '../summary.ts';
 
 export async function run(context: Context, flags: PlanOptions): Promise<void> {
   const result = await withAccountRun(context, (job) => runBatch(job, flags));
-  context.print(batchJson(context, result), () => batchLines(context, result));
+  context.print(batchJson(context, result), () => [...batchLines(context, result), ...closingLines(result)]);
   context.conclude(result);
 }
 
-export function withAccountRun<Result extends JobResult>(
+export function withAccountRun<Result extends BatchResult>(
   context: Context,
   work: (job: OnlineJob) => Promise<Result>,
-): Promise<Result> {
+): Promise<WithGaps<Result>> {
   const options = sessionOptions(context);
   const { archive, flags } = context;
   const name = namedAccount(options.config, flags.account);
@@ -36,7 +37,7 @@ export function withAccountRun<Result extends JobResult>(
   });
 }
 
-export function batchJson({ archive }: Context, result: BatchResult) {
+export function batchJson({ archive }: Context, result: WithGaps<BatchResult>) {
   const { listing, tally, resting, remaining, failures } = result;
   const { account, threads } = listing.library;
 
@@ -49,7 +50,13 @@ export function batchJson({ archive }: Context, result: BatchResult) {
     remaining,
     failures,
     stopped: stopReason(result),
+    gaps: result.gaps ?? null,
   };
+}
+
+/** The last word of a run, so that nobody takes the lines before it to mean that all is well. */
+export function closingLines({ gaps }: WithGaps<BatchResult>): Line[] {
+  return gaps ? gapLines(gaps, 'none') : ['The archive is not complete: the run stopped before its end.'];
 }
 
 export function batchLines(

@@ -2,7 +2,7 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { listThreadFolders } from '../../archive/folders.ts';
+import { findFolders } from '../../archive/folders.ts';
 import { CONVERSATION } from '../../archive/layout.ts';
 import { UsageError } from '../../base/errors.ts';
 import { listNames } from '../../base/files.ts';
@@ -69,7 +69,7 @@ function pointAt(
 }
 
 function nextSteps({ archive }: Context): string[] {
-  const [folder = ''] = listThreadFolders(archive);
+  const [folder = ''] = findFolders(archive).threads;
   const [program, out] = [howToRun(), asWord(archive.root)];
   return [
     '',

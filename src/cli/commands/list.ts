@@ -20,14 +20,14 @@ export async function run(context: Context, filters: Filters): Promise<void> {
 }
 
 function threadLine(thread: ThreadSummary): string {
-  const { uuid, mode, space, folder } = thread;
+  const { uuid, mode, space } = thread;
   const columns = [
     uuid.slice(0, 8),
     dateOf(thread).padEnd(DATE_WIDTH),
     mode.padEnd(MODE_WIDTH),
     titleOf(thread),
     space && `[${oneLine(spaceLabel(space))}]`,
-    !folder && `(${absenceOf(thread)})`,
+    absenceOf(thread) && `(${absenceOf(thread)})`,
   ];
   return columns.filter(Boolean).join('  ');
 }

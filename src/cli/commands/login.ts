@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { formatInstant, formatLocal } from '../../base/time.ts';
+import { noteSignIn } from '../../jobs/account-run.ts';
 import { logIn } from '../../jobs/set-up/login.ts';
 import type { Context } from '../context.ts';
 import { sessionOptions } from '../online.ts';
@@ -11,6 +12,7 @@ export async function run(context: Context): Promise<void> {
   const order = { archiveRoot: context.archive.root, askUser: () => askUser(context) };
   const signingIn = logIn(sessionOptions(context), order);
   const { key, user, archiveRoot, isDefault } = await signingIn.finally(() => process.stdin.destroy());
+  await noteSignIn(context.archive, key);
   const { email, expiresAt } = user;
   const json = {
     account: key,

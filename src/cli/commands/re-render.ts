@@ -14,10 +14,7 @@ export async function run(context: Context, flags: RenderOptions & { limit?: num
       ...(dryRun || context.flags.verbose ? changed : []),
       `Threads: ${figures({ [dryRun ? 'would change' : 'rendered anew']: updated, unchanged })}.`,
       ...tallyLines(tally),
-      ...failureLines(
-        failures,
-        'Their Markdown is left as it was. `pplx-export verify --repair` queues them for the next sync.',
-      ),
+      ...failureLines(failures, 'Their Markdown is left as it was. `pplx-export sync` fetches them again.'),
     ],
   );
   context.conclude(result);

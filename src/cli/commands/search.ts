@@ -43,6 +43,7 @@ function hitLines(hit: Hit, style: Style): string[] {
     space && oneLine(spaceLabel(space)),
     turn && `turn ${turn}`,
     PLACES[foundIn],
+    hit.folder && absenceOf(hit),
   ];
   return [
     style.title(titleOf(hit)),

@@ -1,37 +1,51 @@
 import { expiryWarning } from '../../accounts/saved-logins.ts';
 import { needsFetch } from '../../archive/freshness.ts';
-import { count, oneLine } from '../../base/text.ts';
+import { EXIT } from '../../base/errors.ts';
+import { jsonLine } from '../../base/json.ts';
+import { count, formatAmount, oneLine } from '../../base/text.ts';
 import { formatInstant, formatLocal } from '../../base/time.ts';
+import type { LastSync } from '../../jobs/gaps/account-gaps.ts';
+import { onlyUserCanGoOn } from '../../jobs/gaps/find-gaps.ts';
+import type { Gap } from '../../jobs/gaps/gap.ts';
 import type { PlannedThread } from '../../jobs/plan.ts';
-import {
-  type AccountStatus,
-  type ArchiveStatus,
-  type LastSync,
-  readStatus,
-  type SweepStatus,
-  type Trouble,
-} from '../../jobs/status.ts';
-import { stateFolderFor, targetFrom } from '../../perplexity/target.ts';
+import { type AccountStatus, type ArchiveStatus, readStatus, type SweepStatus } from '../../jobs/status.ts';
+import { stateFolderFor } from '../../perplexity/target.ts';
 import type { Context } from '../context.ts';
-import { figures } from '../summary.ts';
+import { gapLines } from '../gap-summary.ts';
+import { conflictCopyLine, figures } from '../summary.ts';
 
-export function run(context: Context): void {
+export async function run(context: Context, { check }: { check?: boolean }): Promise<void> {
   const { account, verbose, json } = context.flags;
-  const status = readStatus(context.offlineJob, account);
-  const stateFolder = stateFolderFor(targetFrom(process.env), context.folders.state);
+  const job = context.offlineJob;
+  job.archive.checkStillThere();
+  const status = await readStatus(job, { account, thorough: check });
+  const { gaps } = status;
+  const stateFolder = stateFolderFor(job.target(), context.folders.state);
   for (const each of status.accounts) {
     const warning = expiryWarning(stateFolder, each.account, Date.now());
     if (warning) context.progress.say(warning, 'WARNING');
   }
   context.print(json && statusJson(status), () => [
     `Archive: ${context.archive.root}`,
-    ...status.accounts.flatMap((each) => accountLines(each, verbose)),
+    ...status.accounts.flatMap((each) => accountLines(each, gaps, verbose)),
     ...unlistedLines(status, verbose),
+    '',
+    ...status.conflictCopies.map(conflictCopyLine),
+    ...gapLines(gaps, verbose > 0 ? 'all' : check ? 'final' : 'few'),
   ]);
+  if (check && gaps.some(({ final }) => !final))
+    context.exitWith(onlyUserCanGoOn(job, gaps) ? EXIT.signIn : EXIT.incomplete);
 }
 
-function statusJson({ accounts, unlisted, totals }: ArchiveStatus) {
-  return { accounts: accounts.map(accountJson), state_only: unlisted, totals };
+function statusJson({ accounts, unlisted, totals, archived, conflictCopies, gaps }: ArchiveStatus) {
+  return {
+    accounts: accounts.map(accountJson),
+    state_only: unlisted,
+    totals,
+    archived,
+    conflict_copies: conflictCopies,
+    gaps,
+  };
 }
 
 function accountJson({ account, listedAt, lastSync, sweep, threads, actions, troubles }: AccountStatus) {
@@ -65,55 +79,48 @@ function accountJson({ account, listedAt, lastSync, sweep, threads, actions, tro
   };
 }
 
-function accountLines(
-  { account, listedAt, lastSync, sweep, threads, actions, troubles }: AccountStatus,
-  verbosity: number,
-): string[] {
+function accountLines(status: AccountStatus, gaps: Gap[], verbosity: number): string[] {
+  const { account, listedAt, lastSync, sweep, threads, actions, archived, goneButKept } = status;
   const shown = verbosity === 0 ? [] : threads.filter(({ action }) => verbosity > 1 || needsFetch(action));
-  const { done, expired, deleted, resting } = actions;
+  const kept = goneButKept > 0 ? `, of which Perplexity no longer has ${formatAmount(goneButKept)}` : '';
   return [
     '',
     `${account}: ${count(threads.length, 'thread')}, listed ${formatLocal(listedAt)}`,
-    `  Settled:    ${figures({ archived: done, expired, deleted, failing: resting })}`,
-    `  To fetch:   ${figures({ new: actions.new, updated: actions.updated })}`,
-    `  Last sync:  ${lastSyncText(lastSync)}`,
+    `  Kept:       ${formatAmount(archived)} archived${kept}`,
+    `  To fetch:   ${figures({ new: actions.new, updated: actions.updated, 'that kept failing': actions.resting })}`,
+    `  Last sync:  ${lastSyncText(
+      lastSync,
+      gaps.some((gap) => gap.account === account && !gap.final),
+    )}`,
     `  Full sweep: ${sweepText(sweep)}`,
-    ...troubles.map(troubleLine),
     ...shown.map((thread) => threadLine(thread, verbosity)),
   ];
 }
 
-function lastSyncText(sync: LastSync | undefined): string {
+function lastSyncText(sync: LastSync | undefined, hasGaps: boolean): string {
   if (!sync) return 'none yet';
   const time = formatLocal(sync.at);
   if (sync.result === 'running') return `running since ${time}`;
-  return sync.result === 'ok' ? `${time}, ok` : `${time}, failed: ${oneLine(sync.error ?? '', 200)}`;
+  return sync.result === 'ok'
+    ? `${time}, ${hasGaps ? 'finished, but see the gaps below' : 'ok'}`
+    : `${time}, failed: ${oneLine(sync.error ?? '', 200)}`;
 }
 
-function sweepText({ lastAt, runsSince, dueAt, isDue }: SweepStatus): string {
-  const last =
-    lastAt === undefined ? 'none yet' : `${formatLocal(lastAt)}, ${count(runsSince, 'quick listing')} since`;
-  return isDue
-    ? `${last}; due now: run \`pplx-export sync --full\``
-    : `${last}; next by ${formatLocal(dueAt ?? 0).slice(0, 10)}`;
-}
-
-function troubleLine({ uuid, title, error, retryAt }: Trouble): string {
-  const when =
-    retryAt <= Date.now() ? 'by the next sync' : `after ${formatLocal(retryAt)}, or by sync --full`;
-  return `  Failed:     ${oneLine(title, 50)} (${uuid}): ${oneLine(error, 120)}; tried again ${when}`;
+function sweepText({ lastAt, dueAt, isDue }: SweepStatus): string {
+  const last = lastAt === undefined ? 'none yet' : formatLocal(lastAt);
+  return `${last}; ${isDue ? 'due now: run `pplx-export sync`' : `the next is due on ${formatLocal(dueAt ?? 0).slice(0, 10)}`}`;
 }
 
 function threadLine({ row, action, state }: PlannedThread, verbosity: number): string {
   const line = `    ${action.padEnd(7)} ${row.entryUUID} ${row.lastUpdated?.slice(0, 10) ?? ''} ${oneLine(row.title ?? '')}`;
-  return verbosity > 2 ? `${line} ${JSON.stringify({ row, state })}` : line;
+  return verbosity > 2 ? `${line} ${jsonLine({ row, state })}` : line;
 }
 
 function unlistedLines({ unlisted }: ArchiveStatus, verbosity: number): string[] {
   if (unlisted.length === 0) return [];
   return [
     '',
-    `In no listing shown here (imported, exported singly, or gone from the library): ${count(unlisted.length, 'thread')}`,
+    `In no listing (imported, exported singly, or gone from the library): ${count(unlisted.length, 'thread')}`,
     ...(verbosity > 1 ? unlisted.map(({ uuid, title }) => `    ${uuid} ${oneLine(title)}`) : []),
   ];
 }

@@ -2,7 +2,7 @@ import { runSync, type SyncOptions } from '../../jobs/sync.ts';
 import type { Context } from '../context.ts';
 import { deletionCounts, deletionLines } from '../deletion-summary.ts';
 import { spacesJson, spacesLines } from '../space-summary.ts';
-import { batchJson, batchLines, withAccountRun } from './batch.ts';
+import { batchJson, batchLines, closingLines, withAccountRun } from './batch.ts';
 
 export async function run(context: Context, flags: SyncOptions): Promise<void> {
   const result = await withAccountRun(context, (job) => runSync(job, flags));
@@ -14,8 +14,11 @@ export async function run(context: Context, flags: SyncOptions): Promise<void> {
   };
   context.print(json, () => [
     ...batchLines(context, result),
-    ...(deletions ? deletionLines(deletions.checked, deletions.remaining) : []),
+    ...(deletions && (deletions.checked.length + deletions.remaining > 0 || flags.full || flags.checkDeleted)
+      ? deletionLines(deletions.checked, deletions.remaining)
+      : []),
     ...spacesLines(result),
+    ...closingLines(result),
   ]);
   context.conclude(result);
 }

@@ -1,8 +1,9 @@
+import type { Finding } from '../../archive/inspection/finding.ts';
 import { count } from '../../base/text.ts';
-import type { Finding } from '../../jobs/verify/finding.ts';
 import { type Verification, verify } from '../../jobs/verify/verify.ts';
 import type { Context } from '../context.ts';
-import { figures, keptEditLines, stopReason } from '../summary.ts';
+import { gapLines } from '../gap-summary.ts';
+import { conflictCopyLine, figures, keptEditLines, stopReason } from '../summary.ts';
 
 const OUTCOMES = {
   repaired: 'repaired',
@@ -12,18 +13,20 @@ const OUTCOMES = {
 
 export async function run(context: Context, { repair = false }: { repair?: boolean }): Promise<void> {
   const result = await verify(context.offlineJob, { repair });
-  const { threads, findings, pythonMarkdown, olderFolders, keptEdits } = result;
+  const { threads, findings, pythonMarkdown, olderFolders, conflictCopies, keptEdits, gaps } = result;
   const json = {
     ...{ threads, findings, python_markdown: pythonMarkdown, older_folders: olderFolders },
-    ...{ kept_edits: keptEdits, stopped: stopReason(result) },
+    ...{ conflict_copies: conflictCopies, kept_edits: keptEdits, stopped: stopReason(result), gaps },
   };
   context.print(json, () => [
     ...findings.map(findingLine),
     ...keptEditLines(keptEdits),
     ...olderFolders.map((folder) => `Note: ${folder} is an older folder of a thread that has a newer one.`),
+    ...conflictCopies.map(conflictCopyLine),
     pythonMarkdown > 0 &&
       `Note: the Markdown of ${count(pythonMarkdown, 'thread')} is the Python tool's. \`pplx-export re-render\` renews it.`,
     conclusion(result, repair),
+    ...(gaps.length > 0 ? gapLines(gaps, 'none') : []),
   ]);
   context.conclude(result);
 }
@@ -32,9 +35,10 @@ function findingLine({ path, problem, outcome }: Finding): string {
   return `${path}: ${problem}${outcome ? ` (${OUTCOMES[outcome]})` : ''}`;
 }
 
-function conclusion({ threads, findings, stoppedBy }: Verification, repair: boolean): string {
+function conclusion({ threads, findings, gaps, stoppedBy }: Verification, repair: boolean): string {
   const checked = `Checked ${stoppedBy ? 'only ' : ''}${count(threads, 'thread')}`;
-  if (findings.length === 0) return `${checked}: nothing wrong.`;
+  if (findings.length === 0)
+    return `${checked}: ${gaps.length > 0 ? 'no file is damaged' : 'nothing wrong'}.`;
   if (!repair)
     return `${checked}: ${count(findings.length, 'finding')}. \`pplx-export verify --repair\` mends what it can.`;
   const amounts = Object.entries(OUTCOMES).map(([outcome, label]) => [

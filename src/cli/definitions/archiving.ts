@@ -13,11 +13,11 @@ export function defineArchiving(program: Command): void {
   program.commandsGroup('Archive:');
 
   withBatchFlags(program.command('sync'))
-    .description("bring the archive up to date: the threads, then the spaces' pages")
-    .option('--check-deleted', 'also mark the threads that are gone from Perplexity (--full does too)')
+    .description('bring the archive up to date, and close every gap that can be closed')
+    .option('--check-deleted', 'also mark the threads that are gone from Perplexity (a sweep does too)')
     .option(
       '--refresh-spaces',
-      "also renew each space's instructions and members, and apply moves (--full does too)",
+      "also renew each space's instructions and members, and apply moves (a sweep does too)",
     )
     .action(lazily(() => import('../commands/sync.ts')));
 
@@ -45,7 +45,8 @@ export function defineArchiving(program: Command): void {
 
   program
     .command('status')
-    .description('show what is archived and what the next sync would fetch (offline)')
+    .description('show what is archived and what is missing (offline)')
+    .option('--check', 'read every file, and exit 0 only if all that can be had is archived')
     .action(lazily(() => import('../commands/status.ts')));
 
   program
@@ -64,7 +65,7 @@ export function defineArchiving(program: Command): void {
 
 function withBatchFlags(command: Command): Command {
   command
-    .option('--full', 'list everything, check every folder, and retry what keeps failing')
+    .option('--full', 'sweep now: list everything, check every folder, and retry what keeps failing')
     .option('--force', 'fetch unchanged threads too')
     .addOption(limitOption('fetch at most n threads; the next run goes on from there'))
     .addOption(modeOption())

@@ -9,6 +9,7 @@ import { markViewed, moveToSpace } from '../../perplexity/thread-actions.ts';
 import { cleanMarkdown } from '../../render/markdown.ts';
 import { isReportText, reportBody } from '../../render/report.ts';
 import type { Report } from '../../thread/model.ts';
+import { redacted } from '../../thread/redact.ts';
 import { exportThread } from '../export.ts';
 import { type OnlineJob, warn } from '../job.ts';
 import { explainThreadError } from '../request-failures.ts';
@@ -62,7 +63,9 @@ export async function takeLaterSteps(inquiry: Inquiry, result: AskResult, steps:
   if (!report || result.status !== 'answered') return;
   await attempt(job, result, 'report', async () => {
     const files = stored?.files ?? { readText: () => undefined };
-    result.report = cleanMarkdown(reportBody(report, files) ?? (await downloadReport(job, report, stored)));
+    result.report = cleanMarkdown(
+      reportBody(report, files) ?? redacted(await downloadReport(job, report, stored)),
+    );
   });
 }
 

@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { FileSaver, type LinkedFile } from '../../archive/file-saver.ts';
 import { RAW_FILES } from '../../archive/layout.ts';
-import { markdownFaults } from '../../archive/markdown-faults.ts';
 import { DamagedThreadError } from '../../archive/raw-files.ts';
 import { readStoredThread, type StoredThread } from '../../archive/stored-thread.ts';
+import { hasPythonMarkdown, markdownDifferences } from '../../archive/thread-markdown.ts';
 import { listNames } from '../../base/files.ts';
 import { needsBlocks } from '../../thread/parse.ts';
 import type { FolderTask } from '../folder-sweep.ts';
@@ -44,7 +44,7 @@ export function findGaps({ root, folders }: FolderTask): GapOutcome[] {
 
 /** Also those that keep failing and are not due yet: the user has asked for them. */
 export function missingLinks({ thread, files }: StoredThread): LinkedFile[] {
-  return new FileSaver(files).due(thread.files, Number.POSITIVE_INFINITY);
+  return new FileSaver(files).wanted(thread.files, 'failing');
 }
 
 function hasOfflineWork(stored: StoredThread): boolean {
@@ -54,7 +54,10 @@ function hasOfflineWork(stored: StoredThread): boolean {
     const entry = files.manifest.find(file);
     return !entry || (file.content.kind === 'inline' && !files.pathOf(entry));
   });
-  return isUnsaved || markdownFaults(stored).some(({ kind }) => kind === 'stale');
+  return (
+    isUnsaved ||
+    (!hasPythonMarkdown(stored) && markdownDifferences(stored).some(({ found }) => found === 'ours'))
+  );
 }
 
 function lacksBlocks({ folder, record, thread }: StoredThread): boolean {

@@ -44,23 +44,18 @@ export async function extractAssets(
   return result;
 }
 
-async function surveyGaps(
-  job: OfflineJob,
-  { states }: Catalog,
-  { gaps, failures }: Extraction,
-): Promise<void> {
+async function surveyGaps(job: OfflineJob, catalog: Catalog, { gaps, failures }: Extraction): Promise<void> {
   const onOutcome = (outcome: GapOutcome) => {
     if ('damage' in outcome) {
       failures.push({ id: job.archive.path(outcome.folder), title: '', reason: outcome.damage });
       return;
     }
-    outcome.lacksBlocks &&= !isGone(states.get(outcome.uuid));
+    outcome.lacksBlocks &&= !isGone(catalog.states.get(outcome.uuid));
     if (outcome.offlineWork || outcome.lacksBlocks || outcome.links.length > 0) gaps.push(outcome);
   };
-  const folders = [...states.values()].flatMap(({ copy }) => copy?.folder ?? []);
   await sweepFolders(job, {
     label: 'Looking for missing files',
-    folders,
+    folders: catalog.folders(),
     options: {},
     work: findGaps,
     worker: 'gaps-worker',

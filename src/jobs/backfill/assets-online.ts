@@ -12,7 +12,6 @@ import type { Thread } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
 import type { OnlineJob } from '../job.ts';
 import { accountFinder, readLibraries } from '../libraries.ts';
-import { checkOwner } from '../owners.ts';
 import { type LoopResult, meanThreadPause } from '../paced-loop.ts';
 import { type RotatingWork, runInRotation } from '../rotation.ts';
 import type { Tally } from '../tally.ts';
@@ -36,7 +35,6 @@ export class AssetBackfill {
   readonly #byUuid: Map<string, AssetGaps>;
 
   constructor(job: OnlineJob, catalog: Catalog, tally: Tally, gaps: AssetGaps[]) {
-    checkOwner(job);
     const { key } = job.session.account;
     const accountOf = accountFinder(readLibraries(job), catalog.states);
     this.#gaps = gaps.filter(({ uuid }) => (accountOf(uuid) ?? key) === key);

@@ -1,10 +1,10 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type LinkedFile, type StagedFile, stageFile } from '../../archive/file-saver.ts';
 import { INDEX } from '../../archive/layout.ts';
 import type { Written } from '../../archive/locked-thread.ts';
 import type { ThreadWriter } from '../../archive/thread-writer.ts';
-import { listNames } from '../../base/files.ts';
+import { listNames, makeFolder } from '../../base/files.ts';
 import { isRunning } from '../../base/lock.ts';
 import { MINUTE } from '../../base/time.ts';
 import { DownloadError } from '../../net/errors.ts';
@@ -73,7 +73,7 @@ export class DownloadBatch {
         outcomes.set(wanted.uuid, (outcomes.get(wanted.uuid) ?? new Map()).set(wanted.file, outcome));
       }
     };
-    mkdirSync(this.#staging, { recursive: true });
+    makeFolder(this.#staging);
     try {
       // What has arrived is kept even when the run is interrupted or the disk fails.
       const lanes = await Promise.allSettled(Array.from({ length: AT_ONCE }, drain));
@@ -88,8 +88,8 @@ export class DownloadBatch {
     const { session, signal } = this.#job;
     signal.throwIfAborted();
     try {
-      return await session.downloader.download(link, (body) =>
-        stageFile(join(this.#staging, String(index)), body),
+      return await session.downloader.download(link, (body, { contentType }) =>
+        stageFile(join(this.#staging, String(index)), body, contentType),
       );
     } catch (error) {
       if (error instanceof DownloadError) return error;
@@ -101,10 +101,10 @@ export class DownloadBatch {
     const written = await this.#writer.exclusively(uuid, (thread) =>
       thread.revise(async (_, saver) => {
         // A sync may have saved some meanwhile.
-        for (const file of saver.due([...outcomes.keys()], Number.POSITIVE_INFINITY)) {
+        for (const file of saver.wanted([...outcomes.keys()], 'failing')) {
           const outcome = outcomes.get(file);
           if (outcome instanceof DownloadError) saver.recordProblem(file, outcome);
-          else if (outcome) await saver.adopt(file, outcome);
+          else if (outcome) await saver.acceptDownload(file, outcome);
         }
       }),
     );

@@ -23,7 +23,6 @@ import {
   type SignIn,
 } from '../job.ts';
 import { readLibraries } from '../libraries.ts';
-import { checkOwner } from '../owners.ts';
 import { type LoopResult, meanThreadPause } from '../paced-loop.ts';
 import { runInRotation } from '../rotation.ts';
 import { runStep } from '../steps.ts';
@@ -120,7 +119,6 @@ async function lookUpSearchModes(
   rows: LibraryRow[],
   limit?: number,
 ): Promise<LookedUp> {
-  checkOwner(job);
   const { service, account } = job.session;
   const writer = new ThreadWriter(catalog, job);
   const counts = { filled: 0, gone: 0 };

@@ -11,7 +11,6 @@ import { REQUEST_GAP } from '../../net/rules.ts';
 import { type CreditUsage, fetchCreditUsage } from '../../perplexity/usage.ts';
 import { type OnlineJob, openCatalog } from '../job.ts';
 import { accountFinder, readLibraries } from '../libraries.ts';
-import { checkOwner } from '../owners.ts';
 import type { LoopResult } from '../paced-loop.ts';
 import { runInRotation } from '../rotation.ts';
 import { readTable } from '../tables.ts';
@@ -39,7 +38,6 @@ export interface UsageResult extends LoopResult {
 }
 
 export async function backfillUsage(job: OnlineJob, limit?: number): Promise<UsageResult> {
-  checkOwner(job);
   const { archive, session } = job;
   const table = new IndexTable<UsageRecord>(archive, archive.indexFile('credit_usage', session.account.key));
   const { due, unobtainable } = findDue(job, openCatalog(job), readTable(job, table));

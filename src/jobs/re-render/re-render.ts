@@ -1,7 +1,10 @@
 /** Rebuilds the Markdown of the whole archive from its raw files. Offline. */
-import { sweepFolders, threadFolders } from '../folder-sweep.ts';
+
+import { findFolders } from '../../archive/folders.ts';
+import { RECOVERED } from '../../archive/layout.ts';
+import { sweepFolders } from '../folder-sweep.ts';
 import { type JobResult, type OfflineJob, warn } from '../job.ts';
-import { Tally } from '../tally.ts';
+import { announceRecovery, Tally } from '../tally.ts';
 import { type FolderOutcome, type RenderOptions, renderFolders } from './render-folder.ts';
 
 export interface ReRenderResult extends JobResult {
@@ -23,7 +26,9 @@ export async function reRender(
   try {
     await sweepFolders<RenderOptions, FolderOutcome>(job, {
       label: 'Rendering',
-      folders: threadFolders(archive).slice(0, options.limit || undefined),
+      folders: findFolders(archive)
+        .threads.sort()
+        .slice(0, options.limit || undefined),
       options: { dryRun, threadJson },
       work: renderFolders,
       worker: 'render-worker',
@@ -44,6 +49,7 @@ function record(job: OfflineJob, { tally, changed, failures }: ReRenderResult, o
     return;
   }
   tally[outcome.changed.length > 0 ? 'updated' : 'unchanged']++;
+  if (outcome.changed.includes(RECOVERED)) announceRecovery(job, path);
   tally.addSurprises(path, outcome.surprises);
   tally.addKeptEdits(job, path, outcome.keptEdits);
   for (const file of outcome.changed) changed.push(`${outcome.folder}/${file}`);

@@ -4,7 +4,8 @@ import { withSummary } from '../../archive/arrival.ts';
 import { logChange } from '../../archive/change-log.ts';
 import type { Changes } from '../../archive/generated-files.ts';
 import { MANIFEST, THREAD_JSON, toJson } from '../../archive/layout.ts';
-import { readStoredThread, writeMarkdown } from '../../archive/stored-thread.ts';
+import { readStoredThread } from '../../archive/stored-thread.ts';
+import { renewMarkdown } from '../../archive/thread-markdown.ts';
 import { writeThreadRecord } from '../../archive/thread-record.ts';
 import { AppError, describeError, errorCode } from '../../base/errors.ts';
 import type { Surprise } from '../../thread/model.ts';
@@ -36,12 +37,11 @@ function renderFolder(
     const stored = readStoredThread(archive.path(folder));
     if (stored.files.lostTrackOf(stored.thread.files))
       return { folder, damage: `${MANIFEST} is missing or damaged` };
-    const changes = writeMarkdown(stored, { dryRun });
-    const record = threadJson && withSummary(stored.record, stored.thread);
-    if (record && toJson(record) !== toJson(stored.record)) {
-      if (!dryRun) writeThreadRecord(stored.folder, record);
-      changes.changed.push(THREAD_JSON);
-    }
+    const before = toJson(stored.record);
+    const changes = renewMarkdown(stored, { dryRun, resetEdits: true });
+    const record = threadJson ? withSummary(stored.record, stored.thread) : stored.record;
+    if (toJson(record) !== toJson(stored.record)) changes.changed.push(THREAD_JSON);
+    if (!dryRun && toJson(record) !== before) writeThreadRecord(stored.folder, record);
     if (!dryRun && changes.changed.length > 0) logChange(archive, folder);
     return { folder, ...changes, surprises: stored.thread.surprises };
   } catch (error) {

@@ -1,5 +1,5 @@
 /** `relations`: writes how the archived threads hang together. Offline. */
-import { writeGenerated } from '../../archive/generated-files.ts';
+import { applyDifferences, findDifferences } from '../../archive/generated-files.ts';
 import { CONVERSATION, RELATIONS } from '../../archive/layout.ts';
 import { withoutSignatures } from '../../base/signatures.ts';
 import { type Edge, renderGraph } from '../../render/graph.ts';
@@ -27,7 +27,7 @@ export async function writeRelations(job: OfflineJob): Promise<Relations> {
   const nodes: ThreadNode[] = [];
   await sweepFolders<object, ThreadNode>(job, {
     label: 'Reading',
-    folders: [...openCatalog(job).states.values()].flatMap(({ copy }) => copy?.folder ?? []),
+    folders: openCatalog(job).folders(),
     options: {},
     work: readNodes,
     worker: 'nodes-worker',
@@ -43,7 +43,9 @@ export async function writeRelations(job: OfflineJob): Promise<Relations> {
     [GRAPH, renderGraph(edges, threads)],
   ]);
   const folder = archive.path(RELATIONS);
-  const changes = await archive.withIndexLock(() => writeGenerated(folder, files));
+  const changes = await archive.withIndexLock(() =>
+    applyDifferences(folder, findDifferences(folder, files), { wasPythonTools: true }),
+  );
   const failures = nodes.flatMap(({ uuid, title, damage }): Failure[] =>
     damage ? [{ id: uuid, title, reason: damage }] : [],
   );

@@ -7,8 +7,9 @@ import { safeName } from '../../archive/names.ts';
 import { UsageError } from '../../base/errors.ts';
 import { PRIVATE_FILE, readText, writeIfChanged } from '../../base/files.ts';
 import { oneLine } from '../../base/text.ts';
+import { surveyArchive } from '../gaps/survey.ts';
 import { type OnlineJob, openCatalog, warn } from '../job.ts';
-import { assessRows } from '../plan.ts';
+import { assessAccount } from '../plan.ts';
 import { refreshLibrary } from '../refresh-library.ts';
 import {
   cronLine,
@@ -55,7 +56,7 @@ export async function schedule(job: OnlineJob, options: ScheduleOptions): Promis
   const account = job.session.account.key;
   const command = scheduledCommand(archive, account, options);
   const { library } = await refreshLibrary(job, { full: true });
-  const plan = assessRows(library.threads, openCatalog(job).states);
+  const plan = assessAccount(library, await surveyArchive(job, openCatalog(job)));
   const amount = (wanted: string) => plan.filter(({ action }) => action === wanted).length;
 
   const snippet = archive.path(INDEX, 'cron_snippet.txt');

@@ -1,7 +1,8 @@
+import { spacesIn } from '../../archive/library.ts';
 import type { OfflineJob, SignIn } from '../job.ts';
 import { readLibraries } from '../libraries.ts';
 import { runStep } from '../steps.ts';
-import { type FetchedSpaces, refreshSpaces, saveSpaces, spacesIn } from './fetch.ts';
+import { type FetchedSpaces, refreshSpaces, saveSpaces } from './fetch.ts';
 
 /** A space that the signed-in account may not open is tried as each other account that lists it. */
 export async function refreshAcrossAccounts(job: OfflineJob, signIn: SignIn): Promise<FetchedSpaces> {

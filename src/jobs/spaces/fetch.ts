@@ -1,13 +1,20 @@
 /** Saves the instructions and members of spaces. */
-import type { Library } from '../../archive/library.ts';
-import { type SpaceRecord, spaceRecords, withDetails } from '../../archive/space-records.ts';
-import { readSyncRecord, updateSyncRecord } from '../../archive/sync-record.ts';
+import { type Library, spacesIn } from '../../archive/library.ts';
+import { spaceRecords } from '../../archive/space-records.ts';
+import { saveSpace } from '../../archive/space-store.ts';
+import {
+  isWorthAsking,
+  readSyncRecord,
+  updateSyncRecord,
+  withListOutcome,
+} from '../../archive/sync-record.ts';
 import { oneLine } from '../../base/text.ts';
-import { formatInstant, parseInstant } from '../../base/time.ts';
-import { RefusedError, RequestError } from '../../net/errors.ts';
-import { dueAgainAt, REQUEST_GAP } from '../../net/rules.ts';
+import { formatInstant } from '../../base/time.ts';
+import { RefusedError } from '../../net/errors.ts';
+import { REQUEST_GAP } from '../../net/rules.ts';
 import { fetchSpace, isSpaceRefusal, SPACE_REFUSAL } from '../../perplexity/space-details.ts';
 import { listSpaces } from '../../perplexity/spaces.ts';
+import { spaceLacks } from '../gaps/space-gaps.ts';
 import { type JobResult, type OnlineJob, warn } from '../job.ts';
 import { runPaced } from '../paced-loop.ts';
 import { runInRotation } from '../rotation.ts';
@@ -29,9 +36,9 @@ export interface FetchedSpaces extends JobResult {
 /** The instructions of spaces that are not saved yet. Once all are, it makes no request. */
 export async function saveNewSpaces(job: OnlineJob, library: Library): Promise<FetchedSpaces> {
   const result = noSpacesFetched();
-  if (!holdsListedSpaces(job)) await runStep(result, () => saveListedSpaces(job, result, []));
-  const records = spaceRecords(job.archive).read();
-  const unsaved = spacesIn(library).filter(({ slug }) => isDue(records.get(slug)));
+  if (wantsList(job)) await runStep(result, () => saveListedSpaces(job, result, []));
+  const lacks = spaceLacks(job.archive, readSyncRecord(job.archive, job.session.account.key), library);
+  const unsaved = lacks.filter(({ dueAt }) => dueAt !== undefined && dueAt <= Date.now());
   if (unsaved.length > 0) await runStep(result, () => saveEach(job, unsaved, result));
   return result;
 }
@@ -62,11 +69,12 @@ function noSpacesFetched(): FetchedSpaces {
   return { saved: new Set(), refused: [], failures: [] };
 }
 
-/** False before the first listing, and once the records are lost: no thread leads to an empty space. */
-function holdsListedSpaces(job: OnlineJob): boolean {
-  const listed = readSyncRecord(job.archive, job.session.account.key).listed_spaces;
+/** Before the first listing, and once the records are lost: no thread leads to an empty space. */
+function wantsList(job: OnlineJob): boolean {
+  const sync = readSyncRecord(job.archive, job.session.account.key);
+  if (sync.unread?.spaces) return isWorthAsking(sync, 'spaces');
   const records = readTable(job, spaceRecords(job.archive));
-  return Array.isArray(listed) && listed.every((slug) => records.has(slug));
+  return !Array.isArray(sync.listed_spaces) || sync.listed_spaces.some((slug) => !records.has(slug));
 }
 
 function saveListedSpaces(job: OnlineJob, { saved }: FetchedSpaces, found: SpaceName[]): Promise<JobResult> {
@@ -79,16 +87,19 @@ function saveListedSpaces(job: OnlineJob, { saved }: FetchedSpaces, found: Space
     run: async () => {
       const spaces = await listSpaces(session.service);
       for (const space of spaces) {
-        await spaceRecords(archive).update(space.slug, (old) => withDetails(old, space.slug, space));
+        await saveSpace(archive, space.slug, space);
         saved.add(space.slug);
         found.push(space);
       }
       // A dead login is answered with an empty list.
       if (spaces.length === 0 && !session.probed) await session.checkLogin();
-      await updateSyncRecord(archive, session.account.key, () => ({
+      await updateSyncRecord(archive, session.account.key, (record) => ({
         listed_spaces: spaces.map(({ slug }) => slug),
+        ...withListOutcome(record, 'spaces', undefined),
       }));
     },
+    onFailure: (_, error) =>
+      updateSyncRecord(archive, session.account.key, (record) => withListOutcome(record, 'spaces', error)),
   });
 }
 
@@ -101,12 +112,12 @@ function saveEach(
   const save = async ({ slug, title }: SpaceName) => {
     try {
       const details = await fetchSpace(job.session.service, slug);
-      await records.update(slug, (old) => withDetails(old, slug, details));
+      await saveSpace(job.archive, slug, details);
       saved.add(slug);
     } catch (error) {
-      if (error instanceof RequestError)
-        await records.update(slug, (old) => withError(old ?? { slug }, error));
       if (!isSpaceRefusal(error)) throw error;
+      const refusal = { error: SPACE_REFUSAL, failures: undefined, failed_at: undefined };
+      await records.update(slug, (old) => ({ ...old, slug, ...refusal }));
       refused.push({ slug, title });
       warn(
         job,
@@ -122,27 +133,12 @@ function saveEach(
     describe: ({ slug, title }) => ({ id: slug, title: title || slug }),
     pauses: () => REQUEST_GAP,
     run: save,
+    onFailure: ({ slug }, error, counts) =>
+      // A dead login says nothing about the space.
+      error instanceof RefusedError ||
+      records.update(slug, (old) => ({
+        ...{ ...old, slug, error: error.message },
+        ...{ failures: (old?.failures ?? 0) + Number(counts), failed_at: formatInstant(Date.now()) },
+      })),
   });
-}
-
-function withError(record: SpaceRecord, error: RequestError): SpaceRecord {
-  if (isSpaceRefusal(error))
-    return { ...record, error: SPACE_REFUSAL, failures: undefined, failed_at: undefined };
-  // A dead login says nothing about the space.
-  if (error instanceof RefusedError) return record;
-  const failures = (record.failures ?? 0) + 1;
-  return { ...record, error: error.message, failures, failed_at: formatInstant(Date.now()) };
-}
-
-/** A refused space waits for `--refresh-spaces`, and one that keeps failing for its day (E5). */
-function isDue(record: SpaceRecord | undefined): boolean {
-  if (record?.instructions !== undefined) return false;
-  if (!record?.failures) return !record?.error;
-  return dueAgainAt(record.failures, parseInstant(record.failed_at) ?? 0, Date.now()) <= Date.now();
-}
-
-/** Each space once, under the name that its newest thread gives it. */
-export function spacesIn(library: Library | undefined) {
-  const spaces = (library?.threads ?? []).flatMap(({ space }) => (space?.slug ? [space] : []));
-  return [...new Map(spaces.toReversed().map((space) => [space.uuid || space.slug, space])).values()];
 }

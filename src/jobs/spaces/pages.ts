@@ -1,15 +1,22 @@
 /** Builds `spaces/` from the libraries, the state and the saved spaces. Offline. */
 
-import { rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Archive } from '../../archive/archive.ts';
 import type { Catalog } from '../../archive/catalog.ts';
-import { originOf, writeGenerated } from '../../archive/generated-files.ts';
+import {
+  applyDifferences,
+  authorshipOf,
+  findDifferences,
+  removalsOf,
+} from '../../archive/generated-files.ts';
 import { stampedIfChanged } from '../../archive/index-table.ts';
-import { BATCH_STATE, CONVERSATION, SPACES, toJson } from '../../archive/layout.ts';
+import { BATCH_STATE, CONVERSATION, RECOVERED, SPACES, toJson } from '../../archive/layout.ts';
 import { libraryPath, listedAccounts } from '../../archive/library.ts';
 import { firstFreeName, nameKey } from '../../archive/names.ts';
+import { addRecovered, textsSayingMore } from '../../archive/recovery.ts';
 import { permissionLabel, spaceFileName, spaceRecords } from '../../archive/space-records.ts';
+import { readSpaces } from '../../archive/space-store.ts';
 import { goneReason } from '../../archive/thread-state.ts';
 import { listNames, readJson, readText, writeIfChanged } from '../../base/files.ts';
 import { versionOfFiles } from '../../base/hash.ts';
@@ -19,7 +26,7 @@ import { CONTENTS_PAGE, renderContentsPage, renderSpacePage, type SpacePage } fr
 import type { JobResult, OfflineJob } from '../job.ts';
 import { readLibraries } from '../libraries.ts';
 import { readTable } from '../tables.ts';
-import { announceKeptEdits } from '../tally.ts';
+import { announceKeptEdits, announceRecovery } from '../tally.ts';
 import { groupBySpace, NO_SPACE, type SpaceGroup } from './group.ts';
 
 const SUMMARY = 'spaces.json';
@@ -46,13 +53,17 @@ export async function writeSpacePages(
     return { ...result, changed: [], keptEdits: [] };
 
   return archive.withIndexLock(() => {
-    const files = renderPages(
-      folder,
-      groupBySpace(readLibraries(job), catalog(), readTable(job, spaceRecords(archive))),
-    );
-    // Before the writes: on a disk that ignores case, a page whose name changed only in case is the same file.
-    const removed = removeVanished(folder, files);
-    const { changed, keptEdits } = writeGenerated(folder, files);
+    const records = readSpaces(archive, readTable(job, spaceRecords(archive)));
+    const groups = groupBySpace(readLibraries(job), catalog(), records);
+    let files = renderPages(folder, groups);
+    if (recoverInstructions(folder, files)) {
+      announceRecovery(job, folder);
+      files = renderPages(folder, groups);
+    }
+    // Removals first: on a disk that ignores case, a page whose name changed only in case is the same file.
+    const vanished = listNames(folder).filter((name) => name.endsWith('.md') && !files.has(name));
+    const removed = applyDifferences(folder, removalsOf(folder, vanished)).changed;
+    const { changed, keptEdits } = applyDifferences(folder, findDifferences(folder, files));
     writeIfChanged(stampPath, fingerprint(archive));
 
     return {
@@ -73,7 +84,7 @@ function fingerprint(archive: Archive): string {
 }
 
 function renderPages(folder: string, groups: SpaceGroup[]): Map<string, string> {
-  const taken = new Set([nameKey(CONTENTS_PAGE)]);
+  const taken = new Set([nameKey(CONTENTS_PAGE), RECOVERED]);
   const spaces = groups.map((group) => {
     const file = firstFreeName(`${spaceFileName(group.slug)}.md`, (name) => !taken.has(nameKey(name)));
     taken.add(nameKey(file));
@@ -84,7 +95,7 @@ function renderPages(folder: string, groups: SpaceGroup[]): Map<string, string> 
   const oldSummary = asObject(readJson(join(folder, SUMMARY)));
   return new Map([
     ...pages.map((page): [string, string] => [page.file, renderSpacePage(page)]),
-    [CONTENTS_PAGE, renderContentsPage(pages)],
+    [CONTENTS_PAGE, renderContentsPage(pages, existsSync(join(folder, RECOVERED)) && RECOVERED)],
     [SUMMARY, toJson(stampedIfChanged(oldSummary, summary, 'generated_at'))],
   ]);
 }
@@ -126,12 +137,22 @@ function toSummary({ slug, title, record, threads }: SpaceGroup, file: string) {
   };
 }
 
-/** Only pages that we wrote and that nobody has edited. */
-function removeVanished(folder: string, files: Map<string, string>): string[] {
-  const vanished = listNames(folder).filter(
-    (name) =>
-      name.endsWith('.md') && !files.has(name) && originOf(readText(join(folder, name)) ?? '') === 'ours',
+/** Keeps the instructions that a page shows and that neither a record nor a raw reply holds any more. */
+function recoverInstructions(folder: string, files: Map<string, string>): boolean {
+  const path = join(folder, RECOVERED);
+  const shown = listNames(folder)
+    .filter((name) => name.endsWith('.md') && name !== RECOVERED)
+    .map((name) => readText(join(folder, name)) ?? '')
+    .filter((page) => authorshipOf(page) === 'ours')
+    .map((page) => ({ title: /^# .*/m.exec(page)?.[0], quoted: page.match(/^>.*/gm)?.join('\n') ?? '' }));
+  const known = [...files.values(), readText(path) ?? ''];
+  const lost = textsSayingMore(
+    shown.map(({ quoted }) => quoted),
+    known,
   );
-  for (const name of vanished) rmSync(join(folder, name));
-  return vanished;
+  const texts = shown
+    .filter(({ quoted }) => lost.includes(quoted))
+    .map(({ title, quoted }) => `#${title}\n\n${quoted}`);
+  if (texts.length > 0) addRecovered(path, texts);
+  return texts.length > 0;
 }

@@ -5,10 +5,12 @@ import { join } from 'node:path';
 import type { Archive } from '../../archive/archive.ts';
 import type { Catalog } from '../../archive/catalog.ts';
 import { IndexTable } from '../../archive/index-table.ts';
+import type { Finding } from '../../archive/inspection/finding.ts';
 import { BATCH_STATE, INDEX } from '../../archive/layout.ts';
 import { type Library, listedAccounts, readIntactLibrary } from '../../archive/library.ts';
 import { firstFreeName } from '../../archive/names.ts';
 import { spaceRecords } from '../../archive/space-records.ts';
+import { spaceLosses } from '../../archive/space-store.ts';
 import type { ThreadState } from '../../archive/thread-state.ts';
 import { WriteJournal } from '../../archive/write-journal.ts';
 import {
@@ -21,7 +23,6 @@ import {
 } from '../../base/files.ts';
 import { asObject, isObject } from '../../base/json.ts';
 import { oneLine } from '../../base/text.ts';
-import type { Finding } from './finding.ts';
 
 const TABLE = /^(?:space_meta|credit_usage_.+)\.json$/;
 const LOGINS = ['index/.cookies.json', 'index/.cookies.json.tmp'];
@@ -55,7 +56,8 @@ function agrees(stored: unknown, actual: ThreadState): boolean {
   if (!isObject(stored)) return false;
   const essence = (state: unknown) => {
     const { status, lastUpdated, copy } = asObject(state);
-    return JSON.stringify([status, lastUpdated, copy]);
+    // Version 0.1.0 also kept this key here.
+    return JSON.stringify([status, lastUpdated, { ...asObject(copy), retry_files_at: undefined }]);
   };
   return !stored.copy || essence(stored) === essence(actual);
 }
@@ -68,6 +70,11 @@ export function checkLibraries(archive: Archive): { libraries: Library[]; findin
     return readIntactLibrary(archive, account, noteDamage) ?? [];
   });
   return { libraries, findings };
+}
+
+export function checkSpaces(archive: Archive): Finding[] {
+  const losses = [...spaceRecords(archive).read().values()].flatMap((record) => spaceLosses(archive, record));
+  return losses.map((loss) => ({ kind: 'raw', ...loss }));
 }
 
 export function checkTables(archive: Archive): Finding[] {

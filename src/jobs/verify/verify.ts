@@ -1,40 +1,53 @@
 /** `verify`: checks the whole archive against its raw files, and on request mends it. Offline. */
 import { Catalog } from '../../archive/catalog.ts';
-import { isGone } from '../../archive/thread-state.ts';
+import type { Finding, FolderReport } from '../../archive/inspection/finding.ts';
+import { conflictCopies } from '../../archive/library.ts';
+import { scrubStoredMessages } from '../../archive/scrub-messages.ts';
+import { WriteJournal } from '../../archive/write-journal.ts';
 import { compareText } from '../../base/text.ts';
-import { sweepFolders, threadFolders } from '../folder-sweep.ts';
+import { assessArchive } from '../gaps/find-gaps.ts';
+import type { Gap } from '../gaps/gap.ts';
+import { type Survey, surveyArchive } from '../gaps/survey.ts';
 import { breathe, inform, type JobResult, type OfflineJob } from '../job.ts';
 import { listedThreads } from '../libraries.ts';
 import { reviser } from '../reviser.ts';
-import { checkFolders, type FolderReport } from './check-folder.ts';
+import { Tally } from '../tally.ts';
 import {
   checkLibraries,
   checkLogins,
+  checkSpaces,
   checkState,
   checkTables,
   moveLoginOut,
   setTableAside,
 } from './check-index.ts';
-import type { Finding } from './finding.ts';
 import { repairFolder } from './repair-folder.ts';
+
+type Outcome = NonNullable<Finding['outcome']>;
 
 export interface Verification extends JobResult {
   threads: number;
   findings: Finding[];
+  /** What the archive lacks, after any repair. */
+  gaps: Gap[];
   /** Threads whose Markdown is still the Python tool's. */
   pythonMarkdown: number;
-  /** Folders that the Python tool left behind when it gave a thread a new one. They are not checked. */
+  /** Further folders of threads that have a newer one. */
   olderFolders: string[];
+  /** A synced drive's copies of a library. They are passed over. */
+  conflictCopies: string[];
   keptEdits: string[];
 }
 
 /** Every finding that is not repaired is a failure. */
 export async function verify(job: OfflineJob, { repair = false } = {}): Promise<Verification> {
-  job.archive.checkExists();
-  if (repair) job.archive.prepareForWriting();
+  const { archive } = job;
+  archive.checkExists();
+  if (repair) archive.prepareForWriting();
   const run = new VerifyRun(job, repair);
   const { result } = run;
   try {
+    if (repair) await archive.withIndexLock(() => scrubStoredMessages(archive.root));
     run.index();
     await run.folders();
   } catch (error) {
@@ -53,34 +66,29 @@ class VerifyRun {
   readonly result: Verification;
   readonly #job: OfflineJob;
   readonly #repair: boolean;
-
-  #listed = new Set<string>();
+  readonly #tally = new Tally();
 
   constructor(job: OfflineJob, repair: boolean) {
     this.#job = job;
     this.#repair = repair;
     this.catalog = new Catalog(job.archive, { thorough: true });
-
     this.result = {
-      threads: 0,
-      findings: [],
-      pythonMarkdown: 0,
-      olderFolders: [],
-      keptEdits: [],
-      failures: [],
+      ...{ threads: 0, findings: [], gaps: [], pythonMarkdown: 0, olderFolders: [], failures: [] },
+      conflictCopies: conflictCopies(job.archive),
+      keptEdits: this.#tally.keptEdits,
     };
   }
 
   index(): void {
     const { archive } = this.#job;
     const { libraries, findings } = checkLibraries(archive);
-    this.#listed = listedThreads(libraries);
-    for (const finding of findings) this.#note(finding, () => 'queued');
+    const listed = listedThreads(libraries);
+    for (const finding of [...findings, ...checkSpaces(archive)]) this.#note(finding, () => 'queued');
     for (const { lost, ...finding } of checkState(this.catalog)) {
       this.#note(finding, () => {
         if (!lost) return 'repaired';
         this.catalog.acceptLoss(lost);
-        return this.#listed.has(lost) ? 'queued' : 'beyond-repair';
+        return listed.has(lost) ? 'queued' : 'beyond-repair';
       });
     }
     for (const finding of checkTables(archive))
@@ -95,49 +103,64 @@ class VerifyRun {
 
   async folders(): Promise<void> {
     const job = this.#job;
-    const { catalog, result } = this;
+    const { result } = this;
     const faulty: FolderReport[] = [];
-    const onOutcome = (report: FolderReport) => {
-      const current = report.uuid && catalog.states.get(report.uuid)?.copy?.folder;
-      if (current && current !== report.folder) {
-        result.olderFolders.push(report.folder);
-        return;
-      }
-      result.threads++;
+    const onReport = (report: FolderReport, isTwin: boolean) => {
+      if (isTwin) result.olderFolders.push(report.folder);
+      else result.threads++;
       if (report.hasPythonMarkdown) result.pythonMarkdown++;
-      if (!this.#repair) result.findings.push(...report.findings);
-      else if (report.findings.length > 0) faulty.push(report);
+      if (report.findings.length > 0 && !this.#isBeingWritten(report)) faulty.push(report);
     };
-    const folders = threadFolders(job.archive);
-    await sweepFolders(job, {
-      label: 'Checking',
-      folders,
-      options: {},
-      work: checkFolders,
-      worker: 'check-worker',
-      onOutcome,
+    let survey = await surveyArchive(job, this.catalog, { thorough: true, onReport }).finally(() => {
+      if (!this.#repair) result.findings.push(...faulty.flatMap(({ findings }) => findings));
     });
+    if (this.#repair) survey = await this.#repairAll(faulty);
+    result.gaps = assessArchive(job, survey).gaps;
+    if (this.#repair)
+      result.findings.push(...faulty.flatMap((report) => outcomes(report, survey, result.gaps)));
+  }
 
-    const repairer = {
-      job,
-      writer: reviser(job, catalog),
-      keptEdits: result.keptEdits,
-      canFetch: this.#canFetch,
-    };
+  async #repairAll(faulty: FolderReport[]): Promise<Survey> {
+    const job = this.#job;
+    const repairer = { job, writer: reviser(job, this.catalog), tally: this.#tally, isAsked: true };
     for (const [done, report] of faulty.entries()) {
       await breathe(job.signal);
       job.report({ type: 'progress', label: 'Repairing', done, total: faulty.length });
-      result.findings.push(...(await repairFolder(repairer, report)));
-      await catalog.checkpoint();
+      await repairFolder(repairer, report);
+      await this.catalog.checkpoint();
     }
+    return surveyArchive(job, this.catalog);
   }
 
-  #note(finding: Finding, mend: () => NonNullable<Finding['outcome']>): void {
+  #isBeingWritten({ folder, findings }: FolderReport): boolean {
+    const isUnfinished = findings.every(({ kind }) => kind === 'unfinished');
+    return isUnfinished && new WriteJournal(this.#job.archive).read().active.includes(folder);
+  }
+
+  #note(finding: Finding, mend: () => Outcome): void {
     this.result.findings.push(this.#repair ? { ...finding, outcome: mend() } : finding);
   }
+}
 
-  readonly #canFetch = (uuid: string): boolean => {
-    const state = this.catalog.states.get(uuid);
-    return !isGone(state) && (this.#listed.has(uuid) || Boolean(state?.copy?.via));
-  };
+/** A folder's findings from before a repair, and those that were hidden behind them, each with its outcome. */
+function outcomes(before: FolderReport, survey: Survey, gaps: Gap[]): Finding[] {
+  const uuid = before.uuid ?? survey.catalog.threadIn(before.folder);
+  const after = (survey.reports.get(uuid ?? '') ?? survey.strays).find(
+    ({ folder }) => folder === before.folder,
+  );
+  const left = [...(after?.findings ?? [])];
+  // A new manifest names no lost file, so the files that it lacks are told here.
+  if (before.findings.some(({ kind }) => kind === 'manifest')) {
+    for (const { name } of after?.lacks.filter(({ kind, dueAt }) => kind === 'file' && dueAt !== undefined) ??
+      [])
+      left.push({ kind: 'file', path: before.folder, problem: `lacks ${name}` });
+  }
+  const willBeFetched = gaps.some((gap) => gap.uuid === uuid && !gap.final);
+  const outcomeOf = ({ kind }: Finding): Outcome =>
+    willBeFetched && kind !== 'unreadable' ? 'queued' : 'beyond-repair';
+  const repaired = before.findings.filter(({ path }) => !left.some((other) => other.path === path));
+  return [
+    ...repaired.map((finding): Finding => ({ ...finding, outcome: 'repaired' })),
+    ...left.map((finding) => ({ ...finding, outcome: outcomeOf(finding) })),
+  ];
 }

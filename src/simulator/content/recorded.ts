@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { asNumber, asObject, asObjects, asString, type JsonObject } from '../../base/json.ts';
 import { parseInstant } from '../../base/time.ts';
+import { formatOf } from '../file-content.ts';
 import { seededUuid } from './ids.ts';
 import { FIRST_TIME } from './invent-thread.ts';
 import { MODES, type Mode, type SpaceSpec, type Turn } from './specs.ts';
@@ -33,6 +34,7 @@ export function recordedThread(plain: JsonObject, schematized = plain): Simulate
   const times = [metadata.updated_at, ...entries.map((entry) => entry.updated_datetime)];
   const time = Math.max(...times.map((text) => parseInstant(text) ?? 0)) || FIRST_TIME;
   const twins = new Map(asObjects(schematized.entries).map((entry) => [idOf(entry), entry]));
+  const sizes = announcedSizes([plain, schematized]);
   const turnOf = (entry: JsonObject): Turn => ({
     id: idOf(entry),
     time: createdAt(entry) ?? time,
@@ -41,7 +43,7 @@ export function recordedThread(plain: JsonObject, schematized = plain): Simulate
     entry: (form) => (form === 'plain' ? entry : (twins.get(idOf(entry)) ?? entry)),
     background: (form) =>
       entry === first ? asObjects((form === 'plain' ? plain : schematized).background_entries) : [],
-    file: () => undefined,
+    file: (path) => padded(path, sizes.get(path)),
   });
   return new SimulatedThread({
     uuid,
@@ -71,6 +73,23 @@ export function recordedSpace(thread: SimulatedThread): SpaceSpec | undefined {
     title: asString(title),
     instructions: asString(instructions),
   };
+}
+
+/** By the path of each link. */
+function announcedSizes(value: unknown, sizes = new Map<string, number>()): Map<string, number> {
+  const { url, size } = asObject(value);
+  if (typeof url === 'string' && typeof size === 'number') sizes.set(URL.parse(url)?.pathname ?? '', size);
+  if (typeof value === 'object' && value)
+    for (const child of Object.values(value)) announcedSizes(child, sizes);
+  return sizes;
+}
+
+/** A recording holds no files, so they are invented, in the size that it announces. */
+function padded(path: string, size: number | undefined): Buffer | undefined {
+  if (size === undefined) return undefined;
+  const content = Buffer.alloc(size, ' ');
+  Buffer.from(formatOf(path).invent(path)).copy(content);
+  return content;
 }
 
 function readReply(file: string): JsonObject {

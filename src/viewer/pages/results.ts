@@ -26,7 +26,7 @@ export function resultList(links: Links, selection: Selection, { threads, hasMor
 }
 
 function row(links: Links, thread: ThreadSummary | Hit): Html {
-  const { uuid, mode, space, turns = 0, folder } = thread;
+  const { uuid, mode, space, turns = 0 } = thread;
   const hit = 'snippet' in thread ? thread : undefined;
   const turn = turns > 1 ? hit?.turn : undefined;
   const isInTitle = hit?.foundIn === 'title';
@@ -43,7 +43,7 @@ function row(links: Links, thread: ThreadSummary | Hit): Html {
       space && spaceLabel(space),
       turns > 1 && (turn ? `turn ${turn} of ${turns}` : count(turns, 'turn')),
       hit && PLACES[hit.foundIn],
-      !folder && html`<span class="caution">${absenceOf(thread)}</span>`,
+      absenceOf(thread) && html`<span class="caution">${absenceOf(thread)}</span>`,
     ])}
   </a>`;
 }

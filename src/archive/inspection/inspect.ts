@@ -1,0 +1,71 @@
+/** Checks some folders, and notes the state of the files that each report rests on. It runs on every core. */
+import { join, posix } from 'node:path';
+import { errorCode } from '../../base/errors.ts';
+import { ASSET_FILES, CONVERSATION, MANIFEST, RAW_FILES, THREAD_JSON } from '../layout.ts';
+import { Manifest, savedName } from '../manifest.ts';
+import { unlessDamaged } from '../raw-files.ts';
+import { readStoredThread } from '../stored-thread.ts';
+import { readThreadRecord } from '../thread-record.ts';
+import { twinAddsSomething } from '../twins.ts';
+import { checkFolder } from './check-folder.ts';
+import type { FolderReport } from './finding.ts';
+import { type Inspection, stampOf } from './inspections.ts';
+
+/** Another process may be writing the folder, and a report on half of that write would be wrong. */
+const MOST_LOOKS = 3;
+
+export interface InspectTask {
+  root: string;
+  folders: string[];
+  /** For each further folder of a thread, its leading one. */
+  leads: Record<string, string>;
+}
+
+export async function inspectFolders({ root, folders, leads }: InspectTask): Promise<Inspection[]> {
+  const inspections: Inspection[] = [];
+  for (const folder of folders) inspections.push(await inspect(root, folder, leads[folder]));
+  return inspections;
+}
+
+async function inspect(root: string, folder: string, lead: string | undefined): Promise<Inspection> {
+  const path = join(root, folder);
+  for (let looks = 1; ; looks++) {
+    const watched = lead ? [posix.relative(folder, `${lead}/${THREAD_JSON}`)] : irreplaceableFiles(path);
+    const stamp = stampOf(path, watched);
+    const report = lead ? checkTwin(root, folder, lead) : await checkFolder(root, folder);
+    if (report.findings.length === 0) return { report, watched, stamp };
+    if (stampOf(path, watched) !== stamp && looks < MOST_LOOKS) continue;
+    // So that a repair, or a file put back by hand, is noticed.
+    const faulty = report.findings.map((finding) => posix.relative(folder, finding.path));
+    const all = [...new Set([...watched, CONVERSATION, MANIFEST, ...faulty])];
+    return { report, watched: all, stamp: stampOf(path, all) };
+  }
+}
+
+/** Beyond `thread.json` and the first reply, which are always watched. */
+function irreplaceableFiles(folder: string): string[] {
+  try {
+    const { raw_files, raw_files_lost } = readThreadRecord(folder) ?? {};
+    const saved = new Manifest(folder).entries.map((entry) => `${ASSET_FILES}/${savedName(entry)}`);
+    const raw = Object.keys({ ...(raw_files ?? { [RAW_FILES.blocks]: '' }), ...raw_files_lost });
+    const paths = new Set([...raw, ...saved, ...(saved.length > 0 ? [MANIFEST] : [])]);
+    paths.delete(RAW_FILES.plain);
+    return [...paths];
+  } catch (error) {
+    // The check says what is wrong with the folder.
+    if (errorCode(error)) return [];
+    throw error;
+  }
+}
+
+function checkTwin(root: string, folder: string, lead: string): FolderReport {
+  const stored = unlessDamaged(() => readStoredThread(join(root, lead)));
+  const problem = `is a second folder of the thread in ${lead}, and holds something which that one lacks`;
+  const addsSomething = stored && twinAddsSomething(stored, join(root, folder));
+  return {
+    folder,
+    uuid: stored?.record.web_uuid,
+    findings: addsSomething ? [{ kind: 'twin', path: folder, problem }] : [],
+    lacks: [],
+  };
+}

@@ -1,0 +1,83 @@
+/** The gaps that concern an account as a whole: its lists, its sweeps and its runs. */
+import { statSync } from 'node:fs';
+import type { Archive } from '../../archive/archive.ts';
+import { libraryPath } from '../../archive/library.ts';
+import {
+  isSweepDue,
+  isWorthAsking,
+  type ListName,
+  lastFinishedAt,
+  type SyncRecord,
+} from '../../archive/sync-record.ts';
+import { ifPresent } from '../../base/files.ts';
+import { isRunning } from '../../base/lock.ts';
+import { oneLine } from '../../base/text.ts';
+import { DAY, formatDuration, parseInstant } from '../../base/time.ts';
+import { type Gap, gap, SIGN_IN_AND_SYNC } from './gap.ts';
+
+const STALE_AFTER = 3 * DAY;
+const ERROR_LENGTH = 200;
+
+export interface LastSync {
+  at: number;
+  result: 'running' | 'ok' | 'failed';
+  error: string | undefined;
+}
+
+/** The account of someone who has signed out on purpose does not go stale. */
+export function accountGaps(account: string, record: SyncRecord, { isSignedOut = false } = {}): Gap[] {
+  const overdue = isSignedOut ? [] : [runGap(record), sweepGap(record)];
+  return [...listGaps(record), ...overdue].flatMap((each) => (each ? { ...each, account } : []));
+}
+
+/** A run that is `running` while its process is not was killed. */
+export function lastSyncOf({ last_run: run }: SyncRecord): LastSync | undefined {
+  const at = parseInstant(run?.at);
+  if (!run || at === undefined) return undefined;
+  const wasKilled = run.result === 'running' && !(run.pid && isRunning(run.pid));
+  return wasKilled
+    ? { at, result: 'failed', error: 'it did not finish' }
+    : { at, result: run.result, error: run.error };
+}
+
+/** The Python tool records no time, so its library is as old as its file. */
+export function listedAt(archive: Archive, account: string, { extracted_at }: SyncRecord): number {
+  return parseInstant(extracted_at) ?? ifPresent(() => statSync(libraryPath(archive, account)).mtimeMs) ?? 0;
+}
+
+function listGaps(record: SyncRecord): Gap[] {
+  return Object.entries(record.unread ?? {}).flatMap(([name, trouble]) => {
+    if (!trouble) return [];
+    const reason = `the list of ${name} could not be read (${trouble.error})`;
+    if (isWorthAsking(record, name as ListName)) return gap({ kind: 'account-part', name, reason });
+    const remedy = `Check by hand on Perplexity that your ${name} are in the archive. Each sweep asks again.`;
+    return gap({ kind: 'account-part', name, reason, remedy, final: true });
+  });
+}
+
+function runGap(record: SyncRecord): Gap | undefined {
+  const run = record.last_run;
+  const last = lastSyncOf(record);
+  if (last?.result === 'running')
+    return gap({ kind: 'sync', reason: 'a sync is still running', remedy: 'Let it finish.' });
+  const remedy = run?.needs_user ? { remedy: SIGN_IN_AND_SYNC } : {};
+  if (last && (run?.stopped || run?.result === 'running')) {
+    const reason = `the last sync stopped before its end (${oneLine(last.error ?? '', ERROR_LENGTH)})`;
+    return gap({ kind: 'sync', reason, ...remedy });
+  }
+  const finishedAt = parseInstant(lastFinishedAt(record));
+  if (finishedAt === undefined) return gap({ kind: 'sync', reason: 'no sync has finished yet' });
+  const age = Date.now() - finishedAt;
+  if (age < -DAY)
+    return gap({ kind: 'sync', reason: 'the last sync is dated in the future, so its age is unknown' });
+  const reason = `the last sync was ${formatDuration(age)} ago, so newer threads are missing`;
+  return age > STALE_AFTER ? gap({ kind: 'sync', reason }) : undefined;
+}
+
+function sweepGap(record: SyncRecord): Gap | undefined {
+  if (!isSweepDue(record)) return undefined;
+  const reason = isSweepDue({ ...record, swept_at: undefined })
+    ? 'the whole account has not been listed in the last 7 days, so changes to older threads may be missing'
+    : 'no sync has finished checking for deleted threads and saving the spaces';
+  return gap({ kind: 'sweep', reason });
+}

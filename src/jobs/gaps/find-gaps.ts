@@ -1,0 +1,116 @@
+/** The one list of all that an archive lacks. Offline. */
+import { signedOutAt } from '../../accounts/saved-logins.ts';
+import { type Library, libraryPath, listedAccounts, readIntactLibrary } from '../../archive/library.ts';
+import { lastFinishedAt, readSyncRecord, syncedAccounts } from '../../archive/sync-record.ts';
+import type { ThreadState } from '../../archive/thread-state.ts';
+import { parseInstant } from '../../base/time.ts';
+import { stateFolderFor } from '../../perplexity/target.ts';
+import { type OfflineJob, openCatalog } from '../job.ts';
+import { accountFinder } from '../libraries.ts';
+import { assessAccount, type PlannedThread } from '../plan.ts';
+import { accountGaps, listedAt } from './account-gaps.ts';
+import { type Gap, gap } from './gap.ts';
+import { noteIfSettled, type Settled } from './settled.ts';
+import { spaceGaps } from './space-gaps.ts';
+import { type Survey, surveyArchive } from './survey.ts';
+import { gapsOfPlanned, gapsOfStray, gapsOfUnlisted } from './thread-gaps.ts';
+
+export interface AccountThreads {
+  library: Library;
+  threads: PlannedThread[];
+}
+
+/** What the archive holds and lacks, of one account or of all. */
+export interface Assessment {
+  accounts: AccountThreads[];
+  /** The threads that no account has listed or fetched. */
+  others: [uuid: string, state: ThreadState][];
+  threadGaps: Gap[];
+  gaps: Gap[];
+}
+
+export function assessArchive(job: OfflineJob, survey: Survey, only?: string): Assessment {
+  const { archive } = job;
+  const { states } = survey.catalog;
+  const names = [...new Set([...listedAccounts(archive), ...syncedAccounts(archive)])];
+  const libraries = names.flatMap((account) => readIntactLibrary(archive, account) ?? []);
+  const everyones = libraries.map((library) => ({ library, threads: assessAccount(library, survey) }));
+  const accounts = everyones.filter(({ library }) => library.account === (only ?? library.account));
+
+  const claimed = new Set(everyones.flatMap(({ threads }) => threads.map(({ state }) => state)));
+  const unclaimed = [...states].filter(([, state]) => !claimed.has(state));
+  const accountOf = only && unclaimed.length > 0 ? accountFinder(libraries, states) : undefined;
+  const others = unclaimed.filter(([uuid]) => (accountOf?.(uuid) ?? only) === only);
+  const listings = libraries.map(({ account, watermark }) => ({
+    watermark: parseInstant(watermark),
+    listedAt: listedAt(archive, account, readSyncRecord(archive, account)),
+  }));
+
+  const threadGaps = [
+    ...accounts.flatMap(({ library, threads }) =>
+      threads.flatMap((thread) => gapsOfPlanned(survey, library.account, thread)),
+    ),
+    ...others.flatMap(([uuid, state]) => gapsOfUnlisted(survey, listings, uuid, state)),
+    ...survey.strays.flatMap(gapsOfStray),
+  ];
+  const shown = names.filter((account) => account === (only ?? account));
+  const rest = shown.flatMap((account) =>
+    gapsBeyondThreads(
+      job,
+      account,
+      libraries.find((library) => library.account === account),
+    ),
+  );
+  return { accounts, others, threadGaps, gaps: [...rest, ...threadGaps] };
+}
+
+/** For the end of a run. `settled` is what the run began with, if it found nothing to do. */
+export async function gapsAfterRun(
+  job: OfflineJob,
+  library: Library,
+  settled: Settled | undefined,
+): Promise<Gap[]> {
+  const { account } = library;
+  if (settled) return [...gapsBeyondThreads(job, account, library), ...settled.gaps];
+  let gaps: Gap[] = [];
+  await noteIfSettled(job.archive, account, async () => {
+    const survey = await surveyArchive(job, openCatalog(job));
+    const { accounts, threadGaps, gaps: all } = assessArchive(job, survey, account);
+    gaps = all;
+    const threads = accounts[0]?.threads ?? [];
+    const isIdle = threads.every(({ action }) => ['done', 'expired', 'deleted'].includes(action));
+    const isWhole = [...survey.reports.values()].flat().every(({ needsRenewal }) => !needsRenewal);
+    if (!isIdle || !isWhole || threadGaps.some(({ final }) => !final)) return undefined;
+    return {
+      threads: threads.filter(({ listed, action }) => listed && action === 'done').length,
+      gaps: threadGaps,
+    };
+  });
+  return gaps;
+}
+
+/** Whether no run can close these gaps until the user has signed in, or has answered a challenge. */
+export function onlyUserCanGoOn(job: OfflineJob, gaps: Gap[]): boolean {
+  const accounts = new Set(gaps.flatMap(({ final, account }) => (final ? [] : (account ?? []))));
+  return [...accounts].some(
+    (account) => readSyncRecord(job.archive, account).last_run?.needs_user || isSignedOut(job, account),
+  );
+}
+
+function isSignedOut({ archive, target }: OfflineJob, account: string): boolean {
+  const leftAt = signedOutAt(stateFolderFor(target(), archive.stateFolder), account);
+  return (
+    leftAt !== undefined && leftAt >= (parseInstant(lastFinishedAt(readSyncRecord(archive, account))) ?? 0)
+  );
+}
+
+function gapsBeyondThreads(job: OfflineJob, account: string, library: Library | undefined): Gap[] {
+  const { archive } = job;
+  const record = readSyncRecord(archive, account);
+  const reason = `${libraryPath(archive, account)} is missing or damaged, so it is not known which threads there are`;
+  return [
+    ...accountGaps(account, record, { isSignedOut: isSignedOut(job, account) }),
+    ...(library ? [] : [gap({ kind: 'account-part', account, name: 'library', reason })]),
+    ...spaceGaps(archive, account, record, library),
+  ];
+}

@@ -1,0 +1,77 @@
+/** All that is known about an archive's threads without asking the service: what gaps and plans are made from. */
+import type { Catalog } from '../../archive/catalog.ts';
+import type { FolderReport } from '../../archive/inspection/finding.ts';
+import type { InspectTask } from '../../archive/inspection/inspect.ts';
+import { type Inspection, Inspections } from '../../archive/inspection/inspections.ts';
+import { isLoopback } from '../../net/addresses.ts';
+import type { OfflineJob } from '../job.ts';
+
+export interface Survey {
+  catalog: Catalog;
+  /** The reports that have something to say, by the thread that they are about. */
+  reports: Map<string, FolderReport[]>;
+  /** Those on folders that belong to no known thread. */
+  strays: FolderReport[];
+}
+
+export interface SurveyOptions {
+  /** Read every folder, and not only those in which a file has changed since it was last read. */
+  thorough?: boolean | undefined;
+  /** Sees the report on each folder that is read. */
+  onReport?: (report: FolderReport, isTwin: boolean) => void;
+}
+
+export async function surveyArchive(
+  job: OfflineJob,
+  catalog: Catalog,
+  options: SurveyOptions = {},
+): Promise<Survey> {
+  const leads = catalog.twinLeads();
+  const folders = [...catalog.folders(), ...Object.keys(leads), ...catalog.nameless];
+  const inspections = new Inspections(job.archive);
+  const unread = inspections.keepCurrent(folders, options);
+  if (unread.length > 0) {
+    const [{ sweepFolders }, { inspectFolders }] = await Promise.all([
+      import('../folder-sweep.ts'),
+      import('../../archive/inspection/inspect.ts'),
+    ]);
+    const onOutcome = (inspection: Inspection) => {
+      inspections.add(inspection);
+      options.onReport?.(inspection.report, inspection.report.folder in leads);
+    };
+    await sweepFolders<Pick<InspectTask, 'leads'>, Inspection>(job, {
+      ...{ label: 'Checking', folders: unread, options: { leads } },
+      ...{ work: inspectFolders, worker: 'check-worker', readOnly: true, onOutcome },
+    }).finally(() => inspections.save());
+  }
+  inspections.save();
+  return arrange(job, catalog, inspections.reports);
+}
+
+/** When a fetch could bring something that the thread's folder lacks; undefined when none could. */
+export function wantedAt({ reports }: Survey, uuid: string): number | undefined {
+  const times = reports
+    .get(uuid)
+    ?.flatMap(({ findings, lacks }) => [
+      ...findings.flatMap(({ kind }) => (kind === 'raw' ? [0] : [])),
+      ...lacks.flatMap(({ dueAt, needsNoFetch }) => (needsNoFetch ? [] : (dueAt ?? []))),
+    ]);
+  return times?.length ? times.reduce((left, right) => Math.min(left, right)) : undefined;
+}
+
+function arrange(job: OfflineJob, catalog: Catalog, all: FolderReport[]): Survey {
+  const { simulated } = job.target();
+  const survey: Survey = { catalog, reports: new Map(), strays: [] };
+  for (const report of all) {
+    const uuid = report.uuid ?? catalog.threadIn(report.folder);
+    if (!uuid) {
+      survey.strays.push(report);
+      continue;
+    }
+    // A simulator's run passes over the links that lead to the real world, so they are no gap of its archive.
+    const passesOver = simulated && catalog.states.get(uuid)?.copy?.via;
+    const lacks = report.lacks.filter(({ untriedHost: host }) => !(passesOver && host && !isLoopback(host)));
+    survey.reports.set(uuid, [...(survey.reports.get(uuid) ?? []), { ...report, lacks }]);
+  }
+  return survey;
+}

@@ -1,0 +1,150 @@
+/** The gaps that concern single threads. */
+import { isCurrent, retryTime } from '../../archive/freshness.ts';
+import { type Finding, type FolderReport, isDamage, type Lack } from '../../archive/inspection/finding.ts';
+import type { ThreadState } from '../../archive/thread-state.ts';
+import { formatLocal, parseInstant } from '../../base/time.ts';
+import type { PlannedThread } from '../plan.ts';
+import { type Gap, gap, RUN_SYNC, runSyncAt, SIGN_IN_AND_SYNC } from './gap.ts';
+import type { Survey } from './survey.ts';
+
+/** A thread that has left the list, and that is refused in this many runs in a row, is not coming back. */
+const REFUSALS_BELIEVED = 3;
+
+/** An account's last listing: up to which of the service's times it holds every thread, and when it was made. */
+export interface Listing {
+  watermark: number | undefined;
+  listedAt: number;
+}
+
+/** Whether a fetch can help a thread: `obstacle` says why not, and `remedy` what is left to do. */
+interface Reach {
+  obstacle?: string;
+  remedy?: string;
+}
+
+/** For a thread that an account lists, has listed or has fetched. */
+export function gapsOfPlanned(survey: Survey, account: string, thread: PlannedThread): Gap[] {
+  const { row, state, action } = thread;
+  const reports = survey.reports.get(row.entryUUID) ?? [];
+  if (action === 'done' && reports.length === 0) return [];
+  const reach = reachOf(thread);
+  const subject = { account, uuid: row.entryUUID, title: row.title || state?.title || null };
+  const inFolder = reports.flatMap((report) => folderGaps(report, reach));
+  const own = threadGap(thread, reach);
+  // The folder's own reason for being behind is the more exact one.
+  const isTold =
+    own?.kind === 'behind' && inFolder.some(({ kind }) => kind === 'behind' || kind === 'no-answer');
+  return [...(own && !isTold ? [own] : []), ...inFolder].map((each) => ({ ...each, ...subject }));
+}
+
+/** For a thread that no account has listed or fetched: an import, as a rule. */
+export function gapsOfUnlisted(survey: Survey, listings: Listing[], uuid: string, state: ThreadState): Gap[] {
+  const reach = reachOfUnlisted(listings, uuid, state);
+  const isLost = !state.copy && (state.status === 'ok' || state.status === 'pending');
+  const lost = gap({
+    kind: 'damaged',
+    reason: 'its folder is gone',
+    remedy: 'Import it again.',
+    final: true,
+  });
+  const gaps = isLost
+    ? [lost]
+    : (survey.reports.get(uuid) ?? []).flatMap((report) => folderGaps(report, reach));
+  return gaps.map((each) => ({ ...each, uuid, title: state.title || null }));
+}
+
+export function gapsOfStray(report: FolderReport): Gap[] {
+  return folderGaps(report, { obstacle: 'nothing in its folder says which thread it is' }).map((each) => ({
+    ...each,
+    title: report.folder,
+  }));
+}
+
+function reachOf({ action, listed, state }: PlannedThread): Reach {
+  if (action === 'deleted' || action === 'expired') return { obstacle: goneWords(action) };
+  if (state?.status !== 'error') return {};
+  const isRefused = /^HTTP 40[34]/.test(state.error ?? '') && (state.failures ?? 0) >= REFUSALS_BELIEVED;
+  return !listed && isRefused
+    ? { obstacle: `Perplexity no longer lists it or gives it out (${state.error})` }
+    : { remedy: runSyncAt(action === 'resting' ? retryTime(state, Date.now()) : 0) };
+}
+
+function reachOfUnlisted(listings: Listing[], uuid: string, state: ThreadState): Reach {
+  const { status, lastUpdated, exported_at } = state;
+  if (status === 'deleted' || status === 'expired') return { obstacle: goneWords(status) };
+  if (listings.length === 0) return { remedy: SIGN_IN_AND_SYNC };
+  const [changedAt = 0, importedAt = 0] = [lastUpdated, exported_at].map(parseInstant);
+  const mayBeListedNext = listings.some(
+    ({ watermark, listedAt }) => watermark === undefined || (changedAt > watermark && listedAt <= importedAt),
+  );
+  return mayBeListedNext
+    ? {}
+    : {
+        obstacle: 'no synced account lists it',
+        remedy: `\`pplx-export export ${uuid}\` asks for it all the same.`,
+      };
+}
+
+function goneWords(reason: 'deleted' | 'expired'): string {
+  return reason === 'deleted' ? 'the thread was deleted on Perplexity' : 'Perplexity has purged the thread';
+}
+
+function threadGap({ row, state, action }: PlannedThread, reach: Reach): Gap | undefined {
+  const copy = state?.copy;
+  if (state?.status === 'error' && !reach.obstacle) {
+    const when =
+      action === 'resting' ? `after ${formatLocal(retryTime(state, Date.now()))}` : 'by the next sync';
+    return within(
+      reach,
+      'failing',
+      `it could not be fetched (${state.error ?? 'cause unknown'}); tried again ${when}`,
+    );
+  }
+  if (!copy) {
+    return state?.exported_at
+      ? within(reach, 'damaged', 'its folder is gone')
+      : within(reach, 'not-fetched', reach.obstacle ? 'it was never fetched' : 'it is not fetched yet');
+  }
+  const isBehind = !isCurrent(copy, row, state.lastUpdated) || copy.pending === 'doubt';
+  if (isBehind) return within(reach, 'behind', 'it has changed since it was fetched');
+  const isBack = action === 'updated' && (state.status === 'deleted' || state.status === 'expired');
+  return isBack ? within(reach, 'behind', 'it is listed again') : undefined;
+}
+
+function folderGaps({ folder, findings, lacks }: FolderReport, reach: Reach): Gap[] {
+  const lacksRaw = findings.some(({ kind }) => kind === 'raw');
+  // A file that is missing or changed is among the lacks.
+  const toldElsewhere = ['file', lacksRaw && 'record'];
+  const damage = findings.filter((finding) => isDamage(finding) && !toldElsewhere.includes(finding.kind));
+  return [
+    ...damage.map((finding) => damageGap(finding, folder, reach)),
+    ...lacks.map((lack) => lackGap(lack, reach)),
+  ];
+}
+
+function lackGap(lack: Lack, reach: Reach): Gap {
+  const { kind, reason, dueAt, needsNoFetch } = lack;
+  const name = lack.name ?? null;
+  if (dueAt === undefined || needsNoFetch) return gap({ kind, name, reason, final: !needsNoFetch });
+  return { ...within(reach.obstacle ? reach : { remedy: runSyncAt(dueAt), ...reach }, kind, reason), name };
+}
+
+function damageGap({ kind, path, file, problem }: Finding, folder: string, reach: Reach): Gap {
+  const facts = {
+    kind: 'damaged',
+    name: file ?? null,
+    reason: path === folder ? problem : `${file} ${problem}`,
+  } as const;
+  if (kind === 'unreadable') return gap({ ...facts, remedy: `Mend ${folder} by hand.` });
+  if (kind === 'unrenderable')
+    return gap({ ...facts, reason: `${problem}; its raw JSON is whole`, final: true });
+  if (kind === 'unfinished') return within(reach, 'behind', 'its last fetch was cut short');
+  if (kind !== 'raw') return gap(facts);
+  return { ...within(reach, 'damaged', facts.reason), name: facts.name };
+}
+
+function within({ obstacle, remedy }: Reach, kind: Gap['kind'], reason: string): Gap {
+  return obstacle
+    ? gap({ kind, reason: `${reason}, and ${obstacle}`, remedy: remedy ?? null, final: true })
+    : gap({ kind, reason, remedy: remedy ?? RUN_SYNC });
+}

@@ -1,0 +1,56 @@
+/** What every sync mends by itself, offline, before it plans what to fetch. */
+
+import type { Catalog } from '../../archive/catalog.ts';
+import { type FolderReport, isDamage } from '../../archive/inspection/finding.ts';
+import { goneMark, readThreadRecord } from '../../archive/thread-record.ts';
+import { goneReason } from '../../archive/thread-state.ts';
+import type { ThreadWriter } from '../../archive/thread-writer.ts';
+import type { Survey } from '../gaps/survey.ts';
+import { breathe, type OfflineJob } from '../job.ts';
+import type { Tally } from '../tally.ts';
+
+const MENDED_OFFLINE = ['record', 'manifest', 'file', 'markdown', 'twin'];
+
+/** Returns whether there was anything to mend. */
+export async function mendFolders(
+  job: OfflineJob,
+  writer: ThreadWriter,
+  survey: Survey,
+  tally: Tally,
+): Promise<boolean> {
+  const reports = [...survey.reports.values(), survey.strays].flat().filter(needsMending);
+  const unmarked = unmarkedGone(writer.catalog);
+  if (reports.length + unmarked.length === 0) return false;
+  const { repairFolder } = await import('./repair-folder.ts');
+  try {
+    for (const [done, report] of reports.entries()) {
+      await breathe(job.signal);
+      job.report({ type: 'progress', label: 'Renewing files', done, total: reports.length });
+      await repairFolder({ job, writer, tally, isAsked: false }, report);
+      await writer.catalog.checkpoint();
+    }
+    for (const { uuid, reason, since } of unmarked)
+      await writer.exclusively(uuid, (thread) => thread.closeAsGone(`remote_${reason}`, since));
+  } finally {
+    await writer.catalog.save();
+  }
+  return true;
+}
+
+/** Threads that the state knows to be gone and whose own record, put back from an older copy, does not. */
+function unmarkedGone(catalog: Catalog) {
+  return [...catalog.states].flatMap(([uuid, state]) => {
+    const reason = goneReason(state);
+    const record = reason && state.copy && readThreadRecord(catalog.archive.path(state.copy.folder));
+    const since = state.deleted_at ?? state.expired_at;
+    return reason && since && record && record.markdown_revision > 0 && !goneMark(record)
+      ? { uuid, reason, since }
+      : [];
+  });
+}
+
+function needsMending({ findings, needsRenewal }: FolderReport): boolean {
+  return (
+    needsRenewal || findings.some((finding) => isDamage(finding) && MENDED_OFFLINE.includes(finding.kind))
+  );
+}
