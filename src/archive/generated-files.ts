@@ -88,7 +88,7 @@ export function withoutSeal(text: string): string {
   return text.replace(SEAL, '');
 }
 
-export function withUnixLineEnds(text: string): string {
+function withUnixLineEnds(text: string): string {
   return text.includes('\r') ? text.replace(/\r+\n/g, '\n') : text;
 }
 

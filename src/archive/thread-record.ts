@@ -20,7 +20,7 @@ export interface RowStamp {
  */
 export type Pending = 'writing' | 'answering' | 'blocks' | 'doubt';
 
-export type Origin = 'service' | 'python-tool' | 'import';
+type Origin = 'service' | 'python-tool' | 'import';
 
 /** A reply that seemed to hold less than the thread does. */
 export interface Doubt {

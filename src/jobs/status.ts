@@ -20,7 +20,7 @@ export interface SweepStatus {
 
 export type StateCounts = Record<'ok' | 'expired' | 'deleted' | 'error', number>;
 
-export interface Trouble {
+interface Trouble {
   uuid: string;
   title: string;
   error: string;

@@ -1,7 +1,7 @@
 /** Bounds that keep one enormous text from stalling the Markdown, the index or the reader. */
 
 /** In characters, for one answer, report or other text. A longer one is kept whole, as plain text. */
-export const LONGEST_TYPESET = 250_000;
+const LONGEST_TYPESET = 250_000;
 
 export function isTooLongToTypeset(text: string): boolean {
   return text.length > LONGEST_TYPESET;
