@@ -1,6 +1,6 @@
 /** What `ask` and `wait` print: text for a terminal, and one JSON line for anything else. */
 import { oneLine, printable } from '../base/text.ts';
-import type { WaitOptions } from '../jobs/ask.ts';
+import type { WaitOptions } from '../jobs/asking/ask.ts';
 import type { UpdateListener } from '../jobs/asking/inquiry.ts';
 import { type AskResult, resultJson } from '../jobs/asking/result.ts';
 import type { OnlineJob } from '../jobs/job.ts';

@@ -4,8 +4,8 @@ import type { AskUpdate } from '../jobs/asking/inquiry.ts';
 import { type AskResult, UNCONFIRMED_ADVICE, waitAdvice } from '../jobs/asking/result.ts';
 import { threadUrl } from '../perplexity/urls.ts';
 import { runLabel } from '../render/labels.ts';
+import { outcomeOf, waitsForUser } from '../thread/live/outcome.ts';
 import type { Question, Step, Turn } from '../thread/model.ts';
-import { outcomeOf, waitsForUser } from '../thread/outcome.ts';
 import type { Context } from './context.ts';
 
 const LINE_LENGTH = 200;

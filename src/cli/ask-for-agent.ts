@@ -1,5 +1,5 @@
 /** The online half of `mcp --allow-ask`. It loads with the first question. */
-import { askQuestion } from '../jobs/ask.ts';
+import { askQuestion } from '../jobs/asking/ask.ts';
 import { checkQuestion } from '../jobs/asking/query.ts';
 import type { JobEvent } from '../jobs/job.ts';
 import type { Asker } from '../mcp/ask-tool.ts';

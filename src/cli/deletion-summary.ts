@@ -1,6 +1,6 @@
 /** What `sync` and `sync-deleted` say about the threads that have left the library. */
 import { oneLine } from '../base/text.ts';
-import type { CheckedCandidate } from '../jobs/sync-deleted.ts';
+import type { CheckedCandidate } from '../jobs/sync/deletions.ts';
 import type { Line } from './context.ts';
 import { figures, remainingLine } from './summary.ts';
 

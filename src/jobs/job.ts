@@ -1,7 +1,7 @@
 /** What every job is given, and what it reports while it runs. Jobs never print. */
 import type { Session } from '../accounts/session.ts';
 import type { Archive } from '../archive/archive.ts';
-import { Catalog } from '../archive/catalog.ts';
+import { Catalog } from '../archive/state/catalog.ts';
 import type { Clock } from '../net/clock.ts';
 import type { NetEvent } from '../net/events.ts';
 import type { Target } from '../perplexity/target.ts';

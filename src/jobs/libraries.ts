@@ -1,5 +1,5 @@
-import { type Library, listedAccounts, readIntactLibrary } from '../archive/library.ts';
-import type { ThreadState } from '../archive/thread-state.ts';
+import { type Library, listedAccounts, readIntactLibrary } from '../archive/account/library.ts';
+import type { ThreadState } from '../archive/state/thread-state.ts';
 import { type OfflineJob, warn } from './job.ts';
 
 /** The libraries of all accounts. A damaged one is left out, with a warning. */

@@ -1,6 +1,6 @@
 /** Whose threads go where. */
 import type { Config } from '../accounts/config.ts';
-import { readSyncRecord } from '../archive/sync-record.ts';
+import { readSyncRecord } from '../archive/account/sync-record.ts';
 import { SignInError } from '../base/errors.ts';
 import type { OnlineJob } from './job.ts';
 

@@ -1,5 +1,5 @@
-import type { Catalog } from '../archive/catalog.ts';
-import { ThreadWriter } from '../archive/thread-writer.ts';
+import { ThreadWriter } from '../archive/folder/thread-writer.ts';
+import type { Catalog } from '../archive/state/catalog.ts';
 import type { OfflineJob } from './job.ts';
 
 /** A writer for jobs that only change folders that exist, and so name none. */

@@ -1,4 +1,4 @@
-import type { IndexTable } from '../archive/index-table.ts';
+import type { IndexTable } from '../archive/account/index-table.ts';
 import type { JsonObject } from '../base/json.ts';
 import { type OfflineJob, warn } from './job.ts';
 

@@ -1,7 +1,7 @@
 /** The figures of a run that writes threads, and all in it that the user should hear about. */
 import { join } from 'node:path';
+import type { Written } from '../archive/folder/locked-thread.ts';
 import { RECOVERED } from '../archive/layout.ts';
-import type { Written } from '../archive/locked-thread.ts';
 import { oneLine } from '../base/text.ts';
 import type { Surprise } from '../thread/model.ts';
 import { type Failure, type OfflineJob, warn } from './job.ts';

@@ -1,8 +1,8 @@
 /** conversation.md: the clean read, which shows or links everything that the thread holds. */
 import { count, oneLine } from '../base/text.ts';
+import { unplacedFiles } from '../thread/files/unplaced-files.ts';
 import type { Run, Superseded, Turn } from '../thread/model.ts';
-import { unplacedFiles } from '../thread/unplaced-files.ts';
-import { allSteps, itemsIn, runsIn } from '../thread/walk.ts';
+import { allSteps, itemsIn, runsIn } from '../thread/work/walk.ts';
 import { codeSpan, escapeText, facts, heading, paragraphs, webLink } from './escape.ts';
 import { renderFrontMatter } from './front-matter.ts';
 import { RECOVERED, type RenderInput } from './input.ts';

@@ -1,6 +1,6 @@
 /** Puts plain text into Markdown so that it stays text. Only what could be misread is touched. */
 import { withoutSignatures } from '../base/signatures.ts';
-import { isWebUrl } from '../thread/signatures.ts';
+import { isWebUrl } from '../thread/files/urls.ts';
 import { isTooLongToTypeset } from './limits.ts';
 
 const MAYBE_MARKUP = /[\\`*_[\]<&$~]|==|%%/;

@@ -1,6 +1,7 @@
 /** Turns a model's Markdown into Markdown that renders everywhere and cannot break the document around it. */
+
+import { isWebUrl } from '../thread/files/urls.ts';
 import type { Answer, Image, Source } from '../thread/model.ts';
-import { isWebUrl } from '../thread/signatures.ts';
 import { codeBlock, paragraphs, urlTarget, webLink } from './escape.ts';
 import { type Chunk, CONTAINER, splitCode } from './fences.ts';
 import { type InlineOptions, rewriteInline } from './inline.ts';

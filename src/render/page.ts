@@ -1,7 +1,7 @@
 /** Renders the things that every file shows alike: answers, sources, files and pictures. */
-import { DIFF_TYPE } from '../thread/assets.ts';
+import { DIFF_TYPE } from '../thread/files/assets.ts';
+import { isWebUrl, withoutQuery } from '../thread/files/urls.ts';
 import type { Answer, Image, Source, ThreadFile } from '../thread/model.ts';
-import { isWebUrl, withoutQuery } from '../thread/signatures.ts';
 import {
   bullets,
   codeSpan,

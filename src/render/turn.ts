@@ -1,7 +1,7 @@
 /** The parts of a turn that conversation.md and the turn's own file share, and that file. */
 
+import { turnName } from '../thread/facts/summary.ts';
 import type { Turn } from '../thread/model.ts';
-import { turnName } from '../thread/summary.ts';
 import {
   bullets,
   codeSpan,

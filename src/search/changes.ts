@@ -1,7 +1,7 @@
 /** Noticing that an archive has changed, by looking at a handful of files. */
 import { join } from 'node:path';
 import type { Archive } from '../archive/archive.ts';
-import { haveChanged } from '../archive/folders.ts';
+import { haveChanged } from '../archive/folder/find-folders.ts';
 import {
   BATCH_STATE,
   CHANGE_LOG,

@@ -1,13 +1,13 @@
 /** Turns folders and library rows into what the index holds. Folders are read on every core. */
 import { join } from 'node:path';
-import { uuidPrefixOf } from '../archive/folders.ts';
-import { readFrontMatter } from '../archive/front-matter.ts';
-import { authorshipOf } from '../archive/generated-files.ts';
+import { type LibraryRow, modeOfRow } from '../archive/account/library.ts';
+import { ThreadFolder } from '../archive/folder/confined-folder.ts';
+import { uuidPrefixOf } from '../archive/folder/find-folders.ts';
+import { goneMark, type ThreadRecord } from '../archive/folder/thread-record.ts';
 import { CONVERSATION, RECOVERED, REPORT } from '../archive/layout.ts';
-import { type LibraryRow, modeOfRow } from '../archive/library.ts';
-import { DamagedThreadError } from '../archive/raw-files.ts';
-import { ThreadFolder } from '../archive/thread-folder.ts';
-import { goneMark, type ThreadRecord } from '../archive/thread-record.ts';
+import { readFrontMatter } from '../archive/markdown/front-matter.ts';
+import { authorshipOf } from '../archive/markdown/generated-files.ts';
+import { DamagedThreadError } from '../archive/raw/thread-replies.ts';
 import { describeError } from '../base/errors.ts';
 import { asNumber, asObject, asString } from '../base/json.ts';
 import { withoutSignatures } from '../base/signatures.ts';

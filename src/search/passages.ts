@@ -2,7 +2,7 @@
 import type { RenderInput, SavedFiles } from '../render/input.ts';
 import { reportBody } from '../render/report.ts';
 import type { Run, Step, Turn } from '../thread/model.ts';
-import { allSteps, filesIn, itemsIn, runsIn } from '../thread/walk.ts';
+import { allSteps, filesIn, itemsIn, runsIn } from '../thread/work/walk.ts';
 import type { Passage } from './model.ts';
 import { withoutMarkup } from './plain-text.ts';
 

@@ -1,7 +1,8 @@
 /** One thread, by whatever a person calls it, as one Markdown text. */
-import { withoutSeal } from '../archive/generated-files.ts';
+
+import { ThreadFolder } from '../archive/folder/confined-folder.ts';
 import { CONVERSATION, RECOVERED, REPORT } from '../archive/layout.ts';
-import { ThreadFolder } from '../archive/thread-folder.ts';
+import { withoutSeal } from '../archive/markdown/generated-files.ts';
 import { AppError, describeError, UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 import { parseThreadReference } from '../perplexity/urls.ts';

@@ -3,9 +3,9 @@
  * so an update that is cut short loses nothing and the next one goes on from there.
  */
 
-import { findFolders } from '../archive/folders.ts';
+import { listedAccounts, readIntactLibrary } from '../archive/account/library.ts';
+import { findFolders } from '../archive/folder/find-folders.ts';
 import { BATCH_STATE } from '../archive/layout.ts';
-import { listedAccounts, readIntactLibrary } from '../archive/library.ts';
 import { readJsonObject } from '../base/files.ts';
 import { asObject } from '../base/json.ts';
 import { count } from '../base/text.ts';

@@ -2,22 +2,22 @@
 import { asObject, asString, type JsonObject } from '../base/json.ts';
 import { parseInstant } from '../base/time.ts';
 import { threadIdFromSlug } from '../perplexity/urls.ts';
-import { placeRuns, readBackgroundRuns } from './background.ts';
-import { FileCatalog } from './catalog.ts';
-import { type Entry, pairEntries } from './entries.ts';
-import { detectMode, type Hints } from './mode.ts';
+import { detectMode, type Hints } from './facts/mode.ts';
+import { metadataOf } from './facts/summary.ts';
+import { findSurprises } from './facts/surprises.ts';
+import { FileCatalog } from './files/file-registry.ts';
+import { Uploads } from './files/uploads.ts';
 import type { Space, Thread, Turn } from './model.ts';
-import { type RawThread, sharedFiles } from './raw.ts';
+import { type Entry, pairEntries } from './raw/entries.ts';
+import { type RawThread, sharedFiles } from './raw/replies.ts';
+import { fromEpoch } from './raw/values.ts';
 import { redactThread } from './redact.ts';
-import type { Scope } from './scope.ts';
-import { allSources, numberedResults, readSources } from './sources.ts';
-import { entryStatus } from './status.ts';
-import { metadataOf } from './summary.ts';
-import { findSurprises } from './surprises.ts';
-import { finishTurn, type TurnDraft } from './turn.ts';
-import { Uploads } from './uploads.ts';
-import { fromEpoch } from './values.ts';
-import { readWork } from './work.ts';
+import type { Scope } from './turn/scope.ts';
+import { allSources, numberedResults, readSources } from './turn/sources.ts';
+import { entryStatus } from './turn/status.ts';
+import { finishTurn, type TurnDraft } from './turn/turn.ts';
+import { placeRuns, readBackgroundRuns } from './work/background.ts';
+import { readWork } from './work/work.ts';
 
 export function parseThread(raw: RawThread, hints: Hints = {}): Thread {
   const metadata = metadataOf(raw);

@@ -2,7 +2,7 @@
 import { asObject, isObject, type JsonObject, nestsTooDeeply, tryParseJson } from '../base/json.ts';
 import { withoutSignatures } from '../base/signatures.ts';
 import type { Answer, Thread } from './model.ts';
-import { withoutSecrets } from './raw.ts';
+import { withoutSecrets } from './raw/replies.ts';
 
 /** A text without link signatures and tokens. */
 export function redacted(text: string): string {

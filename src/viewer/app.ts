@@ -1,8 +1,8 @@
 /** The reader's routes. */
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
+import { ThreadFolder } from '../archive/folder/confined-folder.ts';
 import { ASSET_FILES, CONVERSATION } from '../archive/layout.ts';
-import { ThreadFolder } from '../archive/thread-folder.ts';
 import { AppError, describeError } from '../base/errors.ts';
 import { MINUTE } from '../base/time.ts';
 import { type OfflineJob, openCatalog, warn } from '../jobs/job.ts';

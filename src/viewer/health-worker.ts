@@ -1,7 +1,7 @@
 import { Archive } from '../archive/archive.ts';
 import { serveTasks } from '../base/worker-pool.ts';
+import { readStatus } from '../jobs/gaps/status.ts';
 import type { OfflineJob } from '../jobs/job.ts';
-import { readStatus } from '../jobs/status.ts';
 import { targetFrom } from '../perplexity/target.ts';
 import type { Health, HealthTask } from './health.ts';
 

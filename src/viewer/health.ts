@@ -1,7 +1,7 @@
 import type { Archive } from '../archive/archive.ts';
 import { runInWorker } from '../base/worker-pool.ts';
 import type { Gap } from '../jobs/gaps/gap.ts';
-import type { AccountStatus, StateCounts } from '../jobs/status.ts';
+import type { AccountStatus, StateCounts } from '../jobs/gaps/status.ts';
 
 export type AccountHealth = Omit<AccountStatus, 'threads'> & { listed: number };
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readEvents } from '../../src/perplexity/ask.ts';
-import { LiveEntry } from '../../src/thread/live-entry.ts';
+import { LiveEntry } from '../../src/thread/live/live-entry.ts';
 import { sse } from './helpers.js';
 
 const RUNS = { seed: 6, numRuns: 200 };

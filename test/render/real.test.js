@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { threadsInExport } from '../../src/thread/exports.ts';
 import { parseThread } from '../../src/thread/parse.ts';
+import { threadsInExport } from '../../src/thread/raw/exports.ts';
 import { hasRealSamples, readReal, render, threadOf } from '../thread/samples.js';
 
 const realThread = (file) =>

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
+import { findSuperseded } from '../../src/thread/history/superseded.ts';
 import { parseThread } from '../../src/thread/parse.ts';
-import { findSuperseded } from '../../src/thread/superseded.ts';
 import {
   allMarkdown,
   entry,

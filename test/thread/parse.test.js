@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { summarize } from '../../src/thread/facts/summary.ts';
 import { needsBlocks, parseThread } from '../../src/thread/parse.ts';
-import { summarize } from '../../src/thread/summary.ts';
 import { entry, madeRaw, madeThread, reply, textItem, threadOf, workflowEntry } from './samples.js';
 
 const headlines = (runs) => runs.map(({ headline }) => headline);

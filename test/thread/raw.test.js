@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { threadsInExport } from '../../src/thread/exports.ts';
 import { parseThread } from '../../src/thread/parse.ts';
-import { holdsEverything, joinPages, withoutSecrets } from '../../src/thread/raw.ts';
+import { threadsInExport } from '../../src/thread/raw/exports.ts';
+import { holdsEverything, joinPages, withoutSecrets } from '../../src/thread/raw/replies.ts';
 import { entry, madeRaw, madeThread, reply } from './samples.js';
 
 const ids = ({ entries }) => entries.map(({ backend_uuid }) => backend_uuid).join('');

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { renderThread } from '../../src/render/thread.ts';
 import { parseThread } from '../../src/thread/parse.ts';
-import { toRawReply } from '../../src/thread/raw.ts';
+import { toRawReply } from '../../src/thread/raw/replies.ts';
 import { madeSample, realSample } from '../support/samples.js';
 
 const MADE = madeSample();

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { findSuperseded } from '../../src/thread/history/superseded.ts';
 import { parseThread } from '../../src/thread/parse.ts';
-import { findSuperseded } from '../../src/thread/superseded.ts';
 import { entry, madeNames, madeRaw, madeThread, threadOf } from './samples.js';
 
 const found = (current, ...earlier) =>

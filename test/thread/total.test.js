@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { threadsInExport } from '../../src/thread/exports.ts';
+import { summarize } from '../../src/thread/facts/summary.ts';
+import { findSuperseded } from '../../src/thread/history/superseded.ts';
 import { parseThread } from '../../src/thread/parse.ts';
-import { holdsEverything, joinPages } from '../../src/thread/raw.ts';
-import { summarize } from '../../src/thread/summary.ts';
-import { findSuperseded } from '../../src/thread/superseded.ts';
+import { threadsInExport } from '../../src/thread/raw/exports.ts';
+import { holdsEverything, joinPages } from '../../src/thread/raw/replies.ts';
 import {
   allMarkdown,
   entry,

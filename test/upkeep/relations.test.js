@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { promptKey } from '../../src/thread/signals.ts';
+import { promptKey } from '../../src/thread/facts/signals.ts';
 import { createWorld } from '../support/world.js';
 import { archived, expectNoChange, offline, online } from './support.js';
 

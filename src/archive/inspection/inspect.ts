@@ -1,12 +1,12 @@
 /** Checks some folders, and notes the state of the files that each report rests on. It runs on every core. */
 import { join, posix } from 'node:path';
 import { errorCode } from '../../base/errors.ts';
+import { Manifest, savedName } from '../files/manifest.ts';
+import { readStoredThread } from '../folder/stored-thread.ts';
+import { readThreadRecord } from '../folder/thread-record.ts';
+import { twinAddsSomething } from '../folder/twins.ts';
 import { ASSET_FILES, CONVERSATION, MANIFEST, RAW_FILES, THREAD_JSON } from '../layout.ts';
-import { Manifest, savedName } from '../manifest.ts';
-import { unlessDamaged } from '../raw-files.ts';
-import { readStoredThread } from '../stored-thread.ts';
-import { readThreadRecord } from '../thread-record.ts';
-import { twinAddsSomething } from '../twins.ts';
+import { unlessDamaged } from '../raw/thread-replies.ts';
 import { checkFolder } from './check-folder.ts';
 import type { FolderReport } from './finding.ts';
 import { type Inspection, stampOf } from './inspections.ts';

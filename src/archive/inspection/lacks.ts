@@ -1,13 +1,13 @@
 /** What a thread whose raw files are intact still lacks. */
 import type { ThreadFile } from '../../thread/model.ts';
 import { needsBlocks } from '../../thread/parse.ts';
-import { stillLost } from '../backing.ts';
-import { missingAnswers, shortfall } from '../doubts.ts';
-import { isGivenUp, retryTime } from '../file-saver.ts';
+import { isGivenUp, retryTime } from '../files/file-saver.ts';
+import { type ManifestEntry, savedName } from '../files/manifest.ts';
+import type { StoredThread } from '../folder/stored-thread.ts';
 import { RAW_FILES, RECOVERED } from '../layout.ts';
-import { type ManifestEntry, savedName } from '../manifest.ts';
-import type { RawCopy } from '../raw-store.ts';
-import type { StoredThread } from '../stored-thread.ts';
+import { stillLost } from '../raw/backing.ts';
+import { missingAnswers, shortfall } from '../raw/doubts.ts';
+import type { RawCopy } from '../raw/store.ts';
 import type { Lack } from './finding.ts';
 
 const AT_ONCE = 0;

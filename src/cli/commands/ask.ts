@@ -1,7 +1,7 @@
 import { buffer as readAll } from 'node:stream/consumers';
 import { UsageError } from '../../base/errors.ts';
 import { decodeUserText } from '../../base/files.ts';
-import { type AskRequest, askQuestion, type WaitOptions } from '../../jobs/ask.ts';
+import { type AskRequest, askQuestion, type WaitOptions } from '../../jobs/asking/ask.ts';
 import { checkQuestion } from '../../jobs/asking/query.ts';
 import type { AskMode } from '../../perplexity/ask-modes.ts';
 import { parseThreadReference } from '../../perplexity/urls.ts';

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { namedAccount } from '../../accounts/account.ts';
 import { count } from '../../base/text.ts';
-import { asAccountRun, noteFailedStart, type WithGaps } from '../../jobs/account-run.ts';
-import { type BatchResult, runBatch } from '../../jobs/batch.ts';
 import type { OnlineJob } from '../../jobs/job.ts';
-import type { PlanOptions } from '../../jobs/plan.ts';
+import { asAccountRun, noteFailedStart, type WithGaps } from '../../jobs/sync/account-run.ts';
+import { type BatchResult, runBatch } from '../../jobs/sync/batch.ts';
+import type { PlanOptions } from '../../jobs/sync/plan.ts';
 import type { Context, Line } from '../context.ts';
 import { gapLines } from '../gap-summary.ts';
 import { sessionOptions, withOnlineJob } from '../online.ts';

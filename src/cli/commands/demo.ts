@@ -2,7 +2,7 @@
 import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { findFolders } from '../../archive/folders.ts';
+import { findFolders } from '../../archive/folder/find-folders.ts';
 import { CONVERSATION } from '../../archive/layout.ts';
 import { UsageError } from '../../base/errors.ts';
 import { listNames } from '../../base/files.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { CONVERSATION } from '../../archive/layout.ts';
 import { oneLine } from '../../base/text.ts';
-import { exportThread } from '../../jobs/export.ts';
-import { explainThreadError } from '../../jobs/request-failures.ts';
+import { exportThread } from '../../jobs/fetch/export.ts';
+import { explainThreadError } from '../../jobs/fetch/request-failures.ts';
 import { Tally } from '../../jobs/tally.ts';
 import { parseThreadReference } from '../../perplexity/urls.ts';
 import type { Context } from '../context.ts';

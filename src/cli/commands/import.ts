@@ -1,6 +1,6 @@
 import { AppError } from '../../base/errors.ts';
 import { count } from '../../base/text.ts';
-import { importThreads } from '../../jobs/import.ts';
+import { importThreads } from '../../jobs/import/import.ts';
 import { ownerNamer } from '../../jobs/owners.ts';
 import type { Context } from '../context.ts';
 import { failureLines, figures, tallyJson, tallyLines } from '../summary.ts';

@@ -1,6 +1,6 @@
-import { libraryPath } from '../../archive/library.ts';
+import { libraryPath } from '../../archive/account/library.ts';
 import { count } from '../../base/text.ts';
-import { refreshLibrary } from '../../jobs/refresh-library.ts';
+import { refreshLibrary } from '../../jobs/sync/refresh-library.ts';
 import type { Context } from '../context.ts';
 import { withOnlineJob } from '../online.ts';
 

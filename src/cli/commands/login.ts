@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { formatInstant, formatLocal } from '../../base/time.ts';
-import { noteSignIn } from '../../jobs/account-run.ts';
 import { logIn } from '../../jobs/set-up/login.ts';
+import { noteSignIn } from '../../jobs/sync/account-run.ts';
 import type { Context } from '../context.ts';
 import { sessionOptions } from '../online.ts';
 

@@ -1,4 +1,4 @@
-import { markThreadRead } from '../../jobs/mark-read.ts';
+import { markThreadRead } from '../../jobs/asking/mark-read.ts';
 import { parseThreadReference, threadUrl } from '../../perplexity/urls.ts';
 import { useJsonWhenPiped } from '../answer-output.ts';
 import type { Context } from '../context.ts';

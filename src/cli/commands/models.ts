@@ -1,6 +1,6 @@
 import { oneLine } from '../../base/text.ts';
-import { refreshCatalogue } from '../../jobs/models.ts';
-import { explainFailure } from '../../jobs/request-failures.ts';
+import { refreshCatalogue } from '../../jobs/asking/models.ts';
+import { explainFailure } from '../../jobs/fetch/request-failures.ts';
 import { ASK_MODES, defaultCouncil, defaultModel } from '../../perplexity/ask-modes.ts';
 import { fetchModels, modelsIn } from '../../perplexity/models.ts';
 import type { Context } from '../context.ts';

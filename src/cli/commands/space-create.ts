@@ -1,6 +1,6 @@
 import { UsageError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
-import { makeSpace } from '../../jobs/space-create.ts';
+import { makeSpace } from '../../jobs/asking/space-create.ts';
 import { useJsonWhenPiped } from '../answer-output.ts';
 import type { Context } from '../context.ts';
 import { withSignedInJob } from '../online.ts';

@@ -1,7 +1,7 @@
 import { type JobResult, openCatalog } from '../../jobs/job.ts';
+import { runFinalStep } from '../../jobs/loops/steps.ts';
 import { refreshAcrossAccounts } from '../../jobs/spaces/across-accounts.ts';
 import { writeSpacePages } from '../../jobs/spaces/pages.ts';
-import { runFinalStep } from '../../jobs/steps.ts';
 import type { Context } from '../context.ts';
 import { signInOnDemand } from '../sign-in.ts';
 import { spacesJson, spacesLines } from '../space-summary.ts';

@@ -1,5 +1,5 @@
 import { expiryWarning } from '../../accounts/saved-logins.ts';
-import { needsFetch } from '../../archive/freshness.ts';
+import { needsFetch } from '../../archive/state/freshness.ts';
 import { EXIT } from '../../base/errors.ts';
 import { jsonLine } from '../../base/json.ts';
 import { count, formatAmount, oneLine } from '../../base/text.ts';
@@ -7,8 +7,13 @@ import { formatInstant, formatLocal } from '../../base/time.ts';
 import type { LastSync } from '../../jobs/gaps/account-gaps.ts';
 import { onlyUserCanGoOn } from '../../jobs/gaps/find-gaps.ts';
 import type { Gap } from '../../jobs/gaps/gap.ts';
-import type { PlannedThread } from '../../jobs/plan.ts';
-import { type AccountStatus, type ArchiveStatus, readStatus, type SweepStatus } from '../../jobs/status.ts';
+import {
+  type AccountStatus,
+  type ArchiveStatus,
+  readStatus,
+  type SweepStatus,
+} from '../../jobs/gaps/status.ts';
+import type { PlannedThread } from '../../jobs/sync/plan.ts';
 import { stateFolderFor } from '../../perplexity/target.ts';
 import type { Context } from '../context.ts';
 import { gapLines } from '../gap-summary.ts';

@@ -1,7 +1,7 @@
 import { namedAccount } from '../../accounts/account.ts';
 import { count, oneLine } from '../../base/text.ts';
 import { openCatalog } from '../../jobs/job.ts';
-import { checkAccounts, findCandidates } from '../../jobs/sync-deleted.ts';
+import { checkAccounts, findCandidates } from '../../jobs/sync/deletions.ts';
 import type { Context } from '../context.ts';
 import { deletionCounts, deletionLines } from '../deletion-summary.ts';
 import { signInOnDemand } from '../sign-in.ts';

@@ -1,8 +1,8 @@
 import { oneLine } from '../../base/text.ts';
 import { openCatalog } from '../../jobs/job.ts';
+import { runFinalStep } from '../../jobs/loops/steps.ts';
 import { applyMoves } from '../../jobs/spaces/moves.ts';
 import { writeSpacePages } from '../../jobs/spaces/pages.ts';
-import { runFinalStep } from '../../jobs/steps.ts';
 import type { Context } from '../context.ts';
 import { spacesJson, spacesLines } from '../space-summary.ts';
 import { finish } from '../summary.ts';

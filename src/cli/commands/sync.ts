@@ -1,4 +1,4 @@
-import { runSync, type SyncOptions } from '../../jobs/sync.ts';
+import { runSync, type SyncOptions } from '../../jobs/sync/sync.ts';
 import type { Context } from '../context.ts';
 import { deletionCounts, deletionLines } from '../deletion-summary.ts';
 import { spacesJson, spacesLines } from '../space-summary.ts';

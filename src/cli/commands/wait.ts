@@ -1,4 +1,4 @@
-import { awaitAnswer, type WaitOptions } from '../../jobs/ask.ts';
+import { awaitAnswer, type WaitOptions } from '../../jobs/asking/ask.ts';
 import { parseThreadReference } from '../../perplexity/urls.ts';
 import { showAnswer } from '../answer-output.ts';
 import type { Context } from '../context.ts';

@@ -2,17 +2,17 @@
 
 import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
+import type { StoredThread } from '../../archive/folder/stored-thread.ts';
 import { CONVERSATION } from '../../archive/layout.ts';
-import type { StoredThread } from '../../archive/stored-thread.ts';
 import { AppError, describeError, needsSignIn } from '../../base/errors.ts';
 import { markViewed, moveToSpace } from '../../perplexity/thread-actions.ts';
 import { cleanMarkdown } from '../../render/markdown.ts';
 import { isReportText, reportBody } from '../../render/report.ts';
 import type { Report } from '../../thread/model.ts';
 import { redacted } from '../../thread/redact.ts';
-import { exportThread } from '../export.ts';
+import { exportThread } from '../fetch/export.ts';
+import { explainThreadError } from '../fetch/request-failures.ts';
 import { type OnlineJob, warn } from '../job.ts';
-import { explainThreadError } from '../request-failures.ts';
 import { Tally } from '../tally.ts';
 import type { Inquiry } from './inquiry.ts';
 import { onceVisible } from './poll.ts';

@@ -3,11 +3,11 @@
 import { withoutSignatures } from '../../base/signatures.ts';
 import { MINUTE } from '../../base/time.ts';
 import { isNotFound } from '../../net/errors.ts';
+import { waitsForUser } from '../../thread/live/outcome.ts';
 import type { Thread } from '../../thread/model.ts';
-import { waitsForUser } from '../../thread/outcome.ts';
 import { needsBlocks } from '../../thread/parse.ts';
+import { visitThread } from '../fetch/visit.ts';
 import type { OnlineJob } from '../job.ts';
-import { visitThread } from '../thread-visit.ts';
 import type { Inquiry } from './inquiry.ts';
 
 /** With the pauses of P1 between them, about a minute. */

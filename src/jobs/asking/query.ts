@@ -6,12 +6,12 @@ import { oneLine } from '../../base/text.ts';
 import type { Predecessor, Query } from '../../perplexity/ask.ts';
 import { type AskMode, checkModels, chooseModels } from '../../perplexity/ask-modes.ts';
 import { fetchSpace, isSpaceRefusal, parseSpaceReference } from '../../perplexity/space-details.ts';
-import { outcomeOf, predecessorIn } from '../../thread/outcome.ts';
+import { outcomeOf, predecessorIn } from '../../thread/live/outcome.ts';
+import { explainThreadError } from '../fetch/request-failures.ts';
+import { glanceAtThread } from '../fetch/visit.ts';
 import { type OnlineJob, warn } from '../job.ts';
-import { currentCatalogue } from '../models.ts';
-import { explainThreadError } from '../request-failures.ts';
-import { glanceAtThread } from '../thread-visit.ts';
 import type { Inquiry } from './inquiry.ts';
+import { currentCatalogue } from './models.ts';
 
 export interface Question {
   question: string;

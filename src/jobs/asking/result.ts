@@ -5,8 +5,8 @@ import { formatDuration } from '../../base/time.ts';
 import { threadUrl } from '../../perplexity/urls.ts';
 import { statusLabel } from '../../render/labels.ts';
 import { cleanMarkdown } from '../../render/markdown.ts';
+import { type Outcome, outcomeOf } from '../../thread/live/outcome.ts';
 import type { Question } from '../../thread/model.ts';
-import { type Outcome, outcomeOf } from '../../thread/outcome.ts';
 import type { JobResult } from '../job.ts';
 import { AnswerFailedError, type Inquiry } from './inquiry.ts';
 

@@ -1,13 +1,13 @@
 /** What each archived thread lacks of its files. It runs on every core. */
 import { join } from 'node:path';
-import { FileSaver, type LinkedFile } from '../../archive/file-saver.ts';
+import { FileSaver, type LinkedFile } from '../../archive/files/file-saver.ts';
+import { readStoredThread, type StoredThread } from '../../archive/folder/stored-thread.ts';
 import { RAW_FILES } from '../../archive/layout.ts';
-import { DamagedThreadError } from '../../archive/raw-files.ts';
-import { readStoredThread, type StoredThread } from '../../archive/stored-thread.ts';
-import { hasPythonMarkdown, markdownDifferences } from '../../archive/thread-markdown.ts';
+import { hasPythonMarkdown, markdownDifferences } from '../../archive/markdown/thread-markdown.ts';
+import { DamagedThreadError } from '../../archive/raw/thread-replies.ts';
 import { listNames } from '../../base/files.ts';
 import { needsBlocks } from '../../thread/parse.ts';
-import type { FolderTask } from '../folder-sweep.ts';
+import type { FolderTask } from '../loops/folders.ts';
 
 export interface AssetGaps {
   folder: string;

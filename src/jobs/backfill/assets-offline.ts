@@ -1,9 +1,9 @@
 /** The first phase of `assets-backfill`: writes out the files that the raw replies hold. Offline. */
-import type { Catalog } from '../../archive/catalog.ts';
-import { isGone } from '../../archive/thread-state.ts';
+import type { Catalog } from '../../archive/state/catalog.ts';
+import { isGone } from '../../archive/state/thread-state.ts';
 import { compareText } from '../../base/text.ts';
-import { sweepFolders } from '../folder-sweep.ts';
 import { breathe, type JobResult, type OfflineJob } from '../job.ts';
+import { sweepFolders } from '../loops/folders.ts';
 import { reviser } from '../reviser.ts';
 import type { Tally } from '../tally.ts';
 import { type AssetGaps, findGaps, type GapOutcome } from './asset-gaps.ts';

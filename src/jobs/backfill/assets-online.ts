@@ -1,21 +1,21 @@
 /** The phases of `assets-backfill` that ask the service: missing second replies, and fresh links. */
 
-import type { Catalog } from '../../archive/catalog.ts';
-import type { LinkedFile } from '../../archive/file-saver.ts';
-import type { Written } from '../../archive/locked-thread.ts';
-import { isGone } from '../../archive/thread-state.ts';
-import { ThreadWriter } from '../../archive/thread-writer.ts';
+import type { LinkedFile } from '../../archive/files/file-saver.ts';
+import type { Written } from '../../archive/folder/locked-thread.ts';
+import { ThreadWriter } from '../../archive/folder/thread-writer.ts';
+import type { Catalog } from '../../archive/state/catalog.ts';
+import { isGone } from '../../archive/state/thread-state.ts';
 import { GoneError } from '../../net/errors.ts';
 import { BLOCKS_GAP, REQUEST_GAP } from '../../net/rules.ts';
 import { isRenewable, renewLink } from '../../perplexity/assets.ts';
 import type { Thread } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
+import { fetchReply, visitThread } from '../fetch/visit.ts';
 import type { OnlineJob } from '../job.ts';
 import { accountFinder, readLibraries } from '../libraries.ts';
-import { type LoopResult, meanThreadPause } from '../paced-loop.ts';
-import { type RotatingWork, runInRotation } from '../rotation.ts';
+import { type LoopResult, meanThreadPause } from '../loops/paced.ts';
+import { type RotatingWork, runInRotation } from '../loops/rotation.ts';
 import type { Tally } from '../tally.ts';
-import { fetchReply, visitThread } from '../thread-visit.ts';
 import { type AssetGaps, missingLinks } from './asset-gaps.ts';
 import { DownloadBatch } from './download-batch.ts';
 

@@ -1,6 +1,6 @@
 /** `assets-backfill`: writes out what the raw files hold, then fetches what the options allow. */
 import { type JobResult, type OfflineJob, openCatalog, type SignIn } from '../job.ts';
-import { runStep } from '../steps.ts';
+import { runStep } from '../loops/steps.ts';
 import { Tally } from '../tally.ts';
 import { extractAssets } from './assets-offline.ts';
 import { AssetBackfill } from './assets-online.ts';

@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type LinkedFile, type StagedFile, stageFile } from '../../archive/file-saver.ts';
+import { type LinkedFile, type StagedFile, stageFile } from '../../archive/files/file-saver.ts';
+import type { Written } from '../../archive/folder/locked-thread.ts';
+import type { ThreadWriter } from '../../archive/folder/thread-writer.ts';
 import { INDEX } from '../../archive/layout.ts';
-import type { Written } from '../../archive/locked-thread.ts';
-import type { ThreadWriter } from '../../archive/thread-writer.ts';
 import { listNames, makeFolder } from '../../base/files.ts';
 import { isRunning } from '../../base/lock.ts';
 import { MINUTE } from '../../base/time.ts';

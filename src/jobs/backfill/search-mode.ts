@@ -1,19 +1,20 @@
 /** `search-mode-backfill`: the listing does not tell the modes apart, so each row gets its thread's own word. */
 
-import type { Archive } from '../../archive/archive.ts';
-import type { Catalog } from '../../archive/catalog.ts';
-import { actionFor } from '../../archive/freshness.ts';
 import {
   type Library,
   type LibraryRow,
   noLibraryError,
   readLibrary,
   writeLibrary,
-} from '../../archive/library.ts';
-import { DamagedThreadError, readRaw } from '../../archive/raw-files.ts';
-import { ThreadWriter } from '../../archive/thread-writer.ts';
+} from '../../archive/account/library.ts';
+import type { Archive } from '../../archive/archive.ts';
+import { ThreadWriter } from '../../archive/folder/thread-writer.ts';
+import { DamagedThreadError, readRaw } from '../../archive/raw/thread-replies.ts';
+import type { Catalog } from '../../archive/state/catalog.ts';
+import { actionFor } from '../../archive/state/freshness.ts';
 import { GoneError } from '../../net/errors.ts';
-import { searchModeOf } from '../../thread/mode.ts';
+import { searchModeOf } from '../../thread/facts/mode.ts';
+import { glanceAtThread } from '../fetch/visit.ts';
 import {
   breathe,
   type JobResult,
@@ -23,10 +24,9 @@ import {
   type SignIn,
 } from '../job.ts';
 import { readLibraries } from '../libraries.ts';
-import { type LoopResult, meanThreadPause } from '../paced-loop.ts';
-import { runInRotation } from '../rotation.ts';
-import { runStep } from '../steps.ts';
-import { glanceAtThread } from '../thread-visit.ts';
+import { type LoopResult, meanThreadPause } from '../loops/paced.ts';
+import { runInRotation } from '../loops/rotation.ts';
+import { runStep } from '../loops/steps.ts';
 
 interface FilledLocally extends JobResult {
   filled: number;

@@ -1,8 +1,9 @@
 /** `usage-backfill`: the credits that each thread cost, in `index/credit_usage_<account>.json`. */
-import type { Catalog } from '../../archive/catalog.ts';
-import { IndexTable } from '../../archive/index-table.ts';
-import { readThreadRecord } from '../../archive/thread-record.ts';
-import { type Copy, isGone, stateTitle } from '../../archive/thread-state.ts';
+
+import { IndexTable } from '../../archive/account/index-table.ts';
+import { readThreadRecord } from '../../archive/folder/thread-record.ts';
+import type { Catalog } from '../../archive/state/catalog.ts';
+import { type Copy, isGone, stateTitle } from '../../archive/state/thread-state.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { compareText } from '../../base/text.ts';
 import { formatInstant, parseInstant } from '../../base/time.ts';
@@ -11,8 +12,8 @@ import { REQUEST_GAP } from '../../net/rules.ts';
 import { type CreditUsage, fetchCreditUsage } from '../../perplexity/usage.ts';
 import { type OnlineJob, openCatalog } from '../job.ts';
 import { accountFinder, readLibraries } from '../libraries.ts';
-import type { LoopResult } from '../paced-loop.ts';
-import { runInRotation } from '../rotation.ts';
+import type { LoopResult } from '../loops/paced.ts';
+import { runInRotation } from '../loops/rotation.ts';
 import { readTable } from '../tables.ts';
 
 interface UsageRecord extends JsonObject, Partial<CreditUsage> {

@@ -6,7 +6,7 @@ import { count } from '../../base/text.ts';
 import { ChallengeError, RequestError } from '../../net/errors.ts';
 import { fetchLibraryPage } from '../../perplexity/library.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
-import { visitThread } from '../thread-visit.ts';
+import { visitThread } from '../fetch/visit.ts';
 import { checkArchive, checkBrowser, checkConfig, checkLogin, checkNode, type Diagnosis } from './checks.ts';
 import { type Shape, shapeOf } from './reply-shape.ts';
 

@@ -1,14 +1,14 @@
 /** The gaps that concern an account as a whole: its lists, its sweeps and its runs. */
 import { statSync } from 'node:fs';
-import type { Archive } from '../../archive/archive.ts';
-import { libraryPath } from '../../archive/library.ts';
+import { libraryPath } from '../../archive/account/library.ts';
 import {
   isSweepDue,
   isWorthAsking,
   type ListName,
   lastFinishedAt,
   type SyncRecord,
-} from '../../archive/sync-record.ts';
+} from '../../archive/account/sync-record.ts';
+import type { Archive } from '../../archive/archive.ts';
 import { ifPresent } from '../../base/files.ts';
 import { isRunning } from '../../base/lock.ts';
 import { oneLine } from '../../base/text.ts';

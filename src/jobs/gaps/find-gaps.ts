@@ -1,13 +1,18 @@
 /** The one list of all that an archive lacks. Offline. */
 import { signedOutAt } from '../../accounts/saved-logins.ts';
-import { type Library, libraryPath, listedAccounts, readIntactLibrary } from '../../archive/library.ts';
-import { lastFinishedAt, readSyncRecord, syncedAccounts } from '../../archive/sync-record.ts';
-import type { ThreadState } from '../../archive/thread-state.ts';
+import {
+  type Library,
+  libraryPath,
+  listedAccounts,
+  readIntactLibrary,
+} from '../../archive/account/library.ts';
+import { lastFinishedAt, readSyncRecord, syncedAccounts } from '../../archive/account/sync-record.ts';
+import type { ThreadState } from '../../archive/state/thread-state.ts';
 import { parseInstant } from '../../base/time.ts';
 import { stateFolderFor } from '../../perplexity/target.ts';
 import { type OfflineJob, openCatalog } from '../job.ts';
 import { accountFinder } from '../libraries.ts';
-import { assessAccount, type PlannedThread } from '../plan.ts';
+import { assessAccount, type PlannedThread } from '../sync/plan.ts';
 import { accountGaps, listedAt } from './account-gaps.ts';
 import { type Gap, gap } from './gap.ts';
 import { noteIfSettled, type Settled } from './settled.ts';

@@ -3,11 +3,11 @@
  * files that they follow from, so that the next run, while those are the same, need not read every thread's state.
  */
 import { join } from 'node:path';
+import { libraryPath, listedAccounts } from '../../archive/account/library.ts';
 import type { Archive } from '../../archive/archive.ts';
-import { type Folders, findFolders, haveChanged } from '../../archive/folders.ts';
+import { type Folders, findFolders, haveChanged } from '../../archive/folder/find-folders.ts';
 import { Inspections, inspectionsPath } from '../../archive/inspection/inspections.ts';
 import { BATCH_STATE, JOURNALS, MARKDOWN_REVISION } from '../../archive/layout.ts';
-import { libraryPath, listedAccounts } from '../../archive/library.ts';
 import { listNames, readJson, writeIfChanged } from '../../base/files.ts';
 import { shortHash, versionOfFiles } from '../../base/hash.ts';
 import { isObject } from '../../base/json.ts';

@@ -1,9 +1,10 @@
 /** The gaps that concern an account's spaces. */
+
+import { type Library, spacesIn } from '../../archive/account/library.ts';
+import { type SpaceRecord, spaceRecords } from '../../archive/account/space-records.ts';
+import { readSpaces, spaceLosses } from '../../archive/account/space-store.ts';
+import type { SyncRecord } from '../../archive/account/sync-record.ts';
 import type { Archive } from '../../archive/archive.ts';
-import { type Library, spacesIn } from '../../archive/library.ts';
-import { type SpaceRecord, spaceRecords } from '../../archive/space-records.ts';
-import { readSpaces, spaceLosses } from '../../archive/space-store.ts';
-import type { SyncRecord } from '../../archive/sync-record.ts';
 import { parseInstant } from '../../base/time.ts';
 import { dueAgainAt } from '../../net/rules.ts';
 import { SPACE_REFUSAL } from '../../perplexity/space-details.ts';

@@ -1,8 +1,9 @@
 /** All that is known about an archive's threads without asking the service: what gaps and plans are made from. */
-import type { Catalog } from '../../archive/catalog.ts';
+
 import type { FolderReport } from '../../archive/inspection/finding.ts';
 import type { InspectTask } from '../../archive/inspection/inspect.ts';
 import { type Inspection, Inspections } from '../../archive/inspection/inspections.ts';
+import type { Catalog } from '../../archive/state/catalog.ts';
 import { isLoopback } from '../../net/addresses.ts';
 import type { OfflineJob } from '../job.ts';
 
@@ -32,7 +33,7 @@ export async function surveyArchive(
   const unread = inspections.keepCurrent(folders, options);
   if (unread.length > 0) {
     const [{ sweepFolders }, { inspectFolders }] = await Promise.all([
-      import('../folder-sweep.ts'),
+      import('../loops/folders.ts'),
       import('../../archive/inspection/inspect.ts'),
     ]);
     const onOutcome = (inspection: Inspection) => {

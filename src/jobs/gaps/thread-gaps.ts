@@ -1,9 +1,10 @@
 /** The gaps that concern single threads. */
-import { isCurrent, retryTime } from '../../archive/freshness.ts';
+
 import { type Finding, type FolderReport, isDamage, type Lack } from '../../archive/inspection/finding.ts';
-import type { ThreadState } from '../../archive/thread-state.ts';
+import { isCurrent, retryTime } from '../../archive/state/freshness.ts';
+import type { ThreadState } from '../../archive/state/thread-state.ts';
 import { formatLocal, parseInstant } from '../../base/time.ts';
-import type { PlannedThread } from '../plan.ts';
+import type { PlannedThread } from '../sync/plan.ts';
 import { type Gap, gap, RUN_SYNC, runSyncAt, SIGN_IN_AND_SYNC } from './gap.ts';
 import type { Survey } from './survey.ts';
 

@@ -1,9 +1,9 @@
 /** Rebuilds the Markdown of the whole archive from its raw files. Offline. */
 
-import { findFolders } from '../../archive/folders.ts';
+import { findFolders } from '../../archive/folder/find-folders.ts';
 import { RECOVERED } from '../../archive/layout.ts';
-import { sweepFolders } from '../folder-sweep.ts';
 import { type JobResult, type OfflineJob, warn } from '../job.ts';
+import { sweepFolders } from '../loops/folders.ts';
 import { announceRecovery, Tally } from '../tally.ts';
 import { type FolderOutcome, type RenderOptions, renderFolders } from './render-folder.ts';
 

@@ -1,15 +1,15 @@
 /** The work of `re-render` on some folders. It runs on every core. */
 import { Archive } from '../../archive/archive.ts';
-import { withSummary } from '../../archive/arrival.ts';
-import { logChange } from '../../archive/change-log.ts';
-import type { Changes } from '../../archive/generated-files.ts';
+import { withSummary } from '../../archive/folder/arrival.ts';
+import { readStoredThread } from '../../archive/folder/stored-thread.ts';
+import { writeThreadRecord } from '../../archive/folder/thread-record.ts';
 import { MANIFEST, THREAD_JSON, toJson } from '../../archive/layout.ts';
-import { readStoredThread } from '../../archive/stored-thread.ts';
-import { renewMarkdown } from '../../archive/thread-markdown.ts';
-import { writeThreadRecord } from '../../archive/thread-record.ts';
+import type { Changes } from '../../archive/markdown/generated-files.ts';
+import { renewMarkdown } from '../../archive/markdown/thread-markdown.ts';
+import { logChange } from '../../archive/state/change-log.ts';
 import { AppError, describeError, errorCode } from '../../base/errors.ts';
 import type { Surprise } from '../../thread/model.ts';
-import type { FolderTask } from '../folder-sweep.ts';
+import type { FolderTask } from '../loops/folders.ts';
 
 const DISK_FAULTS = new Set(['ENOSPC', 'EDQUOT', 'EROFS', 'EFBIG']);
 

@@ -1,13 +1,13 @@
 /** Reduces each thread to a small node of the graph. It runs on every core. */
 import { join } from 'node:path';
-import { DamagedThreadError, readRaw } from '../../archive/raw-files.ts';
-import { readThreadRecord } from '../../archive/thread-record.ts';
+import { readThreadRecord } from '../../archive/folder/thread-record.ts';
+import { DamagedThreadError, readRaw } from '../../archive/raw/thread-replies.ts';
 import { sha256 } from '../../base/hash.ts';
 import { parseInstant } from '../../base/time.ts';
+import { type Signals, signalsOf } from '../../thread/facts/signals.ts';
 import type { Space } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
-import { type Signals, signalsOf } from '../../thread/signals.ts';
-import type { FolderTask } from '../folder-sweep.ts';
+import type { FolderTask } from '../loops/folders.ts';
 
 export interface ThreadNode {
   uuid: string;

@@ -1,10 +1,11 @@
 /** `relations`: writes how the archived threads hang together. Offline. */
-import { applyDifferences, findDifferences } from '../../archive/generated-files.ts';
+
 import { CONVERSATION, RELATIONS } from '../../archive/layout.ts';
+import { applyDifferences, findDifferences } from '../../archive/markdown/generated-files.ts';
 import { withoutSignatures } from '../../base/signatures.ts';
 import { type Edge, renderGraph } from '../../render/graph.ts';
-import { sweepFolders } from '../folder-sweep.ts';
 import { type Failure, type JobResult, type OfflineJob, openCatalog } from '../job.ts';
+import { sweepFolders } from '../loops/folders.ts';
 import { announceKeptEdits } from '../tally.ts';
 import { findEdges } from './edges.ts';
 import { readNodes, type ThreadNode } from './nodes.ts';

@@ -9,8 +9,8 @@ import { PRIVATE_FILE, readText, writeIfChanged } from '../../base/files.ts';
 import { oneLine } from '../../base/text.ts';
 import { surveyArchive } from '../gaps/survey.ts';
 import { type OnlineJob, openCatalog, warn } from '../job.ts';
-import { assessAccount } from '../plan.ts';
-import { refreshLibrary } from '../refresh-library.ts';
+import { assessAccount } from '../sync/plan.ts';
+import { refreshLibrary } from '../sync/refresh-library.ts';
 import {
   cronLine,
   cronQuote,

@@ -1,7 +1,7 @@
-import { spacesIn } from '../../archive/library.ts';
+import { spacesIn } from '../../archive/account/library.ts';
 import type { OfflineJob, SignIn } from '../job.ts';
 import { readLibraries } from '../libraries.ts';
-import { runStep } from '../steps.ts';
+import { runStep } from '../loops/steps.ts';
 import { type FetchedSpaces, refreshSpaces, saveSpaces } from './fetch.ts';
 
 /** A space that the signed-in account may not open is tried as each other account that lists it. */

@@ -1,13 +1,13 @@
 /** Saves the instructions and members of spaces. */
-import { type Library, spacesIn } from '../../archive/library.ts';
-import { spaceRecords } from '../../archive/space-records.ts';
-import { saveSpace } from '../../archive/space-store.ts';
+import { type Library, spacesIn } from '../../archive/account/library.ts';
+import { spaceRecords } from '../../archive/account/space-records.ts';
+import { saveSpace } from '../../archive/account/space-store.ts';
 import {
   isWorthAsking,
   readSyncRecord,
   updateSyncRecord,
   withListOutcome,
-} from '../../archive/sync-record.ts';
+} from '../../archive/account/sync-record.ts';
 import { oneLine } from '../../base/text.ts';
 import { formatInstant } from '../../base/time.ts';
 import { RefusedError } from '../../net/errors.ts';
@@ -16,9 +16,9 @@ import { fetchSpace, isSpaceRefusal, SPACE_REFUSAL } from '../../perplexity/spac
 import { listSpaces } from '../../perplexity/spaces.ts';
 import { spaceLacks } from '../gaps/space-gaps.ts';
 import { type JobResult, type OnlineJob, warn } from '../job.ts';
-import { runPaced } from '../paced-loop.ts';
-import { runInRotation } from '../rotation.ts';
-import { runStep } from '../steps.ts';
+import { runPaced } from '../loops/paced.ts';
+import { runInRotation } from '../loops/rotation.ts';
+import { runStep } from '../loops/steps.ts';
 import { readTable } from '../tables.ts';
 
 export interface SpaceName {

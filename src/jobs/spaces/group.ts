@@ -1,9 +1,10 @@
 /** Every thread that the archive knows, by space. */
-import type { Catalog } from '../../archive/catalog.ts';
-import { type Library, modeOfRow, rowTime } from '../../archive/library.ts';
-import type { SpaceRecord } from '../../archive/space-records.ts';
-import { readThreadRecord } from '../../archive/thread-record.ts';
-import type { ThreadState } from '../../archive/thread-state.ts';
+
+import { type Library, modeOfRow, rowTime } from '../../archive/account/library.ts';
+import type { SpaceRecord } from '../../archive/account/space-records.ts';
+import { readThreadRecord } from '../../archive/folder/thread-record.ts';
+import type { Catalog } from '../../archive/state/catalog.ts';
+import type { ThreadState } from '../../archive/state/thread-state.ts';
 import { asObject, asString } from '../../base/json.ts';
 import { compareText } from '../../base/text.ts';
 import type { Mode, Space } from '../../thread/model.ts';

@@ -1,7 +1,8 @@
 /** `sync-space`: a move to another space changes no thread's time, so it is copied from the libraries. Offline. */
-import type { Catalog } from '../../archive/catalog.ts';
-import { readSyncRecord } from '../../archive/sync-record.ts';
-import { readThreadRecord, type ThreadRecord } from '../../archive/thread-record.ts';
+
+import { readSyncRecord } from '../../archive/account/sync-record.ts';
+import { readThreadRecord, type ThreadRecord } from '../../archive/folder/thread-record.ts';
+import type { Catalog } from '../../archive/state/catalog.ts';
 import { parseInstant, SECOND } from '../../base/time.ts';
 import type { Space } from '../../thread/model.ts';
 import { breathe, type JobResult, type OfflineJob } from '../job.ts';

@@ -2,22 +2,22 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { stampedIfChanged } from '../../archive/account/index-table.ts';
+import { libraryPath, listedAccounts } from '../../archive/account/library.ts';
+import { permissionLabel, spaceFileName, spaceRecords } from '../../archive/account/space-records.ts';
+import { readSpaces } from '../../archive/account/space-store.ts';
 import type { Archive } from '../../archive/archive.ts';
-import type { Catalog } from '../../archive/catalog.ts';
+import { BATCH_STATE, CONVERSATION, RECOVERED, SPACES, toJson } from '../../archive/layout.ts';
 import {
   applyDifferences,
   authorshipOf,
   findDifferences,
   removalsOf,
-} from '../../archive/generated-files.ts';
-import { stampedIfChanged } from '../../archive/index-table.ts';
-import { BATCH_STATE, CONVERSATION, RECOVERED, SPACES, toJson } from '../../archive/layout.ts';
-import { libraryPath, listedAccounts } from '../../archive/library.ts';
+} from '../../archive/markdown/generated-files.ts';
+import { addRecovered, textsSayingMore } from '../../archive/markdown/recovery.ts';
 import { firstFreeName, nameKey } from '../../archive/names.ts';
-import { addRecovered, textsSayingMore } from '../../archive/recovery.ts';
-import { permissionLabel, spaceFileName, spaceRecords } from '../../archive/space-records.ts';
-import { readSpaces } from '../../archive/space-store.ts';
-import { goneReason } from '../../archive/thread-state.ts';
+import type { Catalog } from '../../archive/state/catalog.ts';
+import { goneReason } from '../../archive/state/thread-state.ts';
 import { listNames, readJson, readText, writeIfChanged } from '../../base/files.ts';
 import { versionOfFiles } from '../../base/hash.ts';
 import { asArray, asObject, asString } from '../../base/json.ts';

@@ -1,8 +1,8 @@
 /** `space-index`: saves the list of a space's threads, those of other members included. */
-import { stampedIfChanged } from '../../archive/index-table.ts';
+import { stampedIfChanged } from '../../archive/account/index-table.ts';
+import { modeOfRow, newestFirst, toLibraryRow } from '../../archive/account/library.ts';
+import { spaceIndexPath } from '../../archive/account/space-records.ts';
 import { toJson } from '../../archive/layout.ts';
-import { modeOfRow, newestFirst, toLibraryRow } from '../../archive/library.ts';
-import { spaceIndexPath } from '../../archive/space-records.ts';
 import { AppError, SignInError } from '../../base/errors.ts';
 import { readJson, writeIfChanged } from '../../base/files.ts';
 import { asObject } from '../../base/json.ts';

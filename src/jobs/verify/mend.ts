@@ -1,10 +1,10 @@
 /** What every sync mends by itself, offline, before it plans what to fetch. */
 
-import type { Catalog } from '../../archive/catalog.ts';
+import { goneMark, readThreadRecord } from '../../archive/folder/thread-record.ts';
+import type { ThreadWriter } from '../../archive/folder/thread-writer.ts';
 import { type FolderReport, isDamage } from '../../archive/inspection/finding.ts';
-import { goneMark, readThreadRecord } from '../../archive/thread-record.ts';
-import { goneReason } from '../../archive/thread-state.ts';
-import type { ThreadWriter } from '../../archive/thread-writer.ts';
+import type { Catalog } from '../../archive/state/catalog.ts';
+import { goneReason } from '../../archive/state/thread-state.ts';
 import type { Survey } from '../gaps/survey.ts';
 import { breathe, type OfflineJob } from '../job.ts';
 import type { Tally } from '../tally.ts';

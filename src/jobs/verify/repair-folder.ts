@@ -1,17 +1,21 @@
 /** Mends one thread's folder as far as that needs no request. What is left shows as a gap, for the next sync. */
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { recordFor } from '../../archive/arrival.ts';
-import { savedFileFault } from '../../archive/file-checks.ts';
-import type { FileSaver } from '../../archive/file-saver.ts';
+import { savedFileFault } from '../../archive/files/file-checks.ts';
+import type { FileSaver } from '../../archive/files/file-saver.ts';
+import { recordFor } from '../../archive/folder/arrival.ts';
+import type { StoredThread } from '../../archive/folder/stored-thread.ts';
+import {
+  readThreadRecord,
+  setAsideDamagedRecord,
+  type ThreadRecord,
+} from '../../archive/folder/thread-record.ts';
+import type { ThreadWriter } from '../../archive/folder/thread-writer.ts';
+import { mergeTwin } from '../../archive/folder/twins.ts';
 import type { FolderReport } from '../../archive/inspection/finding.ts';
 import { firstFreeName, withSuffix } from '../../archive/names.ts';
-import { readRaw, threadRawStore, unlessDamaged } from '../../archive/raw-files.ts';
-import type { StoredThread } from '../../archive/stored-thread.ts';
-import { readThreadRecord, setAsideDamagedRecord, type ThreadRecord } from '../../archive/thread-record.ts';
-import { isGone, type ThreadState } from '../../archive/thread-state.ts';
-import type { ThreadWriter } from '../../archive/thread-writer.ts';
-import { mergeTwin } from '../../archive/twins.ts';
+import { readRaw, threadRawStore, unlessDamaged } from '../../archive/raw/thread-replies.ts';
+import { isGone, type ThreadState } from '../../archive/state/thread-state.ts';
 import { parseThread } from '../../thread/parse.ts';
 import { type OfflineJob, warn } from '../job.ts';
 import type { Tally } from '../tally.ts';

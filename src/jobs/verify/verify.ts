@@ -1,17 +1,7 @@
 /** `verify`: checks the whole archive against its raw files, and on request mends it. Offline. */
-import { Catalog } from '../../archive/catalog.ts';
-import type { Finding, FolderReport } from '../../archive/inspection/finding.ts';
-import { conflictCopies } from '../../archive/library.ts';
-import { scrubStoredMessages } from '../../archive/scrub-messages.ts';
-import { WriteJournal } from '../../archive/write-journal.ts';
-import { compareText } from '../../base/text.ts';
-import { assessArchive } from '../gaps/find-gaps.ts';
-import type { Gap } from '../gaps/gap.ts';
-import { type Survey, surveyArchive } from '../gaps/survey.ts';
-import { breathe, inform, type JobResult, type OfflineJob } from '../job.ts';
-import { listedThreads } from '../libraries.ts';
-import { reviser } from '../reviser.ts';
-import { Tally } from '../tally.ts';
+
+import { conflictCopies } from '../../archive/account/library.ts';
+import { scrubStoredMessages } from '../../archive/account/scrub-messages.ts';
 import {
   checkLibraries,
   checkLogins,
@@ -20,7 +10,18 @@ import {
   checkTables,
   moveLoginOut,
   setTableAside,
-} from './check-index.ts';
+} from '../../archive/inspection/check-index.ts';
+import type { Finding, FolderReport } from '../../archive/inspection/finding.ts';
+import { Catalog } from '../../archive/state/catalog.ts';
+import { WriteJournal } from '../../archive/state/write-journal.ts';
+import { compareText } from '../../base/text.ts';
+import { assessArchive } from '../gaps/find-gaps.ts';
+import type { Gap } from '../gaps/gap.ts';
+import { type Survey, surveyArchive } from '../gaps/survey.ts';
+import { breathe, inform, type JobResult, type OfflineJob } from '../job.ts';
+import { listedThreads } from '../libraries.ts';
+import { reviser } from '../reviser.ts';
+import { Tally } from '../tally.ts';
 import { repairFolder } from './repair-folder.ts';
 
 type Outcome = NonNullable<Finding['outcome']>;

@@ -1,12 +1,12 @@
 import { html } from 'hono/html';
+import type { ShownThread } from '../../archive/folder/confined-folder.ts';
 import { CONVERSATION } from '../../archive/layout.ts';
-import type { ShownThread } from '../../archive/thread-folder.ts';
 import { count, oneLine } from '../../base/text.ts';
 import { MODE_LABELS, spaceLabel } from '../../render/labels.ts';
 import { ANSWER_LEVEL } from '../../render/turn.ts';
+import { unplacedFiles } from '../../thread/files/unplaced-files.ts';
+import { isWebUrl } from '../../thread/files/urls.ts';
 import type { Turn } from '../../thread/model.ts';
-import { isWebUrl } from '../../thread/signatures.ts';
-import { unplacedFiles } from '../../thread/unplaced-files.ts';
 import { type Content, day, facts, fold, type Html, notice } from '../html.ts';
 import { type Links, turnId } from '../links.ts';
 import { supersededTurn, turnSection, turnTitle } from '../thread/turn.ts';

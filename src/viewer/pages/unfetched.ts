@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import type { ThreadState } from '../../archive/thread-state.ts';
+import type { ThreadState } from '../../archive/state/thread-state.ts';
 import type { ThreadSummary } from '../../search/model.ts';
 import { type Content, type Html, notice } from '../html.ts';
 import type { Links } from '../links.ts';

@@ -3,7 +3,7 @@ import type MarkdownIt from 'markdown-it';
 import type StateInline from 'markdown-it/lib/rules_inline/state_inline.mjs';
 import type Token from 'markdown-it/lib/token.mjs';
 import { ASSET_FILES } from '../../archive/layout.ts';
-import { isWebUrl } from '../../thread/signatures.ts';
+import { isWebUrl } from '../../thread/files/urls.ts';
 
 export interface References {
   /** The reader's address for a percent-encoded path in the thread's folder. */

@@ -5,7 +5,7 @@ import { paragraphs, webLink } from '../../render/escape.ts';
 import { runLabel, statusLabel, stepStatusLabel } from '../../render/labels.ts';
 import { LAST_MESSAGE_NOTE, renderSteps } from '../../render/work.ts';
 import type { Item, Run, Source, Step, Todo } from '../../thread/model.ts';
-import { itemsIn } from '../../thread/walk.ts';
+import { itemsIn } from '../../thread/work/walk.ts';
 import { type Content, facts, fold, type Html, list, notice } from '../html.ts';
 import { codeBlock } from './markdown.ts';
 import type { ThreadView } from './view.ts';

@@ -1,0 +1,187 @@
+/** `index/library_<account>.json`: an account's threads as the service last listed them, newest first. */
+import { AppError } from '../../base/errors.ts';
+import { listNames, readJson, readText, writeIfChanged } from '../../base/files.ts';
+import { asObject, asObjects, asString, isObject, type JsonObject, tryParseJson } from '../../base/json.ts';
+import { parseInstant } from '../../base/time.ts';
+import type { ListedThread } from '../../perplexity/rows.ts';
+import { threadIdFromSlug } from '../../perplexity/urls.ts';
+import { listedMode } from '../../thread/facts/mode.ts';
+import type { Mode, Space } from '../../thread/model.ts';
+import type { Archive } from '../archive.ts';
+import { INDEX, LIBRARY_FILE, toJson } from '../layout.ts';
+import { safeName } from '../names.ts';
+
+/** Keys that are not named here are carried along. */
+export interface LibraryRow extends JsonObject {
+  title: string | null;
+  entryUUID: string;
+  href?: string | null;
+  /** `COMPUTER` for computer threads and `SEARCH` for all others. */
+  mode?: string | null;
+  displayModel?: string | null;
+  lastUpdated: string | null;
+  status?: string | null;
+  space: Space | null;
+  /** Only after `search-mode-backfill`. */
+  search_mode?: string | null | undefined;
+  /** The keys below are not in the Python tool's rows. */
+  query_count?: number | undefined;
+  context_uuid?: string | undefined;
+  /** Left out when it equals the title. */
+  query_str?: string | undefined;
+  answer_preview?: string | undefined;
+}
+
+export interface Library extends JsonObject {
+  account: string;
+  /** Every thread up to this time is in `threads`. The Python tool's libraries may be cut short and have none. */
+  watermark?: string | undefined;
+  /** Pinned threads that the main list was seen to leave out, so that every listing must ask for them. */
+  pinned_apart?: string[] | undefined;
+  /** The last rows of threads that have left the list, by which a thread that was never fetched is still named. */
+  departed?: LibraryRow[] | undefined;
+  threads: LibraryRow[];
+}
+
+class DamagedLibraryError extends AppError {}
+
+/** `command` is the one to advise. */
+export function noLibraryError(
+  { root }: Archive,
+  account: string | undefined,
+  command: 'sync' | 'index',
+): AppError {
+  return new AppError(
+    `${root} has no library${account ? ` of "${account}"` : ''} yet. Run \`pplx-export ${command}\` first.`,
+  );
+}
+
+export function libraryPath(archive: Archive, account: string): string {
+  return archive.indexFile('library', account);
+}
+
+/** The accounts that have a library. */
+export function listedAccounts(archive: Archive): string[] {
+  const names = libraryNames(archive);
+  return names.filter((name) => !isConflictCopy(archive, name, names));
+}
+
+/** The copies that a synced drive has made of a library, relative to the root. They are no accounts. */
+export function conflictCopies(archive: Archive): string[] {
+  const names = libraryNames(archive);
+  return names
+    .filter((name) => isConflictCopy(archive, name, names))
+    .map((name) => `${INDEX}/library_${name}.json`);
+}
+
+function libraryNames(archive: Archive): string[] {
+  return listNames(archive.path(INDEX))
+    .flatMap((name) => LIBRARY_FILE.exec(name)?.[1] ?? [])
+    .sort();
+}
+
+/** Each drive has its own suffix, so a copy is known by the account that it names inside. */
+function isConflictCopy(archive: Archive, name: string, names: string[]): boolean {
+  if (!names.some((other) => other !== name && name.startsWith(other))) return false;
+  const { account } = asObject(readJson(archive.path(INDEX, `library_${name}.json`)));
+  return typeof account === 'string' && safeName(account, '_') !== name;
+}
+
+/** Undefined when the account has none. Throws a `DamagedLibraryError` when it cannot be read. */
+export function readLibrary(archive: Archive, account: string): Library | undefined {
+  const path = libraryPath(archive, account);
+  const text = readText(path);
+  if (text === undefined) return undefined;
+  const library = tryParseJson(text.trim());
+  if (!isObject(library) || !Array.isArray(library.threads)) {
+    throw new DamagedLibraryError(`${path} is damaged. \`pplx-export index\` lists the account again.`);
+  }
+  return {
+    ...library,
+    account,
+    departed: library.departed ? asObjects(library.departed).map(normalizeRow) : undefined,
+    threads: asObjects(library.threads)
+      .map(normalizeRow)
+      .filter((row) => row.entryUUID),
+  };
+}
+
+/** The same, but a damaged library counts as none. */
+export function readIntactLibrary(
+  archive: Archive,
+  account: string,
+  onDamage?: (message: string) => void,
+): Library | undefined {
+  try {
+    return readLibrary(archive, account);
+  } catch (error) {
+    if (!(error instanceof DamagedLibraryError)) throw error;
+    onDamage?.(error.message);
+    return undefined;
+  }
+}
+
+/** The caller holds the index lock. */
+export function writeLibrary(archive: Archive, { account, threads, ...rest }: Library): void {
+  const { count: _, ...others } = rest;
+  writeIfChanged(
+    libraryPath(archive, account),
+    toJson({ account, count: threads.length, ...others, threads }),
+    // It is the only record of the threads that left the list before they were fetched.
+    { durable: true },
+  );
+}
+
+/** The row for a listed thread, keeping what was added to its earlier row. */
+export function toLibraryRow(listed: ListedThread, earlier?: LibraryRow): LibraryRow {
+  const isComputer = listedMode({ ...listed, searchMode: '' }) === 'computer';
+  return {
+    ...earlier,
+    title: listed.title,
+    entryUUID: listed.uuid,
+    href: listed.slug,
+    mode: isComputer ? 'COMPUTER' : 'SEARCH',
+    displayModel: listed.model || null,
+    lastUpdated: listed.lastUpdated || null,
+    status: listed.status || null,
+    space: listed.space ?? null,
+    ...(earlier?.collection !== undefined && { collection: listed.space ?? null }),
+    query_count: listed.queryCount,
+    context_uuid: listed.contextUuid || undefined,
+    query_str: listed.question && listed.question !== listed.title ? listed.question : undefined,
+    answer_preview: listed.preview || undefined,
+  };
+}
+
+export function modeOfRow(row: LibraryRow): Mode {
+  return listedMode({
+    searchMode: asString(row.search_mode),
+    model: asString(row.displayModel),
+    mode: asString(row.mode),
+  });
+}
+
+export function rowTime(row: Pick<LibraryRow, 'lastUpdated'>): number {
+  return parseInstant(row.lastUpdated) ?? 0;
+}
+
+export function newestFirst<Row extends LibraryRow>(rows: Row[]): Row[] {
+  return rows
+    .map((row) => ({ row, time: rowTime(row) }))
+    .sort((left, right) => right.time - left.time)
+    .map(({ row }) => row);
+}
+
+/** Older releases of the Python tool name the space `collection` and may give only a link. */
+function normalizeRow(row: JsonObject): LibraryRow {
+  row.entryUUID ||= threadIdFromSlug(asString(row.href).split('/').at(-1) ?? '') ?? '';
+  row.space ??= row.collection ?? null;
+  row.lastUpdated ??= null;
+  return row as LibraryRow;
+}
+
+/** Each space once, under the name that its newest thread gives it. */
+export function spacesIn(library: Library | undefined): Space[] {
+  const spaces = (library?.threads ?? []).flatMap(({ space }) => (space?.slug ? [space] : []));
+  return [...new Map(spaces.toReversed().map((space) => [space.uuid || space.slug, space])).values()];
+}

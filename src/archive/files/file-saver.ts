@@ -1,0 +1,272 @@
+/** Puts a thread's files into `assets/files/`, and keeps the manifest true. */
+import { createHash } from 'node:crypto';
+import { renameSync, rmSync, statSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { listNames, makeFolder, PRIVATE_FILE, temporaryPath } from '../../base/files.ts';
+import { sha256, sha256OfFile } from '../../base/hash.ts';
+import { formatInstant, parseInstant, SECOND } from '../../base/time.ts';
+import { dueAgainAt } from '../../net/rules.ts';
+import { DIFF_TYPE } from '../../thread/files/assets.ts';
+import type { ThreadFile } from '../../thread/model.ts';
+import { ASSET_FILES } from '../layout.ts';
+import { nameKey, numberedNames, safeName, splitExtension, withSuffix } from '../names.ts';
+import { findMismatch } from './file-checks.ts';
+import { type ManifestEntry, savedName } from './manifest.ts';
+import type { FolderFiles } from './saved-files.ts';
+
+/** Saving the manifest after every one of thousands of files would take quadratic time. */
+const SAVE_INTERVAL = 0.25 * SECOND;
+const NO_TROUBLE = {
+  error: undefined,
+  failures: undefined,
+  failed_at: undefined,
+  rejected_sha256: undefined,
+  retry_at: undefined,
+  asset_expired: undefined,
+  no_download_channel: undefined,
+};
+
+/** `failed` and `resting` (the host wants a rest) may pass; `gone` and `refused` (by our own rules) do not. */
+export interface FileTrouble {
+  kind: 'failed' | 'resting' | 'gone' | 'refused';
+  message: string;
+  until?: number | undefined;
+}
+
+export interface FileProblem extends FileTrouble {
+  name: string;
+}
+
+export type LinkedFile = ThreadFile & { content: { kind: 'link' } };
+
+/** Which missing files to ask for: those whose day has come, all that may still be had, or even those called gone. */
+export type FileEffort = 'due' | 'failing' | 'all';
+
+/** A file's bytes on disk, not yet under their name. */
+export interface StagedFile {
+  path: string;
+  size: number;
+  sha256: string;
+  contentType?: string | undefined;
+}
+
+type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+export async function stageFile(path: string, body: Bytes, contentType?: string): Promise<StagedFile> {
+  const hash = createHash('sha256');
+  async function* hashed() {
+    for await (const chunk of body) {
+      hash.update(chunk);
+      yield chunk;
+    }
+  }
+  try {
+    await writeFile(path, hashed(), { flush: true, mode: PRIVATE_FILE });
+  } catch (error) {
+    rmSync(path, { force: true });
+    throw error;
+  }
+  return { path, size: statSync(path).size, sha256: hash.digest('hex'), contentType };
+}
+
+/** When a download that failed is next due (E5). Undefined for one that did not fail, or that is given up. */
+export function retryTime(entry: ManifestEntry, now = Date.now()): number | undefined {
+  const { failures, failed_at, retry_at } = entry;
+  return (
+    parseInstant(retry_at) ?? (failures ? dueAgainAt(failures, parseInstant(failed_at) ?? 0, now) : undefined)
+  );
+}
+
+export function isGivenUp(entry: ManifestEntry): boolean {
+  return Boolean(entry.asset_expired || (entry.error && retryTime(entry) === undefined));
+}
+
+/** Its user holds the thread's lock, and calls `finish` at the end. */
+export class FileSaver {
+  readonly #files: FolderFiles;
+  readonly #directory: string;
+  /** By `nameKey`: the names that the manifest has given out, and those on disk. */
+  #names: { claimed: Set<string>; onDisk: Map<string, string> } | undefined;
+  #unsavedSince: number | undefined;
+  saved = 0;
+  readonly problems: FileProblem[] = [];
+
+  constructor(files: FolderFiles) {
+    this.#files = files;
+    this.#directory = join(files.folder, ASSET_FILES);
+  }
+
+  /** Writes out what needs no request, and lists every other file in the manifest. */
+  async saveInline(files: ThreadFile[]): Promise<void> {
+    if (files.length === 0) return;
+    await this.#reclaim(files);
+    for (const file of files) {
+      const entry = this.#files.manifest.findOrAdd(file);
+      const { content } = file;
+      if (content.kind === 'unavailable' && !this.#files.pathOf(entry)) {
+        Object.assign(entry, { no_download_channel: true, file_handle: content.path });
+      }
+      if (content.kind === 'inline' && this.#wantsText(entry, content.text)) {
+        await this.adopt(file, await this.stage([Buffer.from(content.text)]));
+      }
+    }
+    this.#save();
+  }
+
+  /** The linked files that we lack and may ask for. */
+  wanted(files: ThreadFile[], effort: FileEffort): LinkedFile[] {
+    const now = Date.now();
+    return files.filter((file): file is LinkedFile => {
+      if (file.content.kind !== 'link' || this.has(file)) return false;
+      const entry = this.#files.manifest.find(file);
+      if (!entry || effort === 'all') return true;
+      return !isGivenUp(entry) && (effort === 'failing' || (retryTime(entry, now) ?? 0) <= now);
+    });
+  }
+
+  has(file: ThreadFile): boolean {
+    const entry = this.#files.manifest.find(file);
+    return Boolean(entry && this.#files.pathOf(entry) && !entry.partial);
+  }
+
+  /** When the first of the failed downloads is due again. */
+  nextRetry(files: ThreadFile[]): number | undefined {
+    const links = files.filter(({ content }) => content.kind === 'link');
+    const times = links.flatMap((file) => retryTime(this.#files.manifest.find(file) ?? {}) ?? []);
+    return times.length > 0 ? times.reduce((left, right) => Math.min(left, right)) : undefined;
+  }
+
+  stage(body: Bytes, contentType?: string): Promise<StagedFile> {
+    return stageFile(temporaryPath(join(this.#files.folder, 'download')), body, contentType);
+  }
+
+  /** Keeps a download, unless it is not what was announced. Where that is unsure, two runs that agree are believed. */
+  async acceptDownload(file: ThreadFile, staged: StagedFile): Promise<void> {
+    const entry = this.#files.manifest.findOrAdd(file);
+    const mismatch = findMismatch(file, staged.path, staged.contentType);
+    if (!mismatch || (!mismatch.isCertain && entry.rejected_sha256 === staged.sha256))
+      return this.adopt(file, staged, mismatch?.problem);
+    rmSync(staged.path);
+    this.recordProblem(file, { kind: 'failed', message: `what came ${mismatch.problem}` });
+    entry.rejected_sha256 = staged.sha256;
+    this.#save();
+  }
+
+  /** Gives staged bytes their name. They must be on the archive's file system. */
+  async adopt(file: ThreadFile, staged: StagedFile, unexpected?: string): Promise<void> {
+    const entry = this.#files.manifest.findOrAdd(file);
+    const name = (await this.#replaceableName(entry)) ?? (await this.#newName(file, staged));
+    makeFolder(this.#directory);
+    renameSync(staged.path, join(this.#directory, name));
+    const inline = file.content.kind === 'inline' ? file.content : undefined;
+    Object.assign(entry, NO_TROUBLE, {
+      downloaded_to: `${ASSET_FILES}/${name}`,
+      size: staged.size,
+      sha256: staged.sha256,
+      extracted_inline: inline && true,
+      partial: inline?.partial || undefined,
+      unexpected,
+    });
+    this.saved++;
+    this.#saveSoon();
+  }
+
+  recordProblem(file: ThreadFile, { kind, message, until = 0 }: FileTrouble): void {
+    const entry = this.#files.manifest.findOrAdd(file);
+    const { failures = 0, failed_at } = entry;
+    const marks = {
+      failed: { failures: failures + 1, failed_at: formatInstant(Date.now()) },
+      // That says nothing about this file, so it is not counted.
+      resting: { failures: failures || undefined, failed_at, retry_at: new Date(until).toISOString() },
+      gone: { asset_expired: true },
+      refused: {},
+    };
+    Object.assign(entry, NO_TROUBLE, { error: message }, marks[kind]);
+    this.problems.push({ name: file.name, kind, message });
+    this.#saveSoon();
+  }
+
+  finish(): void {
+    if (this.#unsavedSince !== undefined) this.#save();
+  }
+
+  #save(): void {
+    this.#files.manifest.save();
+    this.#unsavedSince = undefined;
+  }
+
+  #saveSoon(): void {
+    this.#unsavedSince ??= performance.now();
+    if (performance.now() - this.#unsavedSince >= SAVE_INTERVAL) this.#save();
+  }
+
+  /** After a kill, or the loss of a manifest: lists each file that is on disk under a name only it can have had. */
+  async #reclaim(files: ThreadFile[]): Promise<void> {
+    const { manifest } = this.#files;
+    const claimed = new Set(manifest.entries.map(savedName));
+    const unsaved = files
+      .filter((file) => !savedName(manifest.find(file) ?? {}))
+      .map((file) => ({ file, stem: nameKey(splitExtension(safeName(file.name, 'file'))[0]) }));
+    for (const name of unsaved.length > 0 ? listNames(this.#directory) : []) {
+      const path = join(this.#directory, name);
+      if (claimed.has(name) || !statSync(path).isFile()) continue;
+      const key = nameKey(name);
+      const alike = unsaved.filter(({ stem }) => key.startsWith(stem)).map(({ file }) => file);
+      const names = await Promise.all(alike.map((file) => preferredName(file, path)));
+      const [file, rival] = alike.filter((_, index) => nameKey(names[index] ?? '') === key);
+      if (file?.content.kind === 'link' && !rival && !findMismatch(file, path))
+        await this.adopt(file, { path, size: statSync(path).size, sha256: await sha256OfFile(path) });
+    }
+  }
+
+  #wantsText(entry: ManifestEntry, text: string): boolean {
+    if (!this.#files.pathOf(entry)) return true;
+    return Boolean(entry.extracted_inline && entry.sha256) && entry.sha256 !== sha256(text);
+  }
+
+  /** The entry's own name, unless a file there has been changed since we wrote it. */
+  async #replaceableName(entry: ManifestEntry): Promise<string | undefined> {
+    const path = this.#files.pathOf(entry);
+    const changed = path && entry.sha256 !== (await sha256OfFile(join(this.#files.folder, path)));
+    return changed ? undefined : savedName(entry) || undefined;
+  }
+
+  async #newName(file: ThreadFile, staged: StagedFile): Promise<string> {
+    this.#names ??= {
+      claimed: new Set(this.#files.manifest.entries.map((entry) => nameKey(savedName(entry)))),
+      onDisk: new Map(listNames(this.#directory).map((name) => [nameKey(name), name])),
+    };
+    const { claimed, onDisk } = this.#names;
+    const names = numberedNames(await preferredName(file, staged.path));
+    for (;;) {
+      const name = names.next().value;
+      if (claimed.has(nameKey(name))) continue;
+      const occupant = onDisk.get(nameKey(name));
+      // The same bytes with no entry: a run was killed before it could write the manifest.
+      if (occupant && (await sha256OfFile(join(this.#directory, occupant))) !== staged.sha256) continue;
+      claimed.add(nameKey(name));
+      return occupant ?? name;
+    }
+  }
+}
+
+async function preferredName(file: ThreadFile, contentPath: string): Promise<string> {
+  let name = safeName(file.name, 'file');
+  // The service names an edit after the file that was edited.
+  if (file.type === DIFF_TYPE) name = `${name}.diff`;
+  if (!splitExtension(name)[1]) {
+    const extension =
+      file.extensionHint ??
+      (await sniffExtension(contentPath)) ??
+      (file.content.kind === 'inline' ? 'txt' : 'bin');
+    name = safeName(`${name}.${extension}`, 'file');
+  }
+  return file.version > 1 ? withSuffix(name, `_v${file.version}`) : name;
+}
+
+async function sniffExtension(path: string): Promise<string | undefined> {
+  const { fileTypeFromFile } = await import('file-type');
+  // A file that is cut short or odd is still worth keeping, under whatever name.
+  return (await fileTypeFromFile(path).catch(() => undefined))?.ext;
+}

@@ -1,0 +1,87 @@
+/** How search, the reader and agents read a thread's folder: without ever following a link out of it. */
+import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { ifPresent, listNames, readText } from '../../base/files.ts';
+import type { RenderInput, SavedFiles } from '../../render/input.ts';
+import { ASSET_FILES, MANIFEST, RAW_FILES, RECOVERED, THREAD_JSON, VERSIONS } from '../layout.ts';
+import { lossesOf } from '../raw/backing.ts';
+import { DamagedThreadError } from '../raw/thread-replies.ts';
+import { readStoredThread, type StoredThread } from './stored-thread.ts';
+import { readThreadRecord, type ThreadRecord } from './thread-record.ts';
+
+export type ShownThread = RenderInput &
+  Pick<StoredThread, 'record'> & {
+    /** Set when a file that the Markdown was made from is lost, so that the Markdown may say more. */
+    loss: string | undefined;
+  };
+
+export class ThreadFolder {
+  readonly #path: string;
+
+  constructor(archiveRoot: string, folder: string) {
+    this.#path = realpathSync.native(folder);
+    if (!isWithin(realpathSync.native(archiveRoot), this.#path)) {
+      throw new DamagedThreadError('its folder', 'is a link that leads out of the archive');
+    }
+  }
+
+  /** The real path of one of the thread's own files. */
+  file(relativePath: string): string | undefined {
+    const path = this.#resolve(relativePath);
+    return path && isWithin(this.#path, path) && statSync(path).isFile() ? path : undefined;
+  }
+
+  /** The same for a name from a request, which counts only if the folder lists it. */
+  asset(name: string): string | undefined {
+    const isListed = listNames(join(this.#path, ASSET_FILES)).includes(name);
+    return isListed ? this.file(join(ASSET_FILES, name)) : undefined;
+  }
+
+  text(relativePath: string): string | undefined {
+    const path = this.file(relativePath);
+    return path && readText(path);
+  }
+
+  record(): ThreadRecord | undefined {
+    return this.file(THREAD_JSON) ? readThreadRecord(this.#path) : undefined;
+  }
+
+  read(): ShownThread {
+    const stray = this.#recordFiles().find((name) => {
+      const path = this.#resolve(name);
+      return path && !isWithin(this.#path, path);
+    });
+    if (stray) throw new DamagedThreadError(stray, 'is a link that leads out of its folder');
+    const stored = readStoredThread(this.#path);
+    const [loss] = lossesOf(stored);
+    return { ...stored, files: this.#confined(stored.files), loss: loss && `${loss.path} ${loss.problem}` };
+  }
+
+  #recordFiles(): string[] {
+    const options = { recursive: true, encoding: 'utf8' } as const;
+    const versions = ifPresent(() => readdirSync(join(this.#path, VERSIONS), options)) ?? [];
+    return [
+      THREAD_JSON,
+      MANIFEST,
+      RECOVERED,
+      ...Object.values(RAW_FILES),
+      ...versions.map((name) => join(VERSIONS, name)),
+    ];
+  }
+
+  #confined(files: SavedFiles): SavedFiles {
+    const locate: SavedFiles['locate'] = (file) => {
+      const place = files.locate(file);
+      return 'path' in place && !this.file(place.path) ? { missing: 'not-fetched' } : place;
+    };
+    return { locate, readText: (file) => ('path' in locate(file) ? files.readText(file) : undefined) };
+  }
+
+  #resolve(relativePath: string): string | undefined {
+    return ifPresent(() => realpathSync.native(join(this.#path, relativePath)));
+  }
+}
+
+function isWithin(folder: string, path: string): boolean {
+  return path.startsWith(join(folder, sep));
+}

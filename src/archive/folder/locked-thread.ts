@@ -1,0 +1,250 @@
+import { rmSync } from 'node:fs';
+import { formatInstant } from '../../base/time.ts';
+import { findSuperseded } from '../../thread/history/superseded.ts';
+import type { Thread, ThreadFile } from '../../thread/model.ts';
+import { parseThread } from '../../thread/parse.ts';
+import type { RawReply, RawThread } from '../../thread/raw/replies.ts';
+import { type FileProblem, FileSaver } from '../files/file-saver.ts';
+import { RECOVERED, THREAD_JSON } from '../layout.ts';
+import type { Changes } from '../markdown/generated-files.ts';
+import { noteUnbackedText, type RenewOptions, renewMarkdown } from '../markdown/thread-markdown.ts';
+import { doubtAbout, isLesser } from '../raw/doubts.ts';
+import {
+  DamagedThreadError,
+  RawUpdate,
+  readRaw,
+  threadRawStore,
+  toRawCopy,
+  unlessDamaged,
+} from '../raw/thread-replies.ts';
+import { writeRawFiles } from '../raw/write.ts';
+import type { Catalog } from '../state/catalog.ts';
+import { logChange } from '../state/change-log.ts';
+import { type Arrival, folderDate, pendingOf, recordFor, withoutNewTimes, withSummary } from './arrival.ts';
+import { holdsContent, newFolder } from './find-folders.ts';
+import { readStoredThread, type StoredThread, storedThread } from './stored-thread.ts';
+import {
+  type Doubt,
+  readThreadRecord,
+  setAsideDamagedRecord,
+  type ThreadRecord,
+  writeThreadRecord,
+} from './thread-record.ts';
+
+export interface Written {
+  stored: StoredThread;
+  change: 'new' | 'updated' | 'unchanged';
+  savedFiles: number;
+  fileProblems: FileProblem[];
+  /** Where hand-edited files were kept, relative to the thread's folder. */
+  keptEdits: string[];
+  /** Text that no raw file holds any more was added to `recovered.md`. */
+  recovered: boolean;
+  /** Why the Markdown was left as it was. */
+  markdownProblem: string | undefined;
+}
+
+export interface WriterOptions {
+  /** The name of the top folder for a thread's author. */
+  ownerOf: (author: string | undefined) => string;
+  signal: AbortSignal;
+}
+
+/** Hands the saver what it can get of these files. Without one, linked files are only listed. */
+export type FileFetcher = (files: ThreadFile[], saver: FileSaver) => Promise<void>;
+
+type Edit = (stored: StoredThread, saver: FileSaver) => unknown;
+
+/**
+ * A thread whose lock is held. Writes go in the order that makes a kill harmless: the old raw aside,
+ * `thread.json` marked pending, raw, files, Markdown, and the mark cleared.
+ */
+export class LockedThread {
+  readonly #catalog: Catalog;
+  readonly #uuid: string;
+  readonly #options: WriterOptions;
+
+  constructor(catalog: Catalog, uuid: string, options: WriterOptions) {
+    this.#catalog = catalog;
+    this.#uuid = uuid;
+    this.#options = options;
+  }
+
+  get #folder(): string | undefined {
+    return this.#catalog.states.get(this.#uuid)?.copy?.folder;
+  }
+
+  /** Undefined when the thread has no folder, or a damaged one. */
+  read(): StoredThread | undefined {
+    const path = this.#catalog.folderOf(this.#uuid);
+    return path === undefined ? undefined : unlessDamaged(() => readStoredThread(path));
+  }
+
+  async store(arrival: Arrival, fetchFiles?: FileFetcher): Promise<Written> {
+    const isNew = this.#folder === undefined;
+    const folder = this.#folder ?? this.#nameFolder(arrival);
+    const path = this.#catalog.archive.path(folder);
+    const before = this.read();
+    const old = before?.record ?? readThreadRecord(path);
+    const fetched = arrival.via !== undefined;
+    const evidence = { row: arrival.row, archived: before?.thread, record: old };
+    const doubt = fetched && !arrival.lacksBlocks ? doubtAbout(arrival.thread, evidence) : undefined;
+    const isInDoubt = doubt && !doubt.confirmed && doubt.kind !== 'answering';
+    if (before && isInDoubt && isLesser(arrival.thread, before.thread)) return this.#holdBack(arrival, doubt);
+
+    const write = async (): Promise<Written> => {
+      const keptRecord = setAsideDamagedRecord(path);
+      const update = new RawUpdate(path, arrival.raw);
+      const hints = { listedMode: (arrival.row ?? arrival.staleRow)?.mode ?? undefined };
+      const thread = update.result === arrival.raw ? arrival.thread : parseThread(update.result, hints);
+      const fresh = recordFor(arrival, thread, old, doubt);
+      const record = old && !update.changesAnything ? withoutNewTimes(fresh, old) : fresh;
+      writeRawFiles(path, update, record, { before, old });
+
+      const stored = storedThread(path, record, thread);
+      record.n_sources = stored.thread.sources.length;
+      const saver = new FileSaver(stored.files);
+      try {
+        await saver.saveInline(stored.thread.files);
+        await fetchFiles?.(stored.thread.files, saver);
+      } finally {
+        saver.finish();
+      }
+      const written = this.#finish(folder, stored, saver, { changed: 'raw files' });
+      return {
+        ...written,
+        keptEdits: [...keptRecord, ...written.keptEdits],
+        ...(isNew && { change: 'new' }),
+      };
+    };
+    return this.#catalog.track(folder, write, { fetched });
+  }
+
+  /**
+   * Lets `edit` change an archived thread's record, versions or files, then renews what follows from
+   * them. Throws a `DamagedThreadError` when there is nothing to read.
+   */
+  async revise(edit: Edit, { resetEdits = false, fetched = false } = {}): Promise<Written> {
+    const folder = this.#folder;
+    if (folder === undefined) throw new DamagedThreadError('its folder', 'is missing');
+    const write = async () => {
+      const before = readStoredThread(this.#catalog.archive.path(folder));
+      unlessDamaged(() => noteUnbackedText(before));
+      const saver = new FileSaver(before.files);
+      try {
+        await edit(before, saver);
+      } finally {
+        saver.finish();
+      }
+      const stored = storedThread(before.folder, before.record, before.current);
+      return this.#finish(folder, stored, saver, { changed: 'details', resetEdits });
+    };
+    return this.#catalog.track(folder, write, { fetched });
+  }
+
+  /** Changes keys of `thread.json`, also where the raw files are lost and nothing can be rendered. */
+  async amend(changes: Partial<ThreadRecord>): Promise<string[]> {
+    const folder = this.#folder;
+    const record = folder && readThreadRecord(this.#catalog.archive.path(folder));
+    if (!record) throw new DamagedThreadError(THREAD_JSON, 'is missing or damaged');
+    if (this.read()) return (await this.revise((stored) => Object.assign(stored.record, changes))).keptEdits;
+    await this.#catalog.writeRecord(folder, { ...record, ...changes });
+    return [];
+  }
+
+  /** Adds the second reply to a copy that lacks it. The copy keeps its times, since its first reply is no newer. */
+  addBlocks(before: StoredThread, blocks: RawReply): Promise<Written> {
+    const { folder: path, record: old } = before;
+    const folder = this.#folder ?? '';
+    return this.#catalog.track(folder, async () => {
+      const raw = readRaw(path);
+      const update = new RawUpdate(path, raw.blocks ? { ...raw, blocks } : { blocks });
+      const thread = parseThread(update.result, { url: old.url });
+      const pending = old.pending === 'blocks' ? pendingOf(thread, old.doubt) : old.pending;
+      const record = withSummary({ ...old, pending }, thread);
+      writeRawFiles(path, update, record, { before, old });
+      const stored = storedThread(path, record, thread);
+      const saver = new FileSaver(stored.files);
+      await saver.saveInline(stored.thread.files);
+      return this.#finish(folder, stored, saver, { changed: 'raw files' });
+    });
+  }
+
+  /** Keeps another copy of the thread as a version, if it says something that the archive does not. */
+  keepIfItSaysMore({ folder, current }: StoredThread, raw: RawThread, other: Thread): boolean {
+    return (
+      findSuperseded(current, [other]).length > 0 && threadRawStore(folder).keepAsVersion(toRawCopy(raw))
+    );
+  }
+
+  /** No fetch will finish a pending thread now, so it is finished from what is on disk. */
+  async closeAsGone(key: 'remote_expired' | 'remote_deleted', now: string): Promise<void> {
+    const folder = this.#folder;
+    if (folder === undefined) return;
+    const path = this.#catalog.archive.path(folder);
+    const record = readThreadRecord(path);
+    if (!record) return;
+    const marks = { [key]: record[key] ?? now, pending: undefined };
+    if (record.pending && !holdsContent(path)) {
+      rmSync(path, { recursive: true });
+      this.#catalog.forgetFolder(this.#uuid);
+    } else if ((record.pending || record.markdown_revision > 0) && this.read()) {
+      await this.revise((stored, saver) => {
+        Object.assign(stored.record, marks);
+        return saver.saveInline(stored.thread.files);
+      });
+    } else {
+      await this.#catalog.writeRecord(folder, { ...record, ...marks });
+    }
+  }
+
+  /** A reply in doubt does not take the place of a fuller copy, or turns would show as removed that are not. */
+  #holdBack({ raw, thread }: Arrival, doubt: Doubt): Promise<Written> {
+    const edit: Edit = (stored) => {
+      this.keepIfItSaysMore(stored, raw, thread);
+      Object.assign(stored.record, {
+        doubt,
+        pending: 'doubt',
+        remote_deleted: undefined,
+        remote_expired: undefined,
+      });
+    };
+    return this.revise(edit, { fetched: true });
+  }
+
+  #finish(folder: string, stored: StoredThread, saver: FileSaver, options: RenewOptions): Written {
+    const { record, thread } = stored;
+    const wasMarked = Boolean(record.raw_files_next);
+    let changes: Changes = { changed: [], keptEdits: [] };
+    let markdownProblem: string | undefined;
+    try {
+      changes = renewMarkdown(stored, options);
+    } catch (error) {
+      if (!(error instanceof DamagedThreadError)) throw error;
+      markdownProblem = error.message;
+    }
+    const retryAt = saver.nextRetry(thread.files);
+    record.retry_files_at = retryAt === undefined ? undefined : formatInstant(retryAt);
+    // The mark stands for new raw, also when a killed run wrote it.
+    const isChanged = wasMarked || changes.changed.length > 0 || saver.saved > 0;
+    if (isChanged) logChange(this.#catalog.archive, folder);
+    if (writeThreadRecord(stored.folder, record) && !isChanged) logChange(this.#catalog.archive, folder);
+    return {
+      stored,
+      change: isChanged ? 'updated' : 'unchanged',
+      savedFiles: saver.saved,
+      fileProblems: saver.problems,
+      keptEdits: changes.keptEdits,
+      recovered: changes.changed.includes(RECOVERED),
+      markdownProblem,
+    };
+  }
+
+  #nameFolder(arrival: Arrival): string {
+    const { thread, uuid } = arrival;
+    const record = recordFor(arrival, thread, undefined);
+    const owner = this.#options.ownerOf(thread.author);
+    const name = { owner, mode: thread.mode, date: folderDate(record), title: record.title, uuid };
+    return newFolder(this.#catalog.archive, name, this.#catalog.foldersStartingLike(uuid));
+  }
+}

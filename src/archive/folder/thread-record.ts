@@ -1,0 +1,106 @@
+/** `thread.json`: a thread's identity, what tells whether its copy is current, and which raw files it has. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readJson, setAsideDamaged, writeIfChanged } from '../../base/files.ts';
+import { asObject, asString, type JsonObject } from '../../base/json.ts';
+import type { Mode, Space } from '../../thread/model.ts';
+import { THREAD_JSON, toJson } from '../layout.ts';
+import type { Inventory } from '../raw/store.ts';
+
+/** What the listing said when the thread was fetched. Any difference means that it has changed. */
+export interface RowStamp {
+  time: string | null;
+  query_count: number | null;
+  status: string | null;
+}
+
+/**
+ * Why a thread must be fetched again: its write did not finish, it was still being answered, its second
+ * reply could not be had, or its reply seemed to hold less than the thread does.
+ */
+export type Pending = 'writing' | 'answering' | 'blocks' | 'doubt';
+
+type Origin = 'service' | 'python-tool' | 'import';
+
+/** A reply that seemed to hold less than the thread does. */
+export interface Doubt {
+  kind: 'short' | 'no-answer' | 'answering';
+  reason: string;
+  /** Equal for two replies that say the same. */
+  fingerprint: string;
+  seen_at: string;
+  /** A later run got the same reply, so it is believed. */
+  confirmed?: true;
+}
+
+/** Keys that are not named here, the user's own among them, are carried along. */
+export interface ThreadRecord extends JsonObject {
+  web_uuid: string;
+  psc_uuid?: string | null;
+  url: string;
+  title: string;
+  mode: Mode;
+  author?: string;
+  export_via?: string | null;
+  space: Space | null;
+  lastUpdated: string;
+  n_turns?: number;
+  exported_at?: string;
+  /** Where the current raw files came from. */
+  origin: Origin;
+  /** When they were read; for an import, the thread's own last update. The Python tool's records lack it. */
+  as_of?: string;
+  row?: RowStamp | undefined;
+  pending?: Pending | undefined;
+  doubt?: Doubt | undefined;
+  /** When the files that failed to download are next due. */
+  retry_files_at?: string | undefined;
+  remote_deleted?: string | undefined;
+  remote_expired?: string | undefined;
+  /** What the Markdown was made from. */
+  raw_files?: Inventory | undefined;
+  /** During a write, what it will leave. */
+  raw_files_next?: Inventory | undefined;
+  /** Earlier versions that have gone missing, and that no fetch can bring back. */
+  raw_files_lost?: Inventory | undefined;
+  /** During a write: the Markdown may hold text that no raw file has, which must be saved before it is renewed. */
+  needs_recovery?: true | undefined;
+  /** The `MARKDOWN_REVISION` that wrote the Markdown; 0 while it is the Python tool's. */
+  markdown_revision: number;
+  /** The hash of `sources.json` as we wrote it, by which an edit shows. */
+  sources_hash?: string | undefined;
+}
+
+/** Undefined when the file is missing or damaged. */
+export function readThreadRecord(folder: string): ThreadRecord | undefined {
+  const stored = asObject(readJson(join(folder, THREAD_JSON)));
+  if (!asString(stored.web_uuid)) return undefined;
+  for (const key of ['url', 'title', 'lastUpdated']) stored[key] = asString(stored[key]);
+  const record = stored as ThreadRecord;
+  record.origin ??= originOfOlderRecord(record);
+  record.markdown_revision ??= record.as_of ? 1 : 0;
+  return record;
+}
+
+export function writeThreadRecord(folder: string, record: ThreadRecord): boolean {
+  return writeIfChanged(join(folder, THREAD_JSON), toJson(record));
+}
+
+/** A `thread.json` that cannot be read may hold the user's own keys. Returns the name under which it is kept. */
+export function setAsideDamagedRecord(folder: string): string[] {
+  const path = join(folder, THREAD_JSON);
+  return existsSync(path) && !readThreadRecord(folder) ? [setAsideDamaged(path)] : [];
+}
+
+export function goneMark({
+  remote_deleted,
+  remote_expired,
+}: ThreadRecord): 'deleted' | 'expired' | undefined {
+  return remote_deleted ? 'deleted' : remote_expired ? 'expired' : undefined;
+}
+
+/** Records of the Python tool and of version 0.1.0 name no origin. This is the one place that infers it. */
+function originOfOlderRecord({ as_of, export_via, row, lastUpdated }: ThreadRecord): Origin {
+  if (!as_of) return 'python-tool';
+  return !export_via || (!row && as_of === lastUpdated) ? 'import' : 'service';
+}

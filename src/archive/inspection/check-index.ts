@@ -1,0 +1,111 @@
+/** What is wrong in `index/`. */
+
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  listNames,
+  PRIVATE_FILE,
+  readJsonObject,
+  readText,
+  setAsideDamaged,
+  writeAtomically,
+} from '../../base/files.ts';
+import { asObject, isObject } from '../../base/json.ts';
+import { oneLine } from '../../base/text.ts';
+import { IndexTable } from '../account/index-table.ts';
+import { type Library, listedAccounts, readIntactLibrary } from '../account/library.ts';
+import { spaceRecords } from '../account/space-records.ts';
+import { spaceLosses } from '../account/space-store.ts';
+import type { Archive } from '../archive.ts';
+import { BATCH_STATE, INDEX } from '../layout.ts';
+import { firstFreeName } from '../names.ts';
+import type { Catalog } from '../state/catalog.ts';
+import type { ThreadState } from '../state/thread-state.ts';
+import { WriteJournal } from '../state/write-journal.ts';
+import type { Finding } from './finding.ts';
+
+const TABLE = /^(?:space_meta|credit_usage_.+)\.json$/;
+const LOGINS = ['index/.cookies.json', 'index/.cookies.json.tmp'];
+
+export interface StateFinding extends Finding {
+  /** The thread whose folder is gone. */
+  lost?: string;
+}
+
+/** `catalog` has read every folder, so wherever the file differs from it, the file is wrong. */
+export function checkState({ archive, states }: Catalog): StateFinding[] {
+  const finding = (problem: string): Finding => ({ kind: 'state', path: BATCH_STATE, problem });
+  // A running sync saves the state only every few seconds.
+  const beingWritten = new Set(new WriteJournal(archive).read().active);
+  const isMissing = !existsSync(archive.path(BATCH_STATE));
+  const stored = readJsonObject(archive.path(BATCH_STATE), { anyCodePage: true });
+  if (!stored) return [finding('is damaged')];
+  if (isMissing && beingWritten.size === 0) return states.size > 0 ? [finding('is missing')] : [];
+
+  return [...states].flatMap(([uuid, state]): StateFinding[] => {
+    const thread = `"${oneLine(state.title ?? '')}" (${uuid})`;
+    if (!state.copy)
+      return state.status === 'ok' ? [{ ...finding(`has ${thread}, whose folder is gone`), lost: uuid }] : [];
+    if (beingWritten.has(state.copy.folder) || agrees(stored[uuid], state)) return [];
+    return [finding(uuid in stored ? `disagrees with the folder of ${thread}` : `lacks ${thread}`)];
+  });
+}
+
+/** The Python tool's records have no summary of the folder to be wrong about. */
+function agrees(stored: unknown, actual: ThreadState): boolean {
+  if (!isObject(stored)) return false;
+  const essence = (state: unknown) => {
+    const { status, lastUpdated, copy } = asObject(state);
+    // Version 0.1.0 also kept this key here.
+    return JSON.stringify([status, lastUpdated, { ...asObject(copy), retry_files_at: undefined }]);
+  };
+  return !stored.copy || essence(stored) === essence(actual);
+}
+
+export function checkLibraries(archive: Archive): { libraries: Library[]; findings: Finding[] } {
+  const findings: Finding[] = [];
+  const libraries = listedAccounts(archive).flatMap((account) => {
+    const path = `index/library_${account}.json`;
+    const noteDamage = () => findings.push({ kind: 'library', path, problem: 'is damaged' });
+    return readIntactLibrary(archive, account, noteDamage) ?? [];
+  });
+  return { libraries, findings };
+}
+
+export function checkSpaces(archive: Archive): Finding[] {
+  const losses = [...spaceRecords(archive).read().values()].flatMap((record) => spaceLosses(archive, record));
+  return losses.map((loss) => ({ kind: 'raw', ...loss }));
+}
+
+export function checkTables(archive: Archive): Finding[] {
+  return listNames(archive.path(INDEX))
+    .filter((name) => TABLE.test(name) && new IndexTable(archive, archive.path(INDEX, name)).isDamaged())
+    .map((name) => ({ kind: 'table', path: `index/${name}`, problem: 'is damaged' }));
+}
+
+/** Spaces come back with the next sync. Credits are fetched only on request, so nothing is queued for them. */
+export function setTableAside(archive: Archive, path: string): 'queued' | 'repaired' {
+  setAsideDamaged(archive.path(path));
+  return archive.path(path) === spaceRecords(archive).path ? 'queued' : 'repaired';
+}
+
+export function checkLogins(archive: Archive): Finding[] {
+  const problem = 'holds a login, which anyone with a copy of the archive could use';
+  return LOGINS.filter((path) => existsSync(archive.path(path))).map((path) => ({
+    kind: 'login',
+    path,
+    problem,
+  }));
+}
+
+/** Returns where the file is now. */
+export function moveLoginOut(archive: Archive, path: string): string {
+  const name = firstFreeName(
+    'python-tool-cookies.json',
+    (free) => !existsSync(join(archive.stateFolder, free)),
+  );
+  const target = join(archive.stateFolder, name);
+  writeAtomically(target, readText(archive.path(path)) ?? '', { mode: PRIVATE_FILE, durable: true });
+  rmSync(archive.path(path));
+  return target;
+}

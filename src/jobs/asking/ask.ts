@@ -1,0 +1,75 @@
+/** Asks a question and has its answer archived. A question costs credits, so it is sent once (E8). */
+import type { Config } from '../../accounts/config.ts';
+import { explainFailure, explainThreadError, mayHaveArrived } from '../fetch/request-failures.ts';
+import type { OnlineJob } from '../job.ts';
+import { AnswerFailedError, Inquiry, type UpdateListener } from './inquiry.ts';
+import { type LaterSteps, takeLaterSteps } from './later-steps.ts';
+import { forgetFollowUp, turnsBeforeFollowUp } from './open-follow-ups.ts';
+import { pollAnswer } from './poll.ts';
+import { checkQuestion, prepareQuery, type Question } from './query.ts';
+import { type AskResult, resultOf } from './result.ts';
+import { streamAnswer } from './stream.ts';
+
+export interface WaitOptions extends Omit<LaterSteps, 'botSpace'> {
+  /** How long the answer may make no headway, in milliseconds. Default: 10 minutes. */
+  timeout?: number | undefined;
+}
+
+export interface AskRequest extends Question, WaitOptions {
+  /** Names the bot space, and says how old the list of models is. */
+  config: Config;
+}
+
+/** Throws only when the question surely was not accepted. From then on there is a result, whatever happens. */
+export async function askQuestion(
+  job: OnlineJob,
+  request: AskRequest,
+  onUpdate: UpdateListener = () => {},
+): Promise<AskResult> {
+  const { config, continues } = request;
+  checkQuestion(request);
+  const inquiry = new Inquiry(job, request.timeout, onUpdate);
+  const query = await prepareQuery(inquiry, request, config).catch((error) => {
+    throw explainFailure(error, 'The question was not sent');
+  });
+  job.report({ type: 'activity', text: 'Asking Perplexity' });
+  onUpdate({ type: 'sending' });
+  try {
+    const end = await streamAnswer(inquiry, query, continues);
+    if (end !== 'complete' && inquiry.uuid)
+      await pollAnswer(inquiry, inquiry.uuid, end === 'silent' ? 0 : inquiry.timeout);
+  } catch (error) {
+    const isRefusal = !inquiry.uuid && !mayHaveArrived(error);
+    if (isRefusal) throw explainFailure(error, 'Perplexity did not take the question');
+    if (continues && error instanceof AnswerFailedError) forgetFollowUp(continues);
+    return resultOf(inquiry, error);
+  }
+  // A thread that was there before stays where its owner keeps it.
+  return finish(inquiry, { ...request, botSpace: continues ? undefined : config.botSpace?.uuid });
+}
+
+/** Collects the last answer of a thread, waiting for it if need be. Sends no question. */
+export async function awaitAnswer(
+  job: OnlineJob,
+  uuid: string,
+  options: WaitOptions,
+  onUpdate: UpdateListener,
+): Promise<AskResult> {
+  const inquiry = new Inquiry(job, options.timeout, onUpdate);
+  inquiry.wantsLast = true;
+  inquiry.earlierTurns = turnsBeforeFollowUp(job, uuid);
+  inquiry.identify(uuid);
+  try {
+    await pollAnswer(inquiry, uuid, inquiry.timeout);
+  } catch (error) {
+    return { ...resultOf(inquiry, error), stoppedBy: explainThreadError(error, uuid) };
+  }
+  return finish(inquiry, options);
+}
+
+async function finish(inquiry: Inquiry, steps: LaterSteps): Promise<AskResult> {
+  const result = resultOf(inquiry);
+  if (inquiry.uuid && inquiry.isSettled && inquiry.earlierTurns > 0) forgetFollowUp(inquiry.uuid);
+  await takeLaterSteps(inquiry, result, steps);
+  return result;
+}

@@ -1,0 +1,69 @@
+/** Fetches one thread and archives it: the step that `batch`, `export` and `ask` share. */
+
+import { type FileEffort, FileSaver } from '../../archive/files/file-saver.ts';
+import type { Arrival } from '../../archive/folder/arrival.ts';
+import type { FileFetcher, Written } from '../../archive/folder/locked-thread.ts';
+import type { ThreadWriter } from '../../archive/folder/thread-writer.ts';
+import type { Downloader } from '../../net/downloader.ts';
+import { DownloadError, GoneError } from '../../net/errors.ts';
+import type { OnlineJob } from '../job.ts';
+import { type FetchedThread, visitThread } from './visit.ts';
+
+export interface ThreadOrder extends Pick<Arrival, 'uuid' | 'row' | 'staleRow'> {
+  effort: FileEffort;
+}
+
+/** Throws a `GoneError`, after recording it, when the service no longer has the thread. */
+export async function archiveThread(
+  job: OnlineJob,
+  writer: ThreadWriter,
+  { effort, ...order }: ThreadOrder,
+): Promise<Written> {
+  const { service, downloader, account } = job.session;
+  const { uuid } = order;
+  const row = order.row ?? order.staleRow;
+  const known = { ...order, via: account.key, asOf: Date.now() };
+  const fetchFiles = fileFetcher(downloader, effort);
+  // Half a thread is better than none, but takes the place of no whole one.
+  const onHalf = (half: FetchedThread) =>
+    writer.exclusively(uuid, async (thread) => {
+      if (!thread.read()) await thread.store({ ...known, ...half, lacksBlocks: true }, fetchFiles);
+    });
+  try {
+    const hints = { listedMode: row?.mode ?? undefined };
+    const fetched = await visitThread(service, uuid, { hints, turnsListed: order.row?.query_count, onHalf });
+    return await writer.store({ ...known, ...fetched }, fetchFiles);
+  } catch (error) {
+    if (!(error instanceof GoneError)) throw error;
+    await writer.markGone(uuid, error.reason, row, row && account.key);
+    await tryStoredLinks(writer, uuid, fetchFiles);
+    throw error;
+  }
+}
+
+/** A link can outlive its thread, and this is its last chance. */
+function tryStoredLinks(writer: ThreadWriter, uuid: string, fetchFiles: FileFetcher): Promise<void> {
+  return writer.exclusively(uuid, async (thread) => {
+    const stored = thread.read();
+    if (stored && new FileSaver(stored.files).wanted(stored.thread.files, 'failing').length > 0)
+      await thread.revise((current, saver) => fetchFiles(current.thread.files, saver));
+  });
+}
+
+function fileFetcher(downloader: Downloader, effort: FileEffort): FileFetcher {
+  return async (files, saver) => {
+    const download = downloader.series();
+    for (const file of saver.wanted(files, effort)) {
+      if (downloader.passesOver(file.content.url)) continue;
+      try {
+        const staged = await download(file.content.url, (body, { contentType }) =>
+          saver.stage(body, contentType),
+        );
+        await saver.acceptDownload(file, staged);
+      } catch (error) {
+        if (!(error instanceof DownloadError)) throw error;
+        saver.recordProblem(file, error);
+      }
+    }
+  };
+}

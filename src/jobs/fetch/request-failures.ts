@@ -1,0 +1,50 @@
+/** What a failed request means, for the commands that make only a few and end on the first failure. */
+import { AppError, needsSignIn, SignInError, TryLaterError } from '../../base/errors.ts';
+import { hadNoEffect } from '../../net/client.ts';
+import {
+  BadReplyError,
+  GoneError,
+  ItemRefusedError,
+  NotSentError,
+  RefusedError,
+  RequestError,
+  TransientError,
+} from '../../net/errors.ts';
+
+/** A failed request as a sentence that starts with its `consequence`. Other errors stay as they are. */
+export function explainFailure(error: unknown, consequence: string): unknown {
+  if (!(error instanceof RequestError)) return error;
+  const sentence = `${consequence} (${error.message}).`;
+  if (error instanceof RefusedError) return new SignInError(sentence);
+  return error instanceof TransientError
+    ? new TryLaterError(`${sentence} Try again later.`)
+    : new AppError(sentence);
+}
+
+/** Says what a failed request for a thread that the user named means. Other errors stay as they are. */
+export function explainThreadError(error: unknown, uuid: string): unknown {
+  if (!(error instanceof RequestError)) return error;
+  if (error instanceof GoneError) {
+    return new AppError(
+      `Perplexity no longer has thread ${uuid} (${error.code}). Any archived copy is kept.`,
+    );
+  }
+  if (error instanceof ItemRefusedError) {
+    return new SignInError(
+      `This account may not see thread ${uuid} (${error.message}); it may be another account's.`,
+    );
+  }
+  if (error instanceof RefusedError)
+    return new SignInError(`Perplexity refuses the login (${error.message}).`);
+  return new TryLaterError(
+    `Could not fetch thread ${uuid}: ${error.message}. Check the address, or try again later.`,
+  );
+}
+
+/** E8: whether a request that creates something may have done so although it failed this way. */
+export function mayHaveArrived(error: unknown): boolean {
+  if (error instanceof TryLaterError) return error.cause !== undefined && mayHaveArrived(error.cause);
+  if (error instanceof TransientError) return !hadNoEffect(error);
+  if (error instanceof BadReplyError) return !String(error.status).startsWith('4');
+  return !(error instanceof RequestError || error instanceof NotSentError || needsSignIn(error));
+}

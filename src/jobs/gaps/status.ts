@@ -1,0 +1,149 @@
+/** What the archive holds, what it lacks, and what the next sync would do. Offline. */
+
+import { conflictCopies, noLibraryError } from '../../archive/account/library.ts';
+import {
+  isSweepDue,
+  readSyncRecord,
+  type SyncRecord,
+  sweepDueAt,
+} from '../../archive/account/sync-record.ts';
+import { type Action, retryTime } from '../../archive/state/freshness.ts';
+import { isGone, type ThreadState } from '../../archive/state/thread-state.ts';
+import { parseInstant } from '../../base/time.ts';
+import { type OfflineJob, openCatalog } from '../job.ts';
+import type { PlannedThread } from '../sync/plan.ts';
+import { type LastSync, lastSyncOf, listedAt } from './account-gaps.ts';
+import { type AccountThreads, assessArchive } from './find-gaps.ts';
+import type { Gap } from './gap.ts';
+import { type Survey, surveyArchive } from './survey.ts';
+
+export interface SweepStatus {
+  lastAt: number | undefined;
+  runsSince: number;
+  dueAt: number | undefined;
+  isDue: boolean;
+}
+
+export type StateCounts = Record<'ok' | 'expired' | 'deleted' | 'error', number>;
+
+interface Trouble {
+  uuid: string;
+  title: string;
+  error: string;
+  retryAt: number;
+}
+
+export interface AccountStatus {
+  account: string;
+  listedAt: number;
+  lastSync: LastSync | undefined;
+  sweep: SweepStatus;
+  /** Those of its library. */
+  threads: PlannedThread[];
+  /** For those, and for the threads that are gone and so no longer listed. */
+  actions: Record<Action, number>;
+  /** Threads that have a copy in the archive, and how many of them Perplexity no longer has. */
+  archived: number;
+  goneButKept: number;
+  /** Threads and files that failed. */
+  troubles: Trouble[];
+}
+
+export interface ArchiveStatus {
+  accounts: AccountStatus[];
+  /** Archived or failed threads that are in no library. */
+  unlisted: { uuid: string; title: string }[];
+  totals: StateCounts;
+  archived: number;
+  conflictCopies: string[];
+  gaps: Gap[];
+}
+
+export interface StatusOptions {
+  /** Default: every account. */
+  account?: string | undefined;
+  /** Read every folder, and not only those in which a file has changed. */
+  thorough?: boolean | undefined;
+}
+
+export async function readStatus(
+  job: OfflineJob,
+  { account, thorough }: StatusOptions = {},
+): Promise<ArchiveStatus> {
+  const { archive } = job;
+  const survey = await surveyArchive(job, openCatalog(job, { thorough }), { thorough });
+  const { accounts, others, gaps } = assessArchive(job, survey, account);
+  if (accounts.length + others.length + gaps.length === 0) throw noLibraryError(archive, account, 'sync');
+
+  const totals: StateCounts = { ok: 0, expired: 0, deleted: 0, error: 0 };
+  const unlisted: ArchiveStatus['unlisted'] = [];
+  const counted = new Set<ThreadState>();
+  let archived = 0;
+  const count = (uuid: string, state: ThreadState | undefined, isListed: boolean) => {
+    if (!state || counted.has(state)) return;
+    counted.add(state);
+    const { status, copy, title = '' } = state;
+    if (copy) archived++;
+    if (status === 'pending' || (status === 'ok' && !copy) || !(status in totals)) return;
+    totals[status]++;
+    if (!isListed && !isGone(state)) unlisted.push({ uuid, title });
+  };
+  const threads = accounts.flatMap((each) => each.threads);
+  for (const { row, state, listed } of threads) if (listed) count(row.entryUUID, state, true);
+  for (const { row, state, listed } of threads) if (!listed) count(row.entryUUID, state, false);
+  for (const [uuid, state] of others) count(uuid, state, false);
+  return {
+    accounts: accounts.map((each) => accountStatus(job, survey, each)),
+    ...{ unlisted, totals, archived, conflictCopies: conflictCopies(archive), gaps },
+  };
+}
+
+function accountStatus(
+  { archive }: OfflineJob,
+  survey: Survey,
+  { library, threads }: AccountThreads,
+): AccountStatus {
+  const { account } = library;
+  const actions = { new: 0, updated: 0, done: 0, resting: 0, expired: 0, deleted: 0 };
+  const kept = { archived: 0, goneButKept: 0 };
+  const troubles: Trouble[] = [];
+  for (const thread of threads) {
+    const { action, listed, state } = thread;
+    if (listed || action !== 'done') actions[action]++;
+    if (state?.copy) kept.archived++;
+    if (state?.copy && isGone(state)) kept.goneButKept++;
+    const trouble = troubleOf(survey, thread);
+    if (trouble) troubles.push(trouble);
+  }
+  const sync = readSyncRecord(archive, account);
+  return {
+    ...{
+      account,
+      listedAt: listedAt(archive, account, sync),
+      lastSync: lastSyncOf(sync),
+      sweep: sweepOf(sync),
+    },
+    ...{ threads: threads.filter(({ listed }) => listed), actions, ...kept, troubles },
+  };
+}
+
+function sweepOf(sync: SyncRecord): SweepStatus {
+  const { last_full_index_at, incremental_runs_since_full: runsSince = 0 } = sync;
+  return {
+    lastAt: parseInstant(last_full_index_at),
+    runsSince,
+    dueAt: sweepDueAt(sync),
+    isDue: isSweepDue(sync),
+  };
+}
+
+function troubleOf({ reports }: Survey, { row, state }: PlannedThread): Trouble | undefined {
+  const lacks =
+    state?.status === 'ok' ? reports.get(row.entryUUID)?.flatMap((report) => report.lacks) : undefined;
+  const filesDue = lacks?.find(({ kind, dueAt }) => kind === 'file' && dueAt)?.dueAt;
+  if (state?.status !== 'error' && !filesDue) return undefined;
+  const thread = { uuid: row.entryUUID, title: row.title ?? '' };
+  if (state?.status === 'error')
+    return { ...thread, error: state.error ?? 'failed', retryAt: retryTime(state, Date.now()) };
+  return { ...thread, error: 'a file could not be downloaded', retryAt: filesDue ?? 0 };
+}

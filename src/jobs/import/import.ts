@@ -1,0 +1,115 @@
+/** Adds threads that other exporters saved as raw JSON. Offline. */
+import type { LockedThread, Written } from '../../archive/folder/locked-thread.ts';
+import { ThreadWriter } from '../../archive/folder/thread-writer.ts';
+import { readRaw } from '../../archive/raw/thread-replies.ts';
+import { findSuperseded } from '../../thread/history/superseded.ts';
+import type { Thread } from '../../thread/model.ts';
+import { parseThread } from '../../thread/parse.ts';
+import { pairReplies, type RawThread } from '../../thread/raw/replies.ts';
+import { breathe, type Failure, type JobResult, type OfflineJob, openCatalog, warn } from '../job.ts';
+import { Tally } from '../tally.ts';
+import { findImportFiles, readImportFile, UnreadableFileError } from './files.ts';
+
+export interface ImportJob extends OfflineJob {
+  ownerOf: (author: string | undefined) => string;
+}
+
+export interface ImportResult extends JobResult {
+  tally: Tally;
+  /** Files that were read and hold no thread. */
+  skipped: string[];
+  /** Files of the imported threads that are only links, since an import downloads nothing. */
+  linkedFiles: number;
+}
+
+export async function importThreads(job: ImportJob, paths: string[]): Promise<ImportResult> {
+  const files = findImportFiles(paths);
+  const catalog = openCatalog(job);
+  const writer = new ThreadWriter(catalog, job);
+  const result: ImportResult = { tally: new Tally(), skipped: [], linkedFiles: 0, failures: [] };
+  try {
+    for (const [index, file] of files.entries()) {
+      await breathe(job.signal);
+      job.report({ type: 'progress', label: 'Importing', done: index, total: files.length });
+      for (const { raw, thread } of threadsIn(job, file, result)) {
+        job.archive.prepareForWriting();
+        const written = await writer.exclusively(thread.uuid, (locked) => mergeCopy(locked, raw, thread));
+        if (!written) result.tally.unchanged++;
+        else result.tally.add(job, written);
+        result.linkedFiles += written ? countUnfetched(written) : 0;
+      }
+      await catalog.checkpoint();
+    }
+  } catch (error) {
+    result.stoppedBy = error;
+  }
+  await catalog.save();
+  return result;
+}
+
+function threadsIn(
+  job: OfflineJob,
+  file: string,
+  { skipped, failures }: { skipped: string[]; failures: Failure[] },
+) {
+  try {
+    const found = readImportFile(file).map((raw) => ({ raw, thread: parseThread(raw) }));
+    if (found.length === 0) {
+      skipped.push(file);
+      warn(job, `Skipped ${file}: it holds no Perplexity thread.`);
+    }
+    if (found.some(({ thread }) => !thread.uuid))
+      failures.push({ id: file, title: '', reason: 'a thread in it has no id' });
+    return found.filter(({ thread }) => thread.uuid);
+  } catch (error) {
+    if (!(error instanceof UnreadableFileError)) throw error;
+    failures.push({ id: file, title: '', reason: error.message });
+    warn(job, `Skipped ${file}: ${error.message}.`);
+    return [];
+  }
+}
+
+/** Undefined when the archive already has everything that this copy holds. */
+async function mergeCopy(locked: LockedThread, raw: RawThread, thread: Thread): Promise<Written | undefined> {
+  const stored = locked.read();
+  const store = (copy: RawThread, parsed: Thread) =>
+    locked.store({ uuid: thread.uuid, raw: copy, thread: parsed, asOf: parsed.updatedAt ?? 0 });
+  if (!stored) return store(raw, thread);
+
+  const storedRaw = readRaw(stored.folder);
+  const tellsMore = () => findSuperseded(stored.current, [thread]).length > 0;
+  const pair = pairReplies(storedRaw, raw);
+  if (pair && stored.thread.turns.length === thread.turns.length && !tellsMore())
+    return store(pair, parseThread(pair));
+  if (shouldReplace(measure(raw, thread), measure(storedRaw, stored.thread), tellsMore))
+    return store(raw, thread);
+  if (stored.record.pending === 'writing' && stored.record.origin === 'import')
+    return store(storedRaw, stored.current);
+  // A lesser copy can still be the only one of an answer that has since been rewritten.
+  if (!tellsMore()) return undefined;
+  const written = await locked.revise((current) => locked.keepIfItSaysMore(current, raw, thread));
+  return written.change === 'unchanged' ? undefined : written;
+}
+
+type Measure = ReturnType<typeof measure>;
+
+/** `updatedAt` is 0 for a copy that has no times. */
+function measure(raw: RawThread, { turns, updatedAt = 0 }: Thread) {
+  const answers = turns.filter(({ answer }) => answer).length;
+  return { turns: turns.length, answers, updatedAt, replies: [raw.plain, raw.blocks].filter(Boolean).length };
+}
+
+/** A strict order, so that importing the same files again can never swap two copies back and forth. */
+function shouldReplace(copy: Measure, stored: Measure, tellsMore: () => boolean): boolean {
+  if (copy.turns < stored.turns || copy.answers < stored.answers) return false;
+  const isOlder = copy.updatedAt < stored.updatedAt;
+  if (copy.turns > stored.turns || copy.answers > stored.answers) return !isOlder || copy.updatedAt === 0;
+  if (copy.updatedAt <= stored.updatedAt) return !isOlder && copy.replies > stored.replies;
+  // A rewritten answer is the current one even if only one of the two replies came with it.
+  return copy.replies >= stored.replies || tellsMore();
+}
+
+function countUnfetched({ stored: { thread, files } }: Written): number {
+  return thread.files.filter((file) => file.content.kind === 'link' && 'missing' in files.locate(file))
+    .length;
+}

@@ -1,0 +1,122 @@
+/** Which threads a batch fetches, and in which order. Offline, so `status` can show the same plan. */
+
+import { type Library, type LibraryRow, modeOfRow, rowTime } from '../../archive/account/library.ts';
+import {
+  type Action,
+  actionFor,
+  type Insistence,
+  isCurrent,
+  needsFetch,
+} from '../../archive/state/freshness.ts';
+import type { ThreadState } from '../../archive/state/thread-state.ts';
+import type { Mode, Space } from '../../thread/model.ts';
+import { type Survey, wantedAt } from '../gaps/survey.ts';
+
+export interface PlanOptions extends Insistence {
+  mode?: Mode | undefined;
+  /** A space's slug, UUID or title. */
+  space?: string | undefined;
+  since?: number | undefined;
+  oldestFirst?: boolean | undefined;
+  /** Counts threads that need fetching, so that repeated runs advance. 0 is no limit. */
+  limit?: number | undefined;
+}
+
+export interface PlannedThread {
+  row: LibraryRow;
+  /** False for a thread of the account that its library does not hold. */
+  listed: boolean;
+  mode: Mode;
+  action: Action;
+  state: ThreadState | undefined;
+}
+
+/** Every thread of an account with what a batch would do about it: the library's rows in their order, then the rest. */
+export function assessAccount(
+  library: Library,
+  survey: Survey,
+  insistence: Insistence = {},
+): PlannedThread[] {
+  const now = Date.now();
+  const { states } = survey.catalog;
+  const wanted = (uuid: string) => wantedAt(survey, uuid);
+  const assess = (row: LibraryRow, listed: boolean): PlannedThread => {
+    const state = states.get(row.entryUUID);
+    const action = actionFor(row, state, now, listed ? insistence : { full: insistence.full }, wanted);
+    return { row, listed, mode: state?.copy?.mode ?? modeOfRow(row), action, state };
+  };
+  const listed = library.threads.map((row) => assess(row, true));
+  return listed.concat(unlistedRows(library, states, listed).map((row) => assess(row, false)));
+}
+
+export interface Plan {
+  work: PlannedThread[];
+  /** Matching threads of the library that need no request. */
+  skipped: PlannedThread[];
+  /** Threads that need fetching but are beyond the limit. */
+  deferred: number;
+}
+
+export function planBatch(library: Library, survey: Survey, options: PlanOptions): Plan {
+  const matching = assessAccount(library, survey, options).filter((thread) => matches(thread, options));
+  const due = matching.filter(({ action }) => needsFetch(action));
+  if (options.oldestFirst) due.reverse();
+  const work = due
+    .sort((left, right) => priority(left, survey) - priority(right, survey))
+    .slice(0, options.limit || undefined);
+  return {
+    work,
+    skipped: matching.filter(({ action, listed }) => listed && !needsFetch(action)),
+    deferred: due.length - work.length,
+  };
+}
+
+export function isSpace(space: Space | null | undefined, name: string): boolean {
+  const wanted = name.toLowerCase();
+  return [space?.slug, space?.uuid, space?.title].some((known) => known?.toLowerCase() === wanted);
+}
+
+/**
+ * New and changed threads go first, then those that only lack something, then those that failed before (A3).
+ * So what never gets better cannot use up a limit that new threads need.
+ */
+function priority({ row, state }: PlannedThread, survey: Survey): number {
+  if (state?.status === 'error') return 2;
+  if (!state?.copy || !isCurrent(state.copy, row, state.lastUpdated)) return 0;
+  return Number(state.copy.pending !== undefined || wantedAt(survey, row.entryUUID) !== undefined);
+}
+
+function matches({ row, mode }: PlannedThread, options: PlanOptions): boolean {
+  return (
+    (!options.mode || mode === options.mode) &&
+    (!options.space || isSpace(row.space, options.space)) &&
+    (options.since === undefined || rowTime(row) >= options.since)
+  );
+}
+
+/** The threads that have left the list, and those that the account fetched singly, each under its last known row. */
+function unlistedRows(
+  { account, departed = [] }: Library,
+  states: ReadonlyMap<string, ThreadState>,
+  listed: PlannedThread[],
+): LibraryRow[] {
+  const known = new Set([
+    ...listed.map(({ state }) => state),
+    ...departed.map((row) => states.get(row.entryUUID)),
+  ]);
+  const rows = [...departed];
+  for (const [entryUUID, state] of states) {
+    if (known.has(state) || (state.copy?.via ?? state.account) !== account) continue;
+    const { time = state.lastUpdated ?? null, query_count, status } = state.copy?.row ?? {};
+    const title = state.title ?? '';
+    rows.push({
+      entryUUID,
+      title,
+      lastUpdated: time,
+      query_count: query_count ?? undefined,
+      status,
+      space: null,
+    });
+  }
+  return rows;
+}

@@ -1,0 +1,55 @@
+/** The little of a thread that can tie it to others. */
+import { firstCharacters } from '../../base/text.ts';
+import { linkedThreadIds, mentionedUuids } from '../../perplexity/urls.ts';
+import type { Run, Thread } from '../model.ts';
+import { allSteps, runsIn } from '../work/walk.ts';
+
+const EXCERPT_LENGTH = 80;
+const SCHEDULED_SOURCE = 'perplexity_tasks';
+
+export interface Signals {
+  /** Equal for first questions that differ only in form; empty when there is none. */
+  promptKey: string;
+  promptExcerpt: string;
+  isScheduled: boolean;
+  linked: string[];
+  mentioned: string[];
+  runs: { id: string; headline: string }[];
+}
+
+export function signalsOf({ turns, unplacedRuns, sources }: Thread): Signals {
+  const [first] = turns;
+  const answers = turns.map(({ answer }) => answer?.text ?? '');
+  const questions = turns.map(({ question }) => question);
+  const works = [...turns, ...unplacedRuns];
+  const runs = [...works.flatMap(({ steps }) => runsIn(allSteps(steps))), ...unplacedRuns];
+  return {
+    promptKey: promptKey(first?.question ?? ''),
+    promptExcerpt: firstCharacters(first?.question.trim() ?? '', EXCERPT_LENGTH),
+    isScheduled: first?.querySource === SCHEDULED_SOURCE,
+    linked: distinct([...answers, ...sources.map(({ url }) => url)].flatMap(linkedThreadIds)),
+    mentioned: distinct([
+      ...[...questions, ...answers].flatMap(mentionedUuids),
+      ...questions.flatMap(linkedThreadIds),
+    ]),
+    runs: [...new Map(runs.map((run) => [runId(run), run.headline]))]
+      .filter(([id]) => id)
+      .map(([id, headline]) => ({ id, headline })),
+  };
+}
+
+export function promptKey(question: string): string {
+  const characters = [...question.normalize('NFKC').toLowerCase().toUpperCase().replace(/\s+/g, ' ')];
+  const isContent = (character: string) => !/[\p{P} ]/u.test(character);
+  return characters
+    .slice(Math.max(0, characters.findIndex(isContent)), characters.findLastIndex(isContent) + 1)
+    .join('');
+}
+
+function runId({ kind, id, model }: Run): string {
+  return (kind === 'council' && model) || id;
+}
+
+function distinct(values: string[]): string[] {
+  return [...new Set(values)];
+}

@@ -1,0 +1,152 @@
+/** Cuts an earlier copy of a turn down to the parts that are shown nowhere else. */
+import { isWhole } from '../files/assets.ts';
+import type { Image, Item, Run, Status, Step, Thread, ThreadFile, Turn } from '../model.ts';
+import { newStep } from '../work/plain-steps.ts';
+import { itemsIn, runsIn } from '../work/walk.ts';
+import type { Holdings } from './holdings.ts';
+
+/**
+ * What can be compared: what was `said` (reports and the council's answers), also the other `results`
+ * (those of sub-agents, files, sources and pictures), or also the `work` that led to them.
+ */
+export type Depth = 'said' | 'results' | 'work';
+
+interface Comparison {
+  shown: Holdings;
+  depth: Depth;
+  /** That of the innermost turn or run, unless one around it had not finished. */
+  progress: Status;
+}
+
+const NO_TURN: Turn = {
+  number: 0,
+  id: '',
+  createdAt: undefined,
+  model: undefined,
+  querySource: undefined,
+  status: { kind: 'completed', raw: '' },
+  isNotice: false,
+  question: '',
+  replies: [],
+  uploads: [],
+  steps: [],
+  council: [],
+  runs: [],
+  answer: undefined,
+  sources: [],
+  reports: [],
+  openQuestions: [],
+  images: [],
+  files: [],
+  variant: undefined,
+  relatedQueries: [],
+};
+
+/** Undefined when nothing is lost. */
+export function lostParts(turn: Turn, shown: Holdings, depth: Depth): Turn | undefined {
+  const comparison = { shown, depth, progress: turn.status };
+  const steps = lostSteps(turn.steps, comparison);
+  const reports = turn.reports.filter((report) => !shown.hasReport(report));
+  const inAnswer = turn.answer?.images.map(({ image }) => image) ?? [];
+  const parts = {
+    steps,
+    reports,
+    uploads: lostFiles(turn.uploads, comparison),
+    files: lostFiles(turn.files, comparison),
+    images: lostImages([...inAnswer, ...turn.images], comparison),
+    // The list stays whole, because marks count its positions.
+    sources: reports.length > 0 || lacksSources(turn, comparison) ? turn.sources : [],
+  };
+  if (Object.values(parts).every(({ length }) => length === 0)) return undefined;
+  const { number, id, createdAt, model } = turn;
+  const runs = runsIn(steps);
+  return {
+    ...NO_TURN,
+    ...parts,
+    number,
+    id,
+    createdAt,
+    model,
+    replies: itemsIn(steps, 'replies').flatMap(({ replies }) => replies),
+    council: runs.filter(({ kind }) => kind === 'council'),
+    runs: runs.filter(({ kind }) => kind === 'sub-agent'),
+  };
+}
+
+/** The same for the runs and files that no turn shows. The copy's turns must be `shown` by now. */
+export function lostUnplaced(copy: Thread, shown: Holdings, depth: Depth): Turn | undefined {
+  const steps = copy.unplacedRuns.map((run) => newStep('', [{ kind: 'run', run }]));
+  const status: Status = { kind: copy.finished ? 'completed' : 'answering', raw: '' };
+  return lostParts({ ...NO_TURN, status, steps, files: copy.files }, shown, depth);
+}
+
+/** What a turn or run lists while it is being written is provisional, and is no loss when it changes. */
+function isSettled({ depth, progress }: Comparison): boolean {
+  return depth !== 'said' && progress.kind !== 'answering';
+}
+
+function lacksSources({ sources }: Turn | Run, comparison: Comparison): boolean {
+  return isSettled(comparison) && sources.some((source) => !comparison.shown.hasSource(source));
+}
+
+function lostImages(images: Image[], comparison: Comparison): Image[] {
+  return isSettled(comparison) ? images.filter((image) => !comparison.shown.hasImage(image)) : [];
+}
+
+function lostFiles(files: ThreadFile[], comparison: Comparison): ThreadFile[] {
+  if (comparison.depth === 'said') return [];
+  return files.filter((file) => (isWhole(file) || isSettled(comparison)) && !comparison.shown.hasFile(file));
+}
+
+function lostSteps(steps: Step[], comparison: Comparison): Step[] {
+  return steps.flatMap((step) => {
+    // A run in the foreground leaves its result on the step that started it.
+    const holdsResult = step.tool === 'run_subagent';
+    const comparesWork =
+      isSettled(comparison) &&
+      step.status.kind !== 'answering' &&
+      (comparison.depth === 'work' || holdsResult);
+    const items = step.items.flatMap((item) => lostItem(item, comparison, comparesWork) ?? []);
+    return items.length > 0 ? [{ ...step, items }] : [];
+  });
+}
+
+function lostItem(item: Item, comparison: Comparison, comparesWork: boolean): Item | undefined {
+  const { shown } = comparison;
+  switch (item.kind) {
+    case 'run': {
+      const run = lostRun(item.run, comparison);
+      return run && { kind: 'run', run };
+    }
+    case 'files': {
+      const files = lostFiles(item.files, comparison);
+      return files.length > 0 ? { kind: 'files', files } : undefined;
+    }
+    case 'images': {
+      const images = lostImages(item.images, comparison);
+      return images.length > 0 ? { kind: 'images', images } : undefined;
+    }
+    case 'sources': {
+      const sources = isSettled(comparison) ? item.sources.filter((source) => !shown.hasSource(source)) : [];
+      return sources.length > 0 ? { kind: 'sources', sources } : undefined;
+    }
+    case 'replies':
+      return comparison.depth !== 'said' && !shown.hasItem(item) ? item : undefined;
+    case 'text':
+    case 'code':
+      return comparesWork && !shown.hasText(item.text) ? item : undefined;
+    default:
+      return comparesWork && !shown.hasItem(item) ? item : undefined;
+  }
+}
+
+function lostRun(run: Run, around: Comparison): Run | undefined {
+  if (around.depth === 'said' && run.kind !== 'council') return undefined;
+  const comparison = around.progress.kind === 'completed' ? { ...around, progress: run.status } : around;
+  const { shown, progress } = comparison;
+  const steps = lostSteps(run.steps, comparison);
+  const isResultLost =
+    (run.answer !== undefined && !shown.hasAnswer(run.answer, progress)) || lacksSources(run, comparison);
+  if (isResultLost) return { ...run, steps };
+  return steps.length > 0 ? { ...run, steps, answer: undefined, sources: [] } : undefined;
+}

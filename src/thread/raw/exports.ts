@@ -1,0 +1,104 @@
+/** Recognises threads in the files that other exporters save. */
+import { asObjects, asString, isObject, type JsonObject } from '../../base/json.ts';
+import { threadIdFromSlug } from '../../perplexity/urls.ts';
+import { entryId, holds, joinPages, type RawReply } from './replies.ts';
+
+/** The threads in one parsed file: a reply, `{entries}`, an array of entries or an array of replies. */
+export function threadsInExport(value: unknown): RawReply[] {
+  const records = isObject(value) ? [value] : asObjects(value);
+  const pages = records.filter((record) => Array.isArray(record.entries));
+  const threads = pages.length > 0 ? groupPages(pages).flatMap(joinCopies) : groupEntries(records);
+  return threads.filter(({ entries }) => entries.some(isEntry));
+}
+
+/** A row of a listing has ids and a question too, but no body. */
+function isEntry(record: JsonObject): boolean {
+  const hasBody = Boolean(record.text) || Array.isArray(record.blocks);
+  return hasBody && (typeof record.backend_uuid === 'string' || typeof record.query_str === 'string');
+}
+
+function slugId(entry: JsonObject): string {
+  const slug = asString(entry.thread_url_slug);
+  return threadIdFromSlug(slug) ?? slug;
+}
+
+/** Splits records by thread. One that names no thread belongs with the record before it. */
+function groupByThread(
+  records: JsonObject[],
+  threadOf: (record: JsonObject, index: number) => string,
+): JsonObject[][] {
+  const groups = new Map<string, JsonObject[]>();
+  const keys = records.map(threadOf);
+  let key = keys.find(Boolean) ?? '';
+  for (const [index, record] of records.entries()) {
+    key = keys[index] || key;
+    const group = groups.get(key) ?? [];
+    group.push(record);
+    groups.set(key, group);
+  }
+  return [...groups.values()];
+}
+
+function groupEntries(entries: JsonObject[]): RawReply[] {
+  return groupByThread(entries, slugId).map((group) => joinPages([{ entries: group }]));
+}
+
+function groupPages(pages: JsonObject[]): JsonObject[][] {
+  return groupByThread(pages, (page, index) => {
+    const entries = asObjects(page.entries);
+    const named =
+      entries.map(slugId).find(Boolean) ?? entries.map((entry) => asString(entry.context_uuid)).find(Boolean);
+    const followsOn = entries.length === 0 || pages[index - 1]?.has_next_page === true;
+    return named ?? (followsOn ? '' : `#${index}`);
+  });
+}
+
+/**
+ * Joins the pages of one thread. The plain and the schematized form of an entry become one entry, and a
+ * page that tells a turn differently starts another copy of the thread, so that neither telling is lost.
+ */
+function joinCopies(pages: JsonObject[]): RawReply[] {
+  const copies: RawReply[][] = [];
+  let known = new Map<string, JsonObject>();
+  for (const page of pages.map(editablePage)) {
+    const entries = [...page.entries, ...page.background_entries].filter(entryId);
+    if (copies.length === 0 || entries.some((entry) => contradicts(known.get(entryId(entry)), entry))) {
+      copies.push([]);
+      known = new Map();
+    }
+    for (const entry of entries) {
+      const first = known.get(entryId(entry));
+      if (!first) known.set(entryId(entry), entry);
+      else for (const key of Object.keys(entry)) if (key !== '__proto__') first[key] ??= entry[key];
+    }
+    copies.at(-1)?.push(page);
+  }
+  return copies.map(joinOldestFirst);
+}
+
+/** Paging can start from the newest end, and old entries have no time to sort by. The first names the thread. */
+function joinOldestFirst(pages: RawReply[]): RawReply {
+  const start = pages.findIndex(({ entries }) => entries.some((entry) => entryId(entry) === slugId(entry)));
+  const reply = joinPages(pages);
+  if (start <= 0) return reply;
+  const kept = new Set(reply.entries);
+  return {
+    ...reply,
+    entries: pages.toReversed().flatMap(({ entries }) => entries.filter((entry) => kept.has(entry))),
+  };
+}
+
+/** With entries of its own, which can be added to. */
+function editablePage(page: JsonObject): RawReply {
+  const reply = joinPages([page]);
+  const copy = (entry: JsonObject) => ({ ...entry });
+  return {
+    ...reply,
+    entries: reply.entries.map(copy),
+    background_entries: reply.background_entries.map(copy),
+  };
+}
+
+function contradicts(first: JsonObject | undefined, second: JsonObject): boolean {
+  return ['text', 'blocks'].some((key) => first?.[key] && second[key] && !holds(second[key], first[key]));
+}

@@ -1,0 +1,109 @@
+/** Finds the answer, which has a different home in each generation of the service's replies. */
+import { asObject, asObjects, asString, type JsonObject } from '../../base/json.ts';
+import type { FileCatalog } from '../files/file-registry.ts';
+import type { Answer, Image, Item, Status, Step } from '../model.ts';
+import type { Entry } from '../raw/entries.ts';
+import { isBlank, textOrChunks } from '../raw/values.ts';
+import { itemsIn } from '../work/walk.ts';
+import { imagesInBlock, readImages } from './images.ts';
+
+interface Segment {
+  text: string;
+  images: Image[];
+}
+
+export const SEGMENT_USAGE = /^ask_text_(\d+)_(markdown|images)$/;
+
+export function plainAnswer(text: string): Answer | undefined {
+  return isBlank(text) ? undefined : { text, isLastMessage: false, images: [] };
+}
+
+/** The answer that an entry holds outside its workflow: in a `FINAL` step, else in Markdown blocks. */
+export function statedAnswer(entry: Entry, catalog: FileCatalog): Answer | undefined {
+  const final = entry.finals.find((candidate) => !isBlank(textOrChunks(candidate.answer, candidate.chunks)));
+  const inFinal = segmentsInFinal(final ?? entry.finals[0] ?? {}, catalog);
+  const inBlocks = segmentsInBlocks(entry.blocks, catalog);
+  const whole = final
+    ? textOrChunks(final.answer, final.chunks)
+    : markdownIn(entry.block('ask_text', 'markdown_block'));
+  const answer = plainAnswer(whole) ?? plainAnswer(joined(inBlocks)) ?? plainAnswer(joined(inFinal));
+  const illustrated = [inFinal, inBlocks].find((segments) =>
+    segments.some(({ images }) => images.length > 0),
+  );
+  return answer && illustrated ? { ...answer, images: placeImages(answer.text, illustrated) } : answer;
+}
+
+/** Settles the answer of a turn or run, and returns its steps without the items that only repeat it. */
+export function takeAnswer(
+  steps: Step[],
+  status: Status,
+  stated?: Answer,
+): { answer: Answer | undefined; steps: Step[] } {
+  const texts = itemsIn(steps, 'text');
+  const marked = texts.filter(({ role }) => role === 'answer');
+  const lastNarration = texts.findLast(({ role }) => role === 'narration');
+  const answer =
+    stated ??
+    plainAnswer(joined(marked)) ??
+    (status.kind === 'completed' ? lastMessage(lastNarration?.text) : undefined);
+  const isRepeat = (item: Item) =>
+    item.kind === 'text' &&
+    (item.role === 'answer'
+      ? answer?.text.includes(item.text.trim())
+      : item.text.trim() === answer?.text.trim());
+  const remaining = steps.map((step) => ({ ...step, items: step.items.filter((item) => !isRepeat(item)) }));
+  return {
+    answer,
+    steps: remaining.filter(
+      ({ title, tool, items }) => items.length > 0 || tool || (title && title !== answer?.text),
+    ),
+  };
+}
+
+export function lastMessage(text = ''): Answer | undefined {
+  return isBlank(text) ? undefined : { text, isLastMessage: true, images: [] };
+}
+
+function markdownIn(block: JsonObject): string {
+  return textOrChunks(block.answer, block.chunks);
+}
+
+function joined(segments: { text: string }[]): string {
+  return segments
+    .map(({ text }) => text)
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function segmentsInFinal(final: JsonObject, catalog: FileCatalog): Segment[] {
+  return asObjects(final.structured_answer).map((segment) => ({
+    text: textOrChunks(segment.text, segment.chunks),
+    images: readImages(segment.images, catalog),
+  }));
+}
+
+function segmentsInBlocks(blocks: JsonObject[], catalog: FileCatalog): Segment[] {
+  const segments = new Map<number, Segment>();
+  for (const block of blocks) {
+    const [, position, part] = SEGMENT_USAGE.exec(asString(block.intended_usage)) ?? [];
+    if (!part) continue;
+    const segment = segments.get(Number(position)) ?? { text: '', images: [] };
+    const markdown = asObject(block.markdown_block);
+    if (part === 'markdown') segment.text = markdownIn(markdown);
+    if (segment.images.length === 0)
+      segment.images = imagesInBlock(block, catalog) ?? readImages(markdown.media_items, catalog);
+    segments.set(Number(position), segment);
+  }
+  return [...segments].sort(([left], [right]) => left - right).map(([, segment]) => segment);
+}
+
+/** A segment's pictures follow its text. From a segment that the answer does not hold, they go to the end. */
+function placeImages(text: string, segments: Segment[]): Answer['images'] {
+  let offset = 0;
+  return segments.flatMap((segment) => {
+    const wanted = segment.text.trim();
+    const start = text.indexOf(wanted, offset);
+    offset = start < 0 ? text.length : start + wanted.length;
+    return segment.images.map((image) => ({ offset, image }));
+  });
+}
