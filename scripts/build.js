@@ -1,12 +1,11 @@
-// Bundles both programs into dist/. Each command becomes a chunk that loads only when it runs.
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+// Bundles both programs and the library into dist/. Each command becomes a chunk that loads only when it runs.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join, relative, resolve } from 'node:path';
 import { build, transform } from 'esbuild';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
-const entryPoints = readdirSync('src', { recursive: true })
-  .filter((file) => /^pplx-.*\.ts$|-worker\.ts$/.test(basename(file)))
-  .map((file) => join('src', file));
+const entryPoints = ['cli/pplx-export', 'cli/pplx-ask', 'index', 'worker'].map((name) => `src/${name}.ts`);
 
 rmSync('dist', { recursive: true, force: true });
 const { metafile, outputFiles } = await build({
@@ -31,8 +30,6 @@ const { metafile, outputFiles } = await build({
 mkdirSync('dist');
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 for (const { path, text } of outputFiles) {
-  if (text.includes('__esm('))
-    throw new Error(`${path} sets exports late, which the footer below would miss.`);
   const { code } = await transform(text, {
     format: 'cjs',
     platform: 'node',
@@ -40,8 +37,6 @@ for (const { path, text } of outputFiles) {
     supported: { 'dynamic-import': false },
     define: { 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
     minifyWhitespace: true,
-    // Plain values are quicker to reach than esbuild's getters.
-    footer: 'module.exports = { ...module.exports };',
     logLevel: 'warning',
   });
   writeFileSync(path, code);
@@ -59,8 +54,37 @@ await build({
   logLevel: 'warning',
 });
 
+writeTypes();
 for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755);
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(metafile).join('\n\n\n'));
+
+/** The declarations of the library, and of no file that it does not lead to. */
+function writeTypes() {
+  const tsc = (...args) =>
+    execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', ...args], { encoding: 'utf8' });
+  const all = resolve('dist/all-types');
+  tsc(
+    '--noEmit',
+    'false',
+    '--noCheck',
+    '--declaration',
+    '--emitDeclarationOnly',
+    '--rootDir',
+    '.',
+    '--outDir',
+    all,
+  );
+  const needed = tsc(
+    '--ignoreConfig',
+    '--listFilesOnly',
+    '--module',
+    'nodenext',
+    join(all, 'src/index.d.ts'),
+  );
+  for (const file of needed.split(/\r?\n/).map((line) => relative(join(all, 'src'), line)))
+    if (!file.startsWith('..')) cpSync(join(all, 'src', file), join('dist/types', file));
+  rmSync(all, { recursive: true });
+}
 
 /** The cookie importer imports node:sqlite, which Node 20 lacks. undici requires it for a cache that we do not use. */
 function resolveSqlite({ kind }) {

@@ -104,17 +104,22 @@ export class Archive {
     return this.lock(`threads-${lockGroup(uuid)}`).hold(work, signal);
   }
 
-  /** P10: one batch for an account at a time. The claim lasts as long as the process. */
-  claimBatch(account: string): void {
+  /** An account has one batch or sync at a time (P10). A second one ends at once, and does not wait. */
+  async withAccountClaimed<T>(account: string, work: () => Promise<T>): Promise<T> {
     const lock = this.lock(`batch-${shortHash(account)}`);
-    if (!lock.held && !lock.tryAcquire()) {
+    if (!lock.tryAcquire())
       throw new TryLaterError(`Another batch or sync of this account is already running on ${this.root}.`);
-    }
+    return work().finally(() => lock.release());
   }
 
   /** A lock that all processes working on this archive share. */
   lock(name: string): Lock {
     return Lock.at(join(this.stateFolder, 'locks', this.id, name));
+  }
+
+  /** A file on this machine that holds something which can be worked out again from the archive. */
+  notePath(kind: string, suffix = ''): string {
+    return join(this.stateFolder, kind, this.id + suffix);
   }
 
   /** By the path as given: a link to an unplugged drive leads nowhere. */

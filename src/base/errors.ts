@@ -5,27 +5,43 @@ import { withoutSignatures } from './signatures.ts';
 export const EXIT = { done: 0, fatal: 1, usage: 2, incomplete: 3, signIn: 4 } as const;
 
 export class AppError extends Error {
+  override readonly name: string = 'AppError';
+  /** Stays the same from one version to the next, which the message does not. */
+  readonly code: string = 'FAILED';
   readonly exitCode: number = EXIT.fatal;
+  /** For a call of the library that stopped early: its result so far. */
+  declare result?: unknown;
 
   constructor(message: string, options?: ErrorOptions) {
     super(fitToShow(message), options);
   }
 }
 
+/** An argument or option cannot be used. Nothing was done. */
 export class UsageError extends AppError {
+  override readonly name = 'UsageError';
+  override readonly code = 'USAGE';
   override readonly exitCode = EXIT.usage;
 }
 
 /** The run stopped early for a reason that passes; running it again later finishes the work. */
 export class TryLaterError extends AppError {
+  override readonly name = 'TryLaterError';
+  override readonly code = 'TRY_LATER';
   override readonly exitCode = EXIT.incomplete;
 }
 
+/** Only the user can help, by signing in or answering a challenge. */
 export class SignInError extends AppError {
+  override readonly name = 'SignInError';
+  override readonly code = 'SIGN_IN';
   override readonly exitCode = EXIT.signIn;
 
-  constructor(cause: string) {
-    super(`${cause} Sign in with \`pplx-export login\`, or pass fresh cookies with --cookies FILE.`);
+  constructor(
+    cause: string,
+    advice = ' Sign in with `pplx-export login`, or pass fresh cookies with --cookies FILE.',
+  ) {
+    super(cause + advice);
   }
 }
 
@@ -50,14 +66,14 @@ export function graverError(first: unknown, second: unknown): unknown {
   return first && (!second || exitCodeOf(first) !== EXIT.incomplete) ? first : second;
 }
 
-/** Whether only the user can help, by signing in or answering a challenge. */
 export function needsSignIn(error: unknown): error is AppError {
   return error instanceof AppError && error.exitCode === EXIT.signIn;
 }
 
 /** The `code` of an error from the operating system or a library, such as `ENOENT`. */
 export function errorCode(error: unknown): string | undefined {
-  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+  if (!(error instanceof Error) || error instanceof AppError) return undefined;
+  return 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
 const DISK_PROBLEMS: Record<string, string> = {

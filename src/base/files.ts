@@ -96,6 +96,11 @@ export function setAsideDamaged(path: string): string {
   return `${basename(path)}.corrupt-${mark}`;
 }
 
+/** Does nothing when the file is missing. */
+export function removeFile(path: string): void {
+  rmSync(path, { force: true });
+}
+
 export function listNames(folder: string): string[] {
   return ifPresent(() => readdirSync(folder)) ?? [];
 }

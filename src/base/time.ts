@@ -54,3 +54,9 @@ export function formatDuration(duration: number): string {
   if (duration < 2 * DAY) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
   return `${Math.round(duration / DAY)} days`;
 }
+
+/** Lets a signal in between the steps of work that never waits, and ends that work if one came. */
+export async function yieldToEventLoop(signal: AbortSignal): Promise<void> {
+  await new Promise((resume) => setImmediate(resume));
+  signal.throwIfAborted();
+}

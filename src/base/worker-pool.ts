@@ -1,44 +1,59 @@
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { parentPort, Worker } from 'node:worker_threads';
-import { tuneForWorkers } from './engine.ts';
+import { Worker } from 'node:worker_threads';
+import { yieldToEventLoop } from './time.ts';
 
 /** Each worker has a heap of its own, so more of them would cost more memory than they save time. */
 const MAX_WORKERS = 4;
 /** Node 20's default. Node 24 would give each worker four times as much, to no gain. */
 const WORKER_LIMITS = { maxYoungGenerationSizeMb: 48 };
-/** For fewer threads than this, starting the workers takes longer than they save. */
+/** For fewer items than this, starting the workers takes longer than they save. */
 export const WORTH_WORKERS = 400;
+const LARGEST_CHUNK = 64;
+/** Chunks shrink to this share of what is left, so that all workers finish together. */
+const SHARE_PER_CHUNK = 1 / 4;
 
-/** A `*-worker.ts` file that calls `serveTasks`. The build puts it beside every other chunk. */
-export type WorkerName = `${string}-worker`;
+/** `worker.ts` says which module serves each. */
+export type TaskName = 'render' | 'inspect' | 'index' | 'relate' | 'missing-files' | 'health';
 
-/** Spreads work that keeps a core busy over the cores. Tasks and results must survive `structuredClone`. */
-export class WorkerPool<Task, Result> {
+/** Work that keeps a core busy. What goes in and comes out must survive `structuredClone`. */
+export interface Task<Shared, Outcome> {
+  name: TaskName;
+  run(item: string, shared: Shared): Outcome | Promise<Outcome>;
+}
+
+/** Runs a task on many items: on every core when there are enough of them, and else right here. */
+export class WorkerPool<Shared, Outcome> {
+  readonly #task: Task<Shared, Outcome>;
+  readonly #shared: Shared;
   readonly #workers: Worker[];
 
-  constructor(name: WorkerName) {
-    tuneForWorkers();
-    const size = Math.min(availableParallelism(), MAX_WORKERS);
-    this.#workers = Array.from({ length: size }, () => startWorker(name));
+  constructor(task: Task<Shared, Outcome>, shared: Shared, totalItems: number) {
+    const size = totalItems < WORTH_WORKERS ? 0 : Math.min(availableParallelism(), MAX_WORKERS);
+    this.#task = task;
+    this.#shared = shared;
+    this.#workers = Array.from({ length: size }, startWorker);
   }
 
-  /** Hands each result to `onResult` as it arrives. If that throws, no further task is started. */
-  async run(tasks: Task[], onResult: (result: Result) => void): Promise<void> {
-    const waiting = tasks.toReversed();
-    const drain = async (worker: Worker) => {
+  /** Hands over the outcomes a chunk at a time, in no particular order. */
+  async run(items: string[], signal: AbortSignal, onOutcomes: (outcomes: Outcome[]) => void): Promise<void> {
+    const left = [...items];
+    const drain = async (worker?: Worker) => {
       try {
-        for (let task = waiting.pop(); task !== undefined; task = waiting.pop()) {
-          onResult(await resultFrom(worker, task));
+        while (left.length > 0) {
+          const chunk = left.splice(0, Math.min(Math.ceil(left.length * SHARE_PER_CHUNK), LARGEST_CHUNK));
+          const order = [this.#task, chunk, this.#shared] as const;
+          onOutcomes(await (worker ? outcomesFrom(worker, ...order) : runOnEach(...order)));
+          await yieldToEventLoop(signal);
         }
       } finally {
-        waiting.length = 0;
+        left.length = 0;
       }
     };
     // Callers hold locks for the workers, so none may still be busy when this returns.
-    const outcomes = await Promise.allSettled(this.#workers.map(drain));
-    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+    const ends = await Promise.allSettled(this.#workers.length > 0 ? this.#workers.map(drain) : [drain()]);
+    for (const end of ends) if (end.status === 'rejected') throw end.reason;
   }
 
   async close(): Promise<void> {
@@ -46,32 +61,39 @@ export class WorkerPool<Task, Result> {
   }
 }
 
-/** Runs one task beside the main thread, in a worker of its own. */
-export async function runInWorker<Task, Result>(name: WorkerName, task: Task): Promise<Result> {
-  const worker = startWorker(name);
-  try {
-    return await resultFrom(worker, task);
-  } finally {
-    void worker.terminate();
-  }
+/** Runs a task on one item beside the main thread, in a worker of its own. */
+export async function runInWorker<Shared, Outcome>(
+  task: Task<Shared, Outcome>,
+  item: string,
+  shared: Shared,
+) {
+  const worker = startWorker();
+  const [outcome] = await outcomesFrom(worker, task, [item], shared).finally(() => void worker.terminate());
+  return outcome as Outcome;
 }
 
-export function serveTasks<Task, Result>(work: (task: Task) => Result): void {
-  parentPort?.on('message', async (task: Task) => parentPort?.postMessage(await work(task)));
+export async function runOnEach<Shared, Outcome>(
+  task: Task<Shared, Outcome>,
+  items: string[],
+  shared: Shared,
+) {
+  const outcomes: Outcome[] = [];
+  for (const item of items) outcomes.push(await task.run(item, shared));
+  return outcomes;
 }
 
-export function inChunks<T>(items: T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-    items.slice(index * size, (index + 1) * size),
-  );
+/** Without the flags of the program that uses the library, some of which a worker refuses. */
+function startWorker(): Worker {
+  return new Worker(join(import.meta.dirname, 'worker.js'), { resourceLimits: WORKER_LIMITS, execArgv: [] });
 }
 
-function startWorker(name: WorkerName): Worker {
-  return new Worker(join(import.meta.dirname, `${name}.js`), { resourceLimits: WORKER_LIMITS });
-}
-
-async function resultFrom<Result>(worker: Worker, task: unknown): Promise<Result> {
-  worker.postMessage(task);
-  const [result] = await once(worker, 'message');
-  return result;
+async function outcomesFrom<Shared, Outcome>(
+  worker: Worker,
+  { name }: Task<Shared, Outcome>,
+  items: string[],
+  shared: Shared,
+): Promise<Outcome[]> {
+  worker.postMessage({ name, items, shared });
+  const [outcomes] = await once(worker, 'message');
+  return outcomes;
 }

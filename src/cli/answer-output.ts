@@ -1,12 +1,9 @@
 /** What `ask` and `wait` print: text for a terminal, and one JSON line for anything else. */
 import { oneLine, printable } from '../base/text.ts';
-import type { WaitOptions } from '../jobs/asking/ask.ts';
 import type { UpdateListener } from '../jobs/asking/inquiry.ts';
 import { type AskResult, resultJson } from '../jobs/asking/result.ts';
-import type { OnlineJob } from '../jobs/job.ts';
 import { AnswerView } from './answer-view.ts';
 import type { Context } from './context.ts';
-import { withOnlineJob, withSignedInJob } from './online.ts';
 
 /** Scripts written for the Python tool read JSON without asking for it. */
 export function useJsonWhenPiped({ flags }: Context): void {
@@ -15,19 +12,14 @@ export function useJsonWhenPiped({ flags }: Context): void {
 
 export async function showAnswer(
   context: Context,
-  options: WaitOptions,
-  obtain: (job: OnlineJob, onUpdate: UpdateListener) => Promise<AskResult>,
+  obtain: (onUpdate: UpdateListener) => Promise<AskResult>,
 ): Promise<void> {
   useJsonWhenPiped(context);
   const view = new AnswerView(context);
-  const withJob = options.export === false ? withSignedInJob : withOnlineJob;
-  // Printed before the session closes, so that no failure there can cost the answer.
-  await withJob(context, async (job) => {
-    const result = await obtain(job, view.update);
-    view.end(result);
-    context.print(resultJson(result), () => closingLines(result));
-    context.conclude(result);
-  });
+  const result = await obtain(view.update);
+  view.end(result);
+  context.print(resultJson(result), () => closingLines(result));
+  context.conclude(result);
 }
 
 function closingLines({ report, sources, saved }: AskResult): string[] {

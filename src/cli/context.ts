@@ -1,13 +1,12 @@
-/** Turns the common flags into the parts that jobs take, and a command's end into an exit code. */
+/** Opens the archive with the common flags, and turns a command's end into an exit code. */
 
-import { type Config, loadConfig } from '../accounts/config.ts';
-import { Archive } from '../archive/archive.ts';
 import { INDEX } from '../archive/layout.ts';
 import { AppError, describeError, EXIT, exitCodeOf, fitToShow, InterruptedError } from '../base/errors.ts';
 import { jsonLine } from '../base/json.ts';
-import { expandHome, type UserFolders, userFolders } from '../base/user-folders.ts';
-import type { JobResult, OfflineJob } from '../jobs/job.ts';
-import { targetFrom } from '../perplexity/target.ts';
+import { expandHome } from '../base/user-folders.ts';
+import { OpenArchive } from '../core/open-archive.ts';
+import type { JobResult } from '../jobs/job.ts';
+import { tuneEngineFor } from './engine.ts';
 import type { CommonFlags } from './flags.ts';
 import { LogFile, logFileName } from './log-file.ts';
 import { Progress } from './progress.ts';
@@ -26,8 +25,7 @@ export class Context {
   /** What to say after a signal, for a command that must not simply be run again. */
   interruptionMessage: string | undefined;
   readonly #interruption = new AbortController();
-  #config: Config | undefined;
-  #archive: Archive | undefined;
+  #archive: OpenArchive | undefined;
   #exitCode: number = EXIT.done;
 
   constructor(command: string, flags: CommonFlags) {
@@ -40,28 +38,21 @@ export class Context {
     return this.#interruption.signal;
   }
 
-  get folders(): UserFolders {
-    return userFolders();
-  }
-
-  get config(): Config {
-    this.#config ??= loadConfig(this.flags.config, { mayBeNew: CONFIG_CREATORS.includes(this.command) });
-    return this.#config;
-  }
-
-  get archive(): Archive {
-    if (this.#archive) return this.#archive;
-    const { out, startAnew } = this.flags;
-    const configured = out === undefined ? this.config.archiveRoot : undefined;
-    const root = expandHome(out ?? configured ?? 'web_archive');
-    const expectation = startAnew ? 'none' : configured ? 'there' : 'its drive';
-    this.#archive = new Archive(root, this.folders.state, expectation);
+  /** Opened when it is first used, with the flags as they are then. */
+  get archive(): OpenArchive {
+    this.#archive ??= new OpenArchive({
+      keepGoing: Boolean(process.stderr.isTTY),
+      ...this.flags,
+      command: this.command,
+      configMayBeNew: CONFIG_CREATORS.includes(this.command),
+      attended: Boolean(process.stdin.isTTY && process.stderr.isTTY),
+      signal: this.signal,
+      onEvent: (event) => {
+        tuneEngineFor(event);
+        this.progress.report(event);
+      },
+    });
     return this.#archive;
-  }
-
-  get offlineJob(): OfflineJob {
-    const target = () => targetFrom(process.env);
-    return { archive: this.archive, report: this.progress.report, signal: this.signal, target };
   }
 
   /** Prints a command's result on stdout: `json` with `--json`, else the lines. */
@@ -103,6 +94,7 @@ export class Context {
       this.progress.say(`${this.signal.aborted ? '' : 'Error: '}${describeError(error)}`, 'ERROR');
       return exitCodeOf(error);
     } finally {
+      await this.#archive?.close();
       this.progress.clear();
     }
   }
@@ -119,7 +111,9 @@ export class Context {
     const { logFile } = this.flags;
     if (logFile === undefined) return;
     const named = typeof logFile === 'string' && expandHome(logFile);
-    if (!named) this.archive.prepareForWriting();
-    this.progress.logFile = new LogFile(named || this.archive.path(INDEX, 'logs', logFileName(this.command)));
+    if (!named) this.archive.storage.prepareForWriting();
+    this.progress.logFile = new LogFile(
+      named || this.archive.storage.path(INDEX, 'logs', logFileName(this.command)),
+    );
   }
 }

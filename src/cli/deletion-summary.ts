@@ -1,13 +1,10 @@
 /** What `sync` and `sync-deleted` say about the threads that have left the library. */
+
 import { oneLine } from '../base/text.ts';
+import { deletionCounts } from '../core/json.ts';
 import type { CheckedCandidate } from '../jobs/sync/deletions.ts';
 import type { Line } from './context.ts';
 import { figures, remainingLine } from './summary.ts';
-
-export function deletionCounts(checked: CheckedCandidate[]) {
-  const amount = (wanted: string) => checked.filter(({ verdict }) => verdict === wanted).length;
-  return { deleted: amount('deleted'), expired: amount('expired'), present: amount('present') };
-}
 
 export function deletionLines(checked: CheckedCandidate[], remaining: number): Line[] {
   const { deleted, expired, present } = deletionCounts(checked);

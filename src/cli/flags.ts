@@ -1,25 +1,15 @@
 /** Flags that several commands share, and the types of their values. */
+
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DATE_ADVICE, parseSince, parseUntil } from '../base/time.ts';
+import type { Settings } from '../core/settings.ts';
 import { MODES } from '../thread/model.ts';
 
-export interface CommonFlags {
-  account?: string;
-  out?: string;
-  config?: string;
-  cookies?: string;
-  cookiesFrom?: string;
-  transport: 'auto' | 'cookie' | 'browser' | 'webbridge';
-  skipAuthCheck?: boolean;
-  startAnew?: boolean;
+export interface CommonFlags extends Omit<Settings, 'command'> {
   json?: boolean;
   verbose: number;
   /** True or empty without a path. */
   logFile?: string | true;
-  /** The three below exist on paced commands only. Delays are in seconds. */
-  delayMin?: number;
-  delayMax?: number;
-  keepGoing?: boolean;
 }
 
 export function limitOption(description: string): Option {
@@ -46,14 +36,12 @@ export function untilOption(): Option {
   );
 }
 
-/** P1 */
 export function withDelayFlags(command: Command): Command {
   return command
     .option('--delay-min <seconds>', 'shortest pause between threads, at least 3 (default: 10)', parseSeconds)
     .option('--delay-max <seconds>', 'longest pause between threads (default: 20)', parseSeconds);
 }
 
-/** B5 */
 export function withOutageFlags(command: Command): Command {
   return command
     .option('--keep-going', 'wait out an outage instead of stopping (default in a terminal)')

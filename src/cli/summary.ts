@@ -1,6 +1,7 @@
 /** The closing lines and figures that several commands have in common. */
-import { describeError } from '../base/errors.ts';
+
 import { count, oneLine } from '../base/text.ts';
+import { stopReason } from '../core/json.ts';
 import type { Failure, JobResult } from '../jobs/job.ts';
 import type { SurpriseCount, Tally } from '../jobs/tally.ts';
 import type { Context, Line } from './context.ts';
@@ -24,10 +25,6 @@ export function finish(
   context.conclude(result);
 }
 
-export function stopReason({ stoppedBy }: JobResult): string | null {
-  return stoppedBy ? describeError(stoppedBy) : null;
-}
-
 /** `3 new, 1 updated`: the figures that are not zero. */
 export function figures(byLabel: Record<string, number>): string {
   const shown = Object.entries(byLabel).filter(([, amount]) => amount > 0);
@@ -42,10 +39,6 @@ export function failureLines(failures: Failure[], remedy = 'Run the same command
     ...failures.map((failure) => `  ${named(failure)}: ${failure.reason}`),
     remedy,
   ];
-}
-
-export function tallyJson({ failures: _, filesLost, keptEdits, ...counts }: Tally) {
-  return { ...counts, files_lost: filesLost, kept_edits: keptEdits };
 }
 
 /** Everything in a tally beyond its thread counts. */

@@ -1,7 +1,9 @@
 /** What every job is given, and what it reports while it runs. Jobs never print. */
+import type { Config } from '../accounts/config.ts';
 import type { Session } from '../accounts/session.ts';
 import type { Archive } from '../archive/archive.ts';
-import { Catalog } from '../archive/state/catalog.ts';
+import type { ThreadWriter } from '../archive/folder/thread-writer.ts';
+import type { Catalog } from '../archive/state/catalog.ts';
 import type { Clock } from '../net/clock.ts';
 import type { NetEvent } from '../net/events.ts';
 import type { Target } from '../perplexity/target.ts';
@@ -16,31 +18,27 @@ export type JobEvent =
   /** For quick offline work, which reports often and is shown seldom. */
   | { type: 'progress'; label: string; done: number; total: number };
 
+/** One run, as the open archive makes it. The loops save its catalog. */
 export interface OfflineJob {
   archive: Archive;
+  catalog: Catalog;
+  writer: ThreadWriter;
   report: (event: JobEvent) => void;
-  /** Aborted, with an `InterruptedError`, when the user interrupts. */
+  /** Aborted when the user interrupts. */
   signal: AbortSignal;
+  /** Read when it is first asked for, so that a run that needs none does not fail on a bad one. */
+  config: () => Config;
   /** Whom requests go to. */
   target: () => Target;
+  /** The only way to the service. `account` is by default the one that the user named, or else the usual one. */
+  signIn<T>(work: (job: OnlineJob) => Promise<T>, account?: string): Promise<T>;
 }
 
 export interface OnlineJob extends OfflineJob {
   session: Session;
   clock: Clock;
-  /** The name of the top folder for a thread's author. */
-  ownerOf: (author: string | undefined) => string;
-  /** B5: sit out an outage instead of stopping. */
+  /** Wait for an outage to end, instead of stopping (B5). */
   keepGoing: boolean;
-}
-
-/** For a job that starts offline, and signs in only if it has to and as whom it has to. */
-export interface SignIn {
-  /** As the account that the user named, or else the usual one. */
-  asUsual<T>(work: (job: OnlineJob) => Promise<T>): Promise<T>;
-  isConfigured(account: string): boolean;
-  /** As a further account of the config. That it has no login fails its share and not the run. */
-  asOther(account: string, work: (job: OnlineJob) => Promise<JobResult>): Promise<JobResult>;
 }
 
 /** An item that could not be done. */
@@ -66,12 +64,7 @@ export function inform({ report }: Pick<OfflineJob, 'report'>, text: string): vo
   report({ type: 'notice', level: 'info', text });
 }
 
-export function openCatalog(job: Pick<OfflineJob, 'archive' | 'report'>, { thorough = false } = {}): Catalog {
-  return new Catalog(job.archive, { thorough, warn: (text) => warn(job, text) });
-}
-
-/** Lets a signal in between the steps of work that never waits, and ends that work if one came. */
-export async function breathe(signal: AbortSignal): Promise<void> {
-  await new Promise(setImmediate);
-  signal.throwIfAborted();
+/** The top folder for an author's threads. A display name in the config takes the place of theirs. */
+export function topFolderOf({ config }: OfflineJob, author: string): string {
+  return config().accounts.get(author)?.displayName ?? author;
 }

@@ -1,26 +1,13 @@
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import type { OpenArchive } from '../core/open-archive.ts';
 
-import type { UpdateListener } from '../jobs/asking/inquiry.ts';
-import type { Question } from '../jobs/asking/query.ts';
-import { type AskResult, resultJson } from '../jobs/asking/result.ts';
-import type { OfflineJob } from '../jobs/job.ts';
+import { resultJson } from '../jobs/asking/result.ts';
 import { ASK_MODES } from '../perplexity/ask-modes.ts';
-import { parseThreadReference } from '../perplexity/urls.ts';
 import { CallProgress } from './call-progress.ts';
 import { jsonResult } from './results.ts';
 
-/** Signs in, asks and archives, for one call. */
-export type Asker = (
-  question: Question,
-  call: Pick<OfflineJob, 'report' | 'signal'>,
-  onUpdate: UpdateListener,
-) => Promise<AskResult>;
-
-export function addAskTool(server: McpServer, ask: Asker): void {
-  // Agents call tools in parallel, and one person asks one question at a time.
-  let earlierCalls: Promise<unknown> = Promise.resolve();
-
+export function addAskTool(server: McpServer, archive: OpenArchive): void {
   server.registerTool(
     'ask',
     {
@@ -42,16 +29,14 @@ export function addAskTool(server: McpServer, ask: Asker): void {
         openWorldHint: true,
       },
     },
-    async ({ continue: thread, ...question }, { mcpReq: request }) => {
+    async (question, { mcpReq: request }) => {
       const { signal } = request;
-      const continues = thread === undefined ? undefined : parseThreadReference(thread);
       const progress = new CallProgress(request);
-      const asked = earlierCalls.then(() => {
-        signal.throwIfAborted();
-        return ask({ ...question, continues }, { report: progress.report, signal }, progress.update);
-      });
-      earlierCalls = Promise.allSettled([asked]);
-      const result = await asked.finally(() => progress.end());
+      // Standard input belongs to the protocol, so nobody can be prompted.
+      const call = { signal, onEvent: progress.report, attended: false };
+      const result = await archive
+        .ask({ ...question, ...call }, progress.update)
+        .finally(() => progress.end());
       // An error beside an answer would invite the agent to ask again.
       return { ...jsonResult(resultJson(result)), isError: result.status !== 'answered' };
     },

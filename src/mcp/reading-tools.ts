@@ -2,9 +2,8 @@ import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { UsageError } from '../base/errors.ts';
 import { count } from '../base/text.ts';
-import { hitJson, listedJson } from '../search/json.ts';
-import { resolveThread, threadMarkdown } from '../search/read-thread.ts';
-import type { SearchIndex } from '../search/search-index.ts';
+import type { OpenArchive } from '../core/open-archive.ts';
+import { listJson, searchJson } from '../search/json.ts';
 import { filterArguments } from './filters.ts';
 import { paginate } from './pages.ts';
 import { jsonResult } from './results.ts';
@@ -13,12 +12,7 @@ const READ_ONLY = { readOnlyHint: true, destructiveHint: false, idempotentHint: 
 const DEFAULT_HITS = 10;
 const DEFAULT_THREADS = 25;
 
-export interface Reading {
-  root: string;
-  index: SearchIndex;
-}
-
-export function addSearchTool(server: McpServer, { index }: Reading): void {
+export function addSearchTool(server: McpServer, archive: OpenArchive): void {
   server.registerTool(
     'search_archive',
     {
@@ -34,15 +28,13 @@ export function addSearchTool(server: McpServer, { index }: Reading): void {
       annotations: READ_ONLY,
     },
     async ({ query, ...filters }) => {
-      const { limit, offset } = filters;
-      const found = await index.read(() => index.search(query, { ...filters, limit: limit + 1 }));
-      const hits = found.slice(0, limit).map(hitJson);
-      return jsonResult({ hits, next_offset: found.length > limit ? offset + limit : null });
+      const { hits, more } = searchJson(await archive.search(query, filters));
+      return jsonResult({ hits, next_offset: more ? filters.offset + filters.limit : null });
     },
   );
 }
 
-export function addListTool(server: McpServer, { index }: Reading): void {
+export function addListTool(server: McpServer, archive: OpenArchive): void {
   server.registerTool(
     'list_threads',
     {
@@ -51,20 +43,15 @@ export function addListTool(server: McpServer, { index }: Reading): void {
       inputSchema: z.object(filterArguments(DEFAULT_THREADS)),
       annotations: READ_ONLY,
     },
-    (filters) =>
-      index.read(() => {
-        const total = index.count(filters);
-        const end = filters.offset + filters.limit;
-        return jsonResult({
-          threads: index.list(filters).map(listedJson),
-          total,
-          next_offset: end < total ? end : null,
-        });
-      }),
+    async (filters) => {
+      const listed = listJson(await archive.list(filters));
+      const end = filters.offset + filters.limit;
+      return jsonResult({ ...listed, next_offset: end < listed.total ? end : null });
+    },
   );
 }
 
-export function addReadTool(server: McpServer, { root, index }: Reading): void {
+export function addReadTool(server: McpServer, archive: OpenArchive): void {
   server.registerTool(
     'read_thread',
     {
@@ -79,7 +66,7 @@ export function addReadTool(server: McpServer, { root, index }: Reading): void {
       annotations: READ_ONLY,
     },
     async ({ uuid, page }) => {
-      const pages = paginate(threadMarkdown(root, await index.read(() => resolveThread(index, uuid))));
+      const pages = paginate((await archive.thread(uuid)).markdown);
       const text = pages[page - 1];
       if (text === undefined) throw new UsageError(`The thread has only ${count(pages.length, 'page')}.`);
       const next =

@@ -11,12 +11,12 @@ interface Details {
 
 export abstract class RequestError extends AppError {
   readonly status: number | undefined;
-  readonly code: string | undefined;
+  readonly serviceCode: string | undefined;
 
   constructor(message: string, { status, code }: Details = {}) {
     super(message);
     this.status = status;
-    this.code = code;
+    this.serviceCode = code;
   }
 }
 
@@ -39,7 +39,7 @@ export class ItemRefusedError extends RefusedError {}
 /** E4: the service says that the thread is gone for good. */
 export class GoneError extends RequestError {
   get reason(): 'expired' | 'deleted' {
-    return this.code === 'ENTRY_EXPIRED' ? 'expired' : 'deleted';
+    return this.serviceCode === 'ENTRY_EXPIRED' ? 'expired' : 'deleted';
   }
 }
 

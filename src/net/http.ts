@@ -1,7 +1,6 @@
 /** Plain HTTP from this process, through the proxy that the usual variables name. */
 
 import type { LookupFunction } from 'node:net';
-import { skipWasmOptimizer } from '../base/engine.ts';
 import { SECOND } from '../base/time.ts';
 import type { HttpReply } from './route.ts';
 
@@ -53,7 +52,5 @@ export function createFetch(needs: Needs = {}): Fetch {
 async function loadSender({ patient, lookup }: Needs): Promise<Send> {
   const proxies = PROXY_VARIABLES.filter((name) => process.env[name]);
   const isSpecial = patient || lookup || proxies.length > 0;
-  const send = isSpecial ? (await import('./configured-fetch.ts')).configuredFetch(proxies, lookup) : fetch;
-  skipWasmOptimizer();
-  return send;
+  return isSpecial ? (await import('./configured-fetch.ts')).configuredFetch(proxies, lookup) : fetch;
 }

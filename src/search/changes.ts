@@ -1,35 +1,16 @@
-/** Noticing that an archive has changed, by looking at a handful of files. */
+/** Noticing what in an archive has changed since it was indexed. */
 import { join } from 'node:path';
 import type { Archive } from '../archive/archive.ts';
-import { haveChanged } from '../archive/folder/find-folders.ts';
-import {
-  BATCH_STATE,
-  CHANGE_LOG,
-  CONVERSATION,
-  INDEX,
-  LIBRARY_FILE,
-  RAW_FILES,
-  RECOVERED,
-  REPORT,
-  THREAD_JSON,
-} from '../archive/layout.ts';
-import { fileVersion, listNames } from '../base/files.ts';
+import { CONVERSATION, RAW_FILES, RECOVERED, REPORT, THREAD_JSON } from '../archive/layout.ts';
+import { type Fingerprint, isUnchangedSince } from '../archive/state/fingerprint.ts';
+import { fileVersion } from '../base/files.ts';
 import type { Store } from './store.ts';
 
-/** The versions of the files that tell of a change. Keys are relative to the root. */
-export interface Signs {
-  log: string;
-  /** The folders above those of the threads, which change when a thread's folder comes or goes. */
-  parents: Record<string, string>;
-  libraries: string;
-  states: string;
-}
-
 export function isCurrent(store: Store, archive: Archive): boolean {
-  const noted = store.note<Signs | null>('complete');
-  if (!noted || haveChanged(archive, noted.parents)) return false;
-  const showsNoChange = JSON.stringify(noted) === JSON.stringify(readSigns(archive, noted.parents));
-  return showsNoChange && changedFolders(store, archive, 'watched').length === 0;
+  const indexed = store.note<Fingerprint | null>('complete');
+  return (
+    !!indexed && isUnchangedSince(archive, indexed) && changedFolders(store, archive, 'watched').length === 0
+  );
 }
 
 /** Of the folders that meet an SQL `condition`, those whose files differ from when they were read. */
@@ -46,16 +27,6 @@ export function changedFolders(
     )
     .filter(({ path, version }) => version !== null && folderVersion(archive.path(path)) !== version)
     .map(({ path }) => path);
-}
-
-export function readSigns(archive: Archive, parents: Signs['parents']): Signs {
-  const libraries = listNames(archive.path(INDEX)).filter((name) => LIBRARY_FILE.test(name));
-  return {
-    log: fileVersion(archive.path(CHANGE_LOG)),
-    parents,
-    libraries: libraries.map((name) => `${name}:${fileVersion(archive.path(INDEX, name))}`).join(),
-    states: fileVersion(archive.path(BATCH_STATE)),
-  };
 }
 
 export function folderVersion(path: string): string {

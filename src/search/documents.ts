@@ -13,6 +13,7 @@ import { asNumber, asObject, asString } from '../base/json.ts';
 import { withoutSignatures } from '../base/signatures.ts';
 import { oneLine } from '../base/text.ts';
 import { parseInstant } from '../base/time.ts';
+import type { Task } from '../base/worker-pool.ts';
 import { threadUrl } from '../perplexity/urls.ts';
 import { MODES, type Space } from '../thread/model.ts';
 import { folderVersion } from './changes.ts';
@@ -30,13 +31,9 @@ export interface FolderReading {
   damage?: string | undefined;
 }
 
-export interface ReadTask {
-  root: string;
-  folders: string[];
-}
-
-export function readFolders({ root, folders }: ReadTask): FolderReading[] {
-  return folders.map((folder) => {
+export const indexTask: Task<{ root: string }, FolderReading> = {
+  name: 'index',
+  run(folder, { root }) {
     // Taken first, so that a write during the reading shows as a change.
     const version = folderVersion(join(root, folder));
     try {
@@ -44,8 +41,8 @@ export function readFolders({ root, folders }: ReadTask): FolderReading[] {
     } catch (error) {
       return { folder, version, damage: describeError(error) };
     }
-  });
-}
+  },
+};
 
 function readFolder(root: string, folder: string): Pick<FolderReading, 'document' | 'damage'> {
   const files = new ThreadFolder(root, join(root, folder));
@@ -105,6 +102,7 @@ function folderDocument(
     title: record.title,
     mode: MODES.includes(record.mode) ? record.mode : 'search',
     space: spaceOf(record.space),
+    via: asString(record.export_via) || undefined,
     account: asString(record.export_via) || asString(record.author) || owner,
     updatedAt: parseInstant(record.lastUpdated) ?? time,
     turns: asNumber(record.n_turns),

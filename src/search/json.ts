@@ -10,7 +10,7 @@ export function pathOf({ folder }: ThreadSummary): string | undefined {
   return folder && join(folder, CONVERSATION);
 }
 
-export function threadJson(thread: ThreadSummary) {
+function threadJson(thread: ThreadSummary) {
   const { uuid, title, mode, space, account, updatedAt, turns, url, folder } = thread;
   return {
     uuid,
@@ -27,11 +27,11 @@ export function threadJson(thread: ThreadSummary) {
   };
 }
 
-export function listedJson(thread: ThreadSummary) {
+function listedJson(thread: ThreadSummary) {
   return { ...threadJson(thread), preview: thread.preview };
 }
 
-export function hitJson(hit: Hit) {
+function hitJson(hit: Hit) {
   return {
     ...threadJson(hit),
     turn: hit.turn ?? null,
@@ -39,4 +39,16 @@ export function hitJson(hit: Hit) {
     snippet: hit.snippet.map(({ text }) => text).join(''),
     matches: [...new Set(hit.snippet.filter(({ match }) => match).map(({ text }) => text))],
   };
+}
+
+export function searchJson({ hits, more }: { hits: Hit[]; more: boolean }) {
+  return { hits: hits.map(hitJson), more };
+}
+
+export function listJson({ threads, total }: { threads: ThreadSummary[]; total: number }) {
+  return { threads: threads.map(listedJson), total };
+}
+
+export function showJson({ thread, markdown }: { thread: ThreadSummary; markdown: string }) {
+  return { ...threadJson(thread), markdown };
 }

@@ -1,6 +1,8 @@
 import type { Archive } from '../archive/archive.ts';
 import type { Mode, Space } from '../thread/model.ts';
 
+export const DEFAULT_HITS = 20;
+
 export interface IndexJob {
   archive: Archive;
   /** Nothing of any other account is found, counted or warned of. */
@@ -71,6 +73,8 @@ export interface Passage {
 
 /** What the index is told about a thread. Here `folder` is relative to the archive's root. */
 export interface ThreadDocument extends ThreadSummary {
+  /** The account that fetched it, if one did. */
+  via?: string | undefined;
   /** Where several match equally well, the first gives the snippet. */
   passages: Passage[];
 }

@@ -2,7 +2,8 @@
 import { posix } from 'node:path';
 import type { Archive } from '../archive/archive.ts';
 import { CHANGE_LOG } from '../archive/layout.ts';
-import { changedFolders, type Signs } from './changes.ts';
+import type { Fingerprint } from '../archive/state/fingerprint.ts';
+import { changedFolders } from './changes.ts';
 import { LOG_START, type LogPosition, readLog } from './log-reader.ts';
 import type { Store } from './store.ts';
 import { removeFolder } from './writing.ts';
@@ -13,17 +14,17 @@ const WATCHED_LOG_LINES = 4;
 const IN_PARENT = "path > ? || '/' AND path < ? || '0'";
 
 /** `folders` are those that the archive has now. */
-export function queueChanges(store: Store, archive: Archive, signs: Signs, folders: string[]): void {
-  const noted = store.note<Signs>('noted');
+export function queueChanges(store: Store, archive: Archive, now: Fingerprint, folders: string[]): void {
+  const noted = store.note<Fingerprint>('noted');
   const explained = new Set(followNames(store, folders).map(posix.dirname));
-  for (const [parent, version] of noted?.log === signs.log ? Object.entries(signs.parents) : []) {
+  for (const [parent, version] of noted?.log === now.log ? Object.entries(now.parents) : []) {
     // The names in it are the same, so a folder may have been replaced, say from a backup.
     if (noted?.parents[parent] !== version && !explained.has(parent))
       queue(store, changedFolders(store, archive, IN_PARENT, parent, parent));
   }
   queue(store, changedFolders(store, archive, 'watched'));
-  if (noted?.log !== signs.log) followLog(store, archive);
-  store.setNote('noted', signs);
+  if (noted?.log !== now.log) followLog(store, archive);
+  store.setNote('noted', now);
   store.setNote('complete', null);
 }
 

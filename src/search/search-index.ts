@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Archive } from '../archive/archive.ts';
 import { AppError, UsageError } from '../base/errors.ts';
 import { isCurrent } from './changes.ts';
 import type { Facets, Filters, GoneThreads, Hit, IndexJob, ThreadSummary } from './model.ts';
@@ -21,46 +22,34 @@ const DAMAGED_THREADS_NAMED = 5;
  * follows it by itself. The code that reads threads loads only when there is something to index.
  */
 export class SearchIndex {
-  readonly #job: IndexJob;
+  readonly #archive: Archive;
   readonly #path: string;
   readonly #scope: Scope;
   readonly #warnings = new Set<string>();
   #store: Store | undefined;
   #isDamaged = false;
 
-  /** The index, up to date. */
-  static async open(job: IndexJob, cacheFolder: string): Promise<SearchIndex> {
-    const index = new SearchIndex(job, cacheFolder);
-    await index.refresh();
-    return index;
+  /** Touches nothing until the first `read`. With an `account`, nothing of any other is found, counted or warned of. */
+  constructor(archive: Archive, cacheFolder: string, account?: string) {
+    if (account === '') throw new UsageError('--account needs the name of an account.');
+    this.#archive = archive;
+    this.#scope = { confinedTo: account };
+    this.#path = join(cacheFolder, archive.id, 'search.sqlite');
   }
 
-  /** Touches nothing until the first `refresh` or `read`. */
-  constructor(job: IndexJob, cacheFolder: string) {
-    if (job.account === '') throw new UsageError('--account needs the name of an account.');
-    this.#job = job;
-    this.#scope = { confinedTo: job.account };
-    this.#path = join(cacheFolder, job.archive.id, 'search.sqlite');
-  }
-
-  /** The account that the index is confined to, if any. */
   get account(): string | undefined {
-    return this.#job.account;
+    return this.#scope.confinedTo;
   }
 
-  /** Takes in what has changed in the archive. Cheap when nothing has. */
-  refresh(): Promise<void> {
-    return this.read(() => {});
-  }
-
-  /** Refreshes and then runs `queries`. If the index proves damaged, rebuilds it and runs them again. */
-  async read<T>(queries: () => T): Promise<T> {
+  /** Takes in what has changed, and then runs `queries`. If the index proves damaged, rebuilds it and runs them again. */
+  async read<T>(watcher: Pick<IndexJob, 'report' | 'signal'>, queries: () => T): Promise<T> {
+    const job = { ...watcher, archive: this.#archive, account: this.#scope.confinedTo };
     try {
-      await this.#catchUp();
+      await this.#catchUp(job);
       return queries();
     } catch (error) {
       if (!this.#isDamaged) throw error;
-      await this.#catchUp();
+      await this.#catchUp(job);
       return queries();
     }
   }
@@ -98,8 +87,8 @@ export class SearchIndex {
     this.#store = undefined;
   }
 
-  async #catchUp(): Promise<void> {
-    const { archive, report, signal } = this.#job;
+  async #catchUp(job: IndexJob): Promise<void> {
+    const { archive, report, signal } = job;
     if (!existsSync(archive.root)) {
       throw new AppError(
         `There is no archive at ${archive.root}. Name it with --out, or make one with \`pplx-export sync\`.`,
@@ -110,9 +99,9 @@ export class SearchIndex {
       if (lock.tryAcquire()) lock.release();
       else if (!lock.held)
         report({ type: 'activity', text: 'Waiting for another command to update the search index' });
-      await lock.hold(() => this.#update(), signal);
+      await lock.hold(() => this.#update(job), signal);
     }
-    this.#nameDamagedThreads();
+    this.#nameDamagedThreads(job);
   }
 
   #isCurrent(): boolean {
@@ -121,10 +110,10 @@ export class SearchIndex {
       this.#isDamaged = false;
     }
     this.#store ??= Store.open(this.#path);
-    return !!this.#store && !this.#isDamaged && this.#use((store) => isCurrent(store, this.#job.archive));
+    return !!this.#store && !this.#isDamaged && this.#use((store) => isCurrent(store, this.#archive));
   }
 
-  async #update(): Promise<void> {
+  async #update(job: IndexJob): Promise<void> {
     // Whoever held the lock may have done the work.
     if (this.#isCurrent()) return;
     const { updateIndex } = await import('./update.ts');
@@ -133,11 +122,10 @@ export class SearchIndex {
       this.#store = Store.create(this.#path);
       this.#isDamaged = false;
     }
-    await updateIndex(this.#store, this.#job).catch((error) => this.#fail(error));
+    await updateIndex(this.#store, job).catch((error) => this.#fail(error));
   }
 
-  #nameDamagedThreads(): void {
-    const { archive, report } = this.#job;
+  #nameDamagedThreads({ archive, report }: IndexJob): void {
     const damaged = this.#use((store) => damagedFolders(store, this.#scope));
     const lines = damaged
       .slice(0, DAMAGED_THREADS_NAMED)
@@ -171,7 +159,7 @@ export class SearchIndex {
       const gone = store.note<GoneThreads>('gone');
       return query(store).map((thread) =>
         thread.folder
-          ? { ...thread, folder: this.#job.archive.path(thread.folder) }
+          ? { ...thread, folder: this.#archive.path(thread.folder) }
           : { ...thread, gone: gone?.[thread.uuid] },
       );
     });

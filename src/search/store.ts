@@ -5,7 +5,7 @@ import { ifPresent, PRIVATE_FOLDER } from '../base/files.ts';
 import { type Database, openDatabase, type SqlValue } from '../base/sqlite.ts';
 
 /** Raise it with any change to the tables or to what is indexed; older indexes are then built anew. */
-const VERSION = 5;
+const VERSION = 6;
 const BUSY_TIMEOUT = 10_000;
 
 const SCHEMA = `
@@ -20,7 +20,7 @@ const SCHEMA = `
   -- What filters and sorting need, kept narrow so that a scan is quick.
   CREATE TABLE threads (
     id INTEGER PRIMARY KEY, uuid TEXT NOT NULL UNIQUE, folder TEXT, mode TEXT NOT NULL, updated REAL,
-    account TEXT NOT NULL, account_names TEXT NOT NULL, space TEXT, space_names TEXT NOT NULL
+    via TEXT, account TEXT NOT NULL, account_names TEXT NOT NULL, space TEXT, space_names TEXT NOT NULL
   );
   CREATE INDEX threads_by_time ON threads (updated DESC, uuid);
 

@@ -4,37 +4,37 @@
  */
 
 import { listedAccounts, readIntactLibrary } from '../archive/account/library.ts';
+import { accountFinder } from '../archive/account/owners.ts';
 import { findFolders } from '../archive/folder/find-folders.ts';
 import { BATCH_STATE } from '../archive/layout.ts';
+import { takeFingerprint } from '../archive/state/fingerprint.ts';
 import { readJsonObject } from '../base/files.ts';
 import { asObject } from '../base/json.ts';
 import { count } from '../base/text.ts';
-import { inChunks, WORTH_WORKERS, WorkerPool } from '../base/worker-pool.ts';
-import { readSigns } from './changes.ts';
-import { type FolderReading, listedDocument, type ReadTask, readFolders } from './documents.ts';
+import { WORTH_WORKERS, WorkerPool } from '../base/worker-pool.ts';
+import { type FolderReading, indexTask, listedDocument } from './documents.ts';
 import type { GoneThreads, IndexJob } from './model.ts';
 import { queueChanges } from './queue.ts';
 import type { Store } from './store.ts';
-import { putFolder, putThread, removeThread } from './writing.ts';
-
-const FOLDERS_PER_TASK = 50;
+import { putFolder, putThread, removeThread, setAccount } from './writing.ts';
 
 export async function updateIndex(store: Store, job: IndexJob): Promise<void> {
   const { threads, parents } = findFolders(job.archive);
-  const signs = readSigns(job.archive, parents);
+  const fingerprint = takeFingerprint(job.archive, parents);
   if (!store.note('noted')) job.report({ type: 'activity', text: 'Building the search index' });
-  store.transaction(() => queueChanges(store, job.archive, signs, threads));
+  store.transaction(() => queueChanges(store, job.archive, fingerprint, threads));
   for (let waiting = waitingFolders(store); waiting.length > 0; waiting = waitingFolders(store)) {
     await readWaiting(store, job, waiting);
   }
-  if (store.note('libraries') !== signs.libraries) {
+  if (store.note('libraries') !== fingerprint.libraries) {
     store.transaction(() => {
       followLibraries(store, job);
-      store.setNote('libraries', signs.libraries);
+      store.setNote('libraries', fingerprint.libraries);
     });
   }
+  store.transaction(() => followOwners(store, job));
   store.setNote('gone', goneThreads(store, job));
-  store.setNote('complete', signs);
+  store.setNote('complete', fingerprint);
 }
 
 function waitingFolders(store: Store): string[] {
@@ -53,16 +53,11 @@ async function readWaiting(
     });
     done += readings.length;
     report({ type: 'progress', label: 'Indexing', done, total: waiting.length });
-    signal.throwIfAborted();
   };
-  const tasks = inChunks(waiting, FOLDERS_PER_TASK).map((folders) => ({ root: archive.root, folders }));
-  if (waiting.length < WORTH_WORKERS) {
-    for (const task of tasks) save(readFolders(task));
-    return;
-  }
-  report({ type: 'activity', text: `Indexing ${count(waiting.length, 'thread')}` });
-  const pool = new WorkerPool<ReadTask, FolderReading[]>('index-worker');
-  await pool.run(tasks, save).finally(() => pool.close());
+  if (waiting.length >= WORTH_WORKERS)
+    report({ type: 'activity', text: `Indexing ${count(waiting.length, 'thread')}` });
+  const pool = new WorkerPool(indexTask, { root: archive.root }, waiting.length);
+  await pool.run(waiting, signal, save).finally(() => pool.close());
 }
 
 /** Indexes the rows of the threads that have no folder, and rewrites only those that differ. */
@@ -86,6 +81,21 @@ function followLibraries(store: Store, { archive, report, account: only }: Index
     }
   }
   for (const uuid of unlisted.keys()) removeThread(store, uuid);
+}
+
+/** Whose an import is can change with the libraries. Until one claims it, it goes by its author. */
+function followOwners(store: Store, { archive }: IndexJob): void {
+  if (store.column('SELECT 1 FROM threads WHERE folder IS NOT NULL AND via IS NULL LIMIT 1').length === 0)
+    return;
+  const copies = store.all<{ uuid: string; folder: string; via: string | null; account: string }>(
+    'SELECT uuid, folder, via, account FROM threads WHERE folder IS NOT NULL',
+  );
+  const libraries = listedAccounts(archive).flatMap((account) => readIntactLibrary(archive, account) ?? []);
+  const accountOf = accountFinder(libraries, new Map(copies.map((copy) => [copy.uuid, { copy }])));
+  for (const { uuid, folder, account } of copies) {
+    const owner = accountOf(uuid) ?? account;
+    if (owner !== account) setAccount(store, uuid, folder, owner);
+  }
 }
 
 function goneThreads(store: Store, { archive }: IndexJob): GoneThreads {

@@ -12,16 +12,17 @@ const COLUMNS: Passage['kind'][][] = [
 ];
 
 export function putThread(store: Store, { passages, ...summary }: ThreadDocument): void {
-  const { uuid, folder, mode, updatedAt, account, space } = summary;
+  const { uuid, folder, mode, updatedAt, account, space, via } = summary;
   removeThread(store, uuid);
   const id = store.run(
-    'INSERT INTO threads VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)',
+    'INSERT INTO threads VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
     uuid,
     folder ?? null,
     mode,
     updatedAt ?? null,
+    via ?? null,
     account,
-    nameList(account, folder?.split('/')[0]),
+    accountNames(account, folder),
     space ? JSON.stringify(space) : null,
     nameList(space?.title, space?.slug, space?.uuid),
   );
@@ -35,6 +36,18 @@ export function putThread(store: Store, { passages, ...summary }: ThreadDocument
     id,
     ...columns,
   );
+}
+
+export function setAccount(store: Store, uuid: string, folder: string, account: string): void {
+  const names = accountNames(account, folder);
+  store.run('UPDATE threads SET account = ?, account_names = ? WHERE uuid = ?', account, names, uuid);
+  const sql =
+    "UPDATE texts SET summary = json_set(summary, '$.account', ?) WHERE id IN (SELECT id FROM threads WHERE uuid = ?)";
+  store.run(sql, account, uuid);
+}
+
+function accountNames(account: string, folder: string | undefined): string {
+  return nameList(account, folder?.split('/')[0]);
 }
 
 export function removeThread(store: Store, uuid: string): void {

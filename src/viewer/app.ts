@@ -1,16 +1,17 @@
 /** The reader's routes. */
+
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import { ThreadFolder } from '../archive/folder/confined-folder.ts';
 import { ASSET_FILES, CONVERSATION } from '../archive/layout.ts';
 import { AppError, describeError } from '../base/errors.ts';
 import { MINUTE } from '../base/time.ts';
-import { type OfflineJob, openCatalog, warn } from '../jobs/job.ts';
+import type { OpenArchive } from '../core/open-archive.ts';
 import type { Facets } from '../search/model.ts';
 import type { SearchIndex } from '../search/search-index.ts';
 import { isSecret, loopbackOnly } from './access.ts';
 import { assets } from './assets.ts';
-import { type Health, NOTHING_ARCHIVED, readHealth } from './health.ts';
+import { readHealth } from './health.ts';
 import type { Links } from './links.ts';
 import { healthPage, healthSummary } from './pages/health.ts';
 import { messagePage } from './pages/layout.ts';
@@ -22,15 +23,15 @@ import { parseSelection, type Selection, select } from './selection.ts';
 import { sendFile } from './send-file.ts';
 
 interface Parts {
-  job: OfflineJob;
-  index: SearchIndex;
+  archive: OpenArchive;
   links: Links;
   /** Can be traded for the token, once. */
   ticket: string;
+  warn(text: string): void;
 }
 
 export function createApp(parts: Parts): Hono {
-  const { job, links } = parts;
+  const { links, warn } = parts;
   return new Hono()
     .use(loopbackOnly)
     .route('/assets', assets)
@@ -44,7 +45,7 @@ export function createApp(parts: Parts): Hono {
       ),
     )
     .onError((error, context) => {
-      warn(job, `${context.req.path} could not be shown: ${describeError(error)}`);
+      warn(`${context.req.path} could not be shown: ${describeError(error)}`);
       const admitted = isSecret(context.req.query('token'), links.token) ? links : undefined;
       return context.html(messagePage(admitted, 'This page could not be shown', describeError(error)), 500);
     });
@@ -67,40 +68,36 @@ function gate({ links, ticket }: Parts): Hono {
     });
 }
 
-function libraryRoutes({ job, index, links }: Parts): Hono {
+function libraryRoutes({ archive, links }: Parts): Hono {
   let menus: { facets: Facets; readAt: number } | undefined;
 
   /** Counting the facets takes as long as a search, so a search makes do with recent ones. */
-  function facetsFor({ q }: Selection): Facets {
+  function facetsFor(index: SearchIndex, { q }: Selection): Facets {
     if (!q || !menus || Date.now() - menus.readAt > MINUTE)
       menus = { facets: index.facets(), readAt: Date.now() };
     return menus.facets;
   }
 
-  async function health(): Promise<Health> {
-    return (await index.read(() => index.count())) === 0
-      ? NOTHING_ARCHIVED
-      : readHealth(job.archive, index.account);
-  }
-
   return new Hono()
     .get('/', (context) => {
       const selection = parseSelection(context.req.query());
-      return index.read(() =>
-        context.html(libraryPage(links, selection, select(index, selection), facetsFor(selection))),
+      return archive.query((index) =>
+        context.html(libraryPage(links, selection, select(index, selection), facetsFor(index, selection))),
       );
     })
     .get('/results', (context) => {
       const selection = parseSelection(context.req.query());
-      return index.read(() => context.html(resultList(links, selection, select(index, selection))));
+      return archive.query((index) => context.html(resultList(links, selection, select(index, selection))));
     })
-    .get('/health', async (context) => context.html(healthPage(links, job.archive.root, await health())))
-    .get('/health/summary', async (context) => context.html(healthSummary(await health())));
+    .get('/health', async (context) =>
+      context.html(healthPage(links, archive.root, await readHealth(archive))),
+    )
+    .get('/health/summary', async (context) => context.html(healthSummary(await readHealth(archive))));
 }
 
-function threadRoutes({ job, index, links }: Parts): Hono {
-  const find = (context: Context) => index.read(() => index.find(context.req.param('uuid') ?? ''));
-  const open = (folder: string) => new ThreadFolder(job.archive.root, folder);
+function threadRoutes({ archive, links }: Parts): Hono {
+  const find = (context: Context) => archive.query((index) => index.find(context.req.param('uuid') ?? ''));
+  const open = (folder: string) => new ThreadFolder(archive.root, folder);
 
   async function file(
     context: Context,
@@ -116,7 +113,9 @@ function threadRoutes({ job, index, links }: Parts): Hono {
       const thread = await find(context);
       if (!thread) return context.notFound();
       if (!thread.folder)
-        return context.html(unfetchedPage(links, thread, openCatalog(job).states.get(thread.uuid)));
+        return context.html(
+          unfetchedPage(links, thread, await archive.read(({ catalog }) => catalog.states.get(thread.uuid))),
+        );
       try {
         return context.html(threadPage(links, open(thread.folder).read()));
       } catch (error) {

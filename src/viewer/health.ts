@@ -1,5 +1,5 @@
-import type { Archive } from '../archive/archive.ts';
-import { runInWorker } from '../base/worker-pool.ts';
+import { runInWorker, type Task } from '../base/worker-pool.ts';
+import { OpenArchive } from '../core/open-archive.ts';
 import type { Gap } from '../jobs/gaps/gap.ts';
 import type { AccountStatus, StateCounts } from '../jobs/gaps/status.ts';
 
@@ -15,9 +15,7 @@ export interface Health {
   warnings: string[];
 }
 
-export type HealthTask = Pick<Archive, 'root' | 'stateFolder'> & { account: string | undefined };
-
-export const NOTHING_ARCHIVED: Health = {
+const NOTHING_ARCHIVED: Health = {
   accounts: [],
   unlisted: 0,
   totals: { ok: 0, expired: 0, deleted: 0, error: 0 },
@@ -27,6 +25,28 @@ export const NOTHING_ARCHIVED: Health = {
 };
 
 /** In a worker: on a large archive it takes as long as dozens of searches, and must hold up none. */
-export function readHealth({ root, stateFolder }: Archive, account: string | undefined): Promise<Health> {
-  return runInWorker<HealthTask, Health>('health-worker', { root, stateFolder, account });
+export async function readHealth(archive: OpenArchive): Promise<Health> {
+  const { threads, account } = await archive.query((index) => ({
+    threads: index.count(),
+    account: index.account,
+  }));
+  return threads === 0 ? NOTHING_ARCHIVED : runInWorker(healthTask, archive.root, { account });
 }
+
+export const healthTask: Task<{ account: string | undefined }, Health> = {
+  name: 'health',
+  async run(out, { account: only }) {
+    const warnings: string[] = [];
+    const { accounts, unlisted, totals, archived, gaps } = await new OpenArchive({
+      out,
+      command: 'the reader',
+    }).status({
+      account: only,
+      onEvent: (event) => event.type === 'notice' && warnings.push(event.text),
+    });
+    return {
+      accounts: accounts.map(({ threads, ...account }) => ({ ...account, listed: threads.length })),
+      ...{ unlisted: unlisted.length, totals, archived, gaps, warnings },
+    };
+  },
+};

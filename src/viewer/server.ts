@@ -1,11 +1,11 @@
 /** Runs the reader on a loopback port. */
+
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { AppError, errorCode } from '../base/errors.ts';
-import type { OfflineJob } from '../jobs/job.ts';
-import type { SearchIndex } from '../search/search-index.ts';
+import type { OpenArchive } from '../core/open-archive.ts';
 import { newSecret } from './access.ts';
 import { createApp } from './app.ts';
 import { Links } from './links.ts';
@@ -25,10 +25,14 @@ export interface Reader {
 }
 
 /** Port 0 means any free one. */
-export async function startReader(job: OfflineJob, index: SearchIndex, port: number): Promise<Reader> {
+export async function startReader(
+  archive: OpenArchive,
+  port: number,
+  warn: (text: string) => void,
+): Promise<Reader> {
   const links = new Links(newSecret());
   const ticket = newSecret();
-  const server = createServer(getRequestListener(createApp({ job, index, links, ticket }).fetch));
+  const server = createServer(getRequestListener(createApp({ archive, links, ticket, warn }).fetch));
   try {
     await once(server.listen(port, HOST), 'listening');
   } catch (error) {

@@ -163,13 +163,11 @@ test('a killed build is finished by the next commands, even when they all start 
 test('an index that stays open sees changes, and survives the loss of its file', async () => {
   const { world, threads } = await archiveOf(saying('apples', { space: 'Fruit' }), 'pears');
   const archive = new Archive(world.out, join(world.env.XDG_STATE_HOME, 'pplx-export'));
-  const index = await SearchIndex.open(
-    { archive, report() {}, signal: new AbortController().signal },
-    cacheOf(world),
-  );
+  const index = new SearchIndex(archive, cacheOf(world));
   onTestFinished(() => index.close());
-  const count = (word) => index.read(() => index.search(word).length);
-  expect(index.facets()).toMatchObject({
+  const read = (queries) => index.read({ report() {}, signal: new AbortController().signal }, queries);
+  const count = (word) => read(() => index.search(word).length);
+  expect(await read(() => index.facets())).toMatchObject({
     spaces: [{ title: 'Fruit', count: 1 }],
     modes: [{ mode: 'search', count: 2 }],
     accounts: [{ account: 'alice', count: 2 }],
@@ -178,7 +176,7 @@ test('an index that stays open sees changes, and survives the loss of its file',
   // A writer logs the folder first and writes thread.json last.
   const { folder } = index.find(threads[0].uuid);
   appendFileSync(logFile(world), `${folder.slice(world.out.length + 1)}\n`);
-  await index.refresh();
+  await read(() => {});
   world.write(join(folder, 'thread.json'), JSON.stringify({ ...world.readJson(threads[0]), title: 'Cider' }));
   expect(await count('cider')).toBe(1);
 

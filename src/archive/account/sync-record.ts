@@ -1,11 +1,13 @@
 /** `index/sync_<account>.json`: whose account it is, and how its last runs went. */
+import { statSync } from 'node:fs';
 import { fitToShow } from '../../base/errors.ts';
-import { listNames, readJson, writeIfChanged } from '../../base/files.ts';
+import { ifPresent, listNames, readJson, writeIfChanged } from '../../base/files.ts';
 import { asObject, type JsonObject } from '../../base/json.ts';
 import { DAY, parseInstant } from '../../base/time.ts';
 import { BadReplyError, PortalError } from '../../net/errors.ts';
 import type { Archive } from '../archive.ts';
 import { INDEX, toJson } from '../layout.ts';
+import { libraryPath } from './library.ts';
 
 /** Only a full listing shows what was deleted, moved or renamed far down the library (C4). */
 const SWEEP_INTERVAL = 7 * DAY;
@@ -105,4 +107,9 @@ export function syncedAccounts(archive: Archive): string[] {
   const isCopy = (name: string) =>
     names.some((other) => other !== name && name.startsWith(other) && userOf(other) === userOf(name));
   return names.filter((name) => !isCopy(name)).sort();
+}
+
+/** When the account was last listed. The Python tool records no time, so its library is as old as its file. */
+export function listedAt(archive: Archive, account: string, { extracted_at }: SyncRecord): number {
+  return parseInstant(extracted_at) ?? ifPresent(() => statSync(libraryPath(archive, account)).mtimeMs) ?? 0;
 }

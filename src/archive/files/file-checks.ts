@@ -1,10 +1,13 @@
 /** Whether some bytes are the file that they should be. A host can answer 200 with an error page, or nothing. */
-import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+
+import { closeSync, existsSync, openSync, readFileSync, readSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256, sha256OfFile } from '../../base/hash.ts';
 import { count } from '../../base/text.ts';
 import { extensionOf } from '../../thread/files/file-names.ts';
 import type { ThreadFile } from '../../thread/model.ts';
+import type { StoredThread } from '../folder/stored-thread.ts';
+import { firstFreeName, withSuffix } from '../names.ts';
 import { type ManifestEntry, savedName } from './manifest.ts';
 import type { FolderFiles } from './saved-files.ts';
 
@@ -67,4 +70,20 @@ function isWebPage(path: string): boolean {
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** A file that differs may be the user's edit, so it stays under another name while the original is had again. */
+export async function setAsideChangedFiles({ folder, thread, files }: StoredThread, isThreadGone: boolean) {
+  const setAside: { fault: string; keptAs: string }[] = [];
+  for (const file of thread.files) {
+    const canBeHad = file.content.kind === 'inline' || (file.content.kind === 'link' && !isThreadGone);
+    const entry = files.manifest.find(file);
+    const path = canBeHad && entry && files.pathOf(entry);
+    const fault = path && (await savedFileFault(files, entry));
+    if (!fault) continue;
+    const keptAs = firstFreeName(join(folder, withSuffix(path, '.changed')), (name) => !existsSync(name));
+    renameSync(join(folder, path), keptAs);
+    setAside.push({ fault, keptAs });
+  }
+  return setAside;
 }

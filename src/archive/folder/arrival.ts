@@ -16,6 +16,8 @@ export interface Arrival {
   raw: RawThread;
   /** What `raw` says. */
   thread: Thread;
+  /** The top folder, should the thread have no folder yet. */
+  owner: string;
   /** The account that fetched it. None for an import. */
   via?: string;
   /** When the replies were read; for an import, the thread's own last update. */
@@ -29,7 +31,7 @@ export interface Arrival {
 }
 
 export function recordFor(
-  arrival: Arrival,
+  arrival: Omit<Arrival, 'owner'>,
   thread: Thread,
   old: ThreadRecord | undefined,
   doubt?: Doubt,

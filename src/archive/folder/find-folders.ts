@@ -42,11 +42,6 @@ export function findFolders(archive: Archive): Folders {
   return found;
 }
 
-/** Whether a thread's folder may have come or gone since `findFolders` gave these. */
-export function haveChanged(archive: Archive, parents: Folders['parents']): boolean {
-  return Object.entries(parents).some(([folder, version]) => fileVersion(archive.path(folder)) !== version);
-}
-
 /** Undefined for a file, and for a folder that is closed to this user. */
 function subfolderNames(path: string): string[] | undefined {
   try {

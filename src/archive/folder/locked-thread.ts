@@ -44,12 +44,6 @@ export interface Written {
   markdownProblem: string | undefined;
 }
 
-export interface WriterOptions {
-  /** The name of the top folder for a thread's author. */
-  ownerOf: (author: string | undefined) => string;
-  signal: AbortSignal;
-}
-
 /** Hands the saver what it can get of these files. Without one, linked files are only listed. */
 export type FileFetcher = (files: ThreadFile[], saver: FileSaver) => Promise<void>;
 
@@ -62,12 +56,10 @@ type Edit = (stored: StoredThread, saver: FileSaver) => unknown;
 export class LockedThread {
   readonly #catalog: Catalog;
   readonly #uuid: string;
-  readonly #options: WriterOptions;
 
-  constructor(catalog: Catalog, uuid: string, options: WriterOptions) {
+  constructor(catalog: Catalog, uuid: string) {
     this.#catalog = catalog;
     this.#uuid = uuid;
-    this.#options = options;
   }
 
   get #folder(): string | undefined {
@@ -227,8 +219,8 @@ export class LockedThread {
     record.retry_files_at = retryAt === undefined ? undefined : formatInstant(retryAt);
     // The mark stands for new raw, also when a killed run wrote it.
     const isChanged = wasMarked || changes.changed.length > 0 || saver.saved > 0;
-    if (isChanged) logChange(this.#catalog.archive, folder);
-    if (writeThreadRecord(stored.folder, record) && !isChanged) logChange(this.#catalog.archive, folder);
+    if (isChanged) logChange(this.#catalog.archive.root, folder);
+    if (writeThreadRecord(stored.folder, record) && !isChanged) logChange(this.#catalog.archive.root, folder);
     return {
       stored,
       change: isChanged ? 'updated' : 'unchanged',
@@ -241,9 +233,8 @@ export class LockedThread {
   }
 
   #nameFolder(arrival: Arrival): string {
-    const { thread, uuid } = arrival;
+    const { thread, uuid, owner } = arrival;
     const record = recordFor(arrival, thread, undefined);
-    const owner = this.#options.ownerOf(thread.author);
     const name = { owner, mode: thread.mode, date: folderDate(record), title: record.title, uuid };
     return newFolder(this.#catalog.archive, name, this.#catalog.foldersStartingLike(uuid));
   }

@@ -1,34 +1,31 @@
 import { formatInstant } from '../../base/time.ts';
 import type { LibraryRow } from '../account/library.ts';
 import type { Catalog } from '../state/catalog.ts';
-import type { Arrival } from './arrival.ts';
-import { type FileFetcher, LockedThread, type WriterOptions, type Written } from './locked-thread.ts';
+import type { LockedThread } from './locked-thread.ts';
 
 /** The way in for every job that changes a thread's folder. */
 export class ThreadWriter {
-  readonly catalog: Catalog;
-  readonly #options: WriterOptions;
+  readonly #catalog: Catalog;
+  readonly #signal: AbortSignal;
 
-  constructor(catalog: Catalog, options: WriterOptions) {
-    this.catalog = catalog;
-    this.#options = options;
+  constructor(catalog: Catalog, signal: AbortSignal) {
+    this.#catalog = catalog;
+    this.#signal = signal;
   }
 
   /** Runs `work` as the thread's only writer, with the catalog up to date about it. */
-  exclusively<T>(uuid: string, work: (thread: LockedThread) => T | Promise<T>): Promise<T> {
-    const { catalog } = this;
+  async exclusively<T>(uuid: string, work: (thread: LockedThread) => T | Promise<T>): Promise<T> {
+    // Loaded only now, since it brings the parser and the renderer, which most runs never need.
+    const { LockedThread } = await import('./locked-thread.ts');
+    const catalog = this.#catalog;
     const locked = () => {
       catalog.recheck(uuid);
-      return work(new LockedThread(catalog, uuid, this.#options));
+      return work(new LockedThread(catalog, uuid));
     };
-    return catalog.archive.withThreadLock(uuid, locked, this.#options.signal);
+    return catalog.archive.withThreadLock(uuid, locked, this.#signal);
   }
 
-  store(arrival: Arrival, fetchFiles?: FileFetcher): Promise<Written> {
-    return this.exclusively(arrival.uuid, (thread) => thread.store(arrival, fetchFiles));
-  }
-
-  /** E4: records that the service no longer has the thread. Nothing that was archived is removed. */
+  /** Records that the service no longer has the thread (E4). Nothing that was archived is removed. */
   markGone(uuid: string, reason: 'expired' | 'deleted', row?: LibraryRow, account?: string): Promise<void> {
     return this.exclusively(uuid, async (thread) => {
       const now = formatInstant(Date.now());
@@ -37,7 +34,7 @@ export class ThreadWriter {
         reason === 'expired'
           ? { status: reason, note: 'ENTRY_EXPIRED', expired_at: now }
           : { status: reason, note: 'ENTRY_DELETED', deleted_at: now };
-      this.catalog.setVerdict(uuid, verdict, row, account);
+      this.#catalog.setVerdict(uuid, verdict, row, account);
     });
   }
 }

@@ -9,6 +9,7 @@ import { type StoredThread, storedThread } from '../folder/stored-thread.ts';
 import { readThreadRecord } from '../folder/thread-record.ts';
 import { ASSET_FILES, MANIFEST, MARKDOWN_REVISION, THREAD_JSON } from '../layout.ts';
 import type { Difference } from '../markdown/generated-files.ts';
+import { salvageableMarkdown } from '../markdown/salvage.ts';
 import { hasPythonMarkdown, markdownDifferences, UnrenderableError } from '../markdown/thread-markdown.ts';
 import { backingFiles, lossesOf } from '../raw/backing.ts';
 import { holdsToken, type RawCopy } from '../raw/store.ts';
@@ -24,6 +25,9 @@ export async function checkFolder(root: string, folder: string): Promise<FolderR
   const check = new FolderCheck(root, folder);
   try {
     await check.run();
+    if (check.report.findings.some(({ kind }) => kind === 'raw'))
+      for (const { path } of salvageableMarkdown(join(root, folder)))
+        check.note('markdown', path, 'is missing or cut short');
   } catch (error) {
     // A bad sector or a wrong permission in one folder must not hide the state of the others.
     if (!errorCode(error)) throw error;

@@ -1,6 +1,7 @@
-/** Checks some folders, and notes the state of the files that each report rests on. It runs on every core. */
+/** Checks a folder, and notes the state of the files that the report rests on. It runs on every core. */
 import { join, posix } from 'node:path';
 import { errorCode } from '../../base/errors.ts';
+import type { Task } from '../../base/worker-pool.ts';
 import { Manifest, savedName } from '../files/manifest.ts';
 import { readStoredThread } from '../folder/stored-thread.ts';
 import { readThreadRecord } from '../folder/thread-record.ts';
@@ -14,20 +15,16 @@ import { type Inspection, stampOf } from './inspections.ts';
 /** Another process may be writing the folder, and a report on half of that write would be wrong. */
 const MOST_LOOKS = 3;
 
-export interface InspectTask {
+interface Shared {
   root: string;
-  folders: string[];
   /** For each further folder of a thread, its leading one. */
   leads: Record<string, string>;
 }
 
-export async function inspectFolders({ root, folders, leads }: InspectTask): Promise<Inspection[]> {
-  const inspections: Inspection[] = [];
-  for (const folder of folders) inspections.push(await inspect(root, folder, leads[folder]));
-  return inspections;
-}
+export const inspectTask: Task<Shared, Inspection> = { name: 'inspect', run: inspect };
 
-async function inspect(root: string, folder: string, lead: string | undefined): Promise<Inspection> {
+async function inspect(folder: string, { root, leads }: Shared): Promise<Inspection> {
+  const lead = leads[folder];
   const path = join(root, folder);
   for (let looks = 1; ; looks++) {
     const watched = lead ? [posix.relative(folder, `${lead}/${THREAD_JSON}`)] : irreplaceableFiles(path);

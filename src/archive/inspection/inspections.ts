@@ -3,8 +3,7 @@
  * again are untouched, so knowing the state of the whole archive costs a few `stat` calls a thread.
  */
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
-import { readJson, writeAtomically } from '../../base/files.ts';
+import { fileVersion, readJson, writeAtomically } from '../../base/files.ts';
 import { asArray, asObject } from '../../base/json.ts';
 import type { Archive } from '../archive.ts';
 import { MARKDOWN_REVISION, RAW_FILES, THREAD_JSON } from '../layout.ts';
@@ -74,8 +73,13 @@ export class Inspections {
   }
 }
 
-export function inspectionsPath(archive: Archive): string {
-  return join(archive.stateFolder, 'inspections', `${archive.id}.json`);
+/** Differs whenever the stored reports do, or would if they were made anew. */
+export function inspectionsVersion(archive: Archive): string {
+  return `${VERSION} ${fileVersion(inspectionsPath(archive))}`;
+}
+
+function inspectionsPath(archive: Archive): string {
+  return archive.notePath('inspections', '.json');
 }
 
 /** By the time of the last change to each file's inode, which a backup or a synced drive cannot put back. */

@@ -48,6 +48,11 @@ export function readEarlierRaw(folder: string): RawThread[] {
   return threadRawStore(folder).versions().map(toReplies);
 }
 
+export function readNewestIntactRaw(folder: string): RawThread | undefined {
+  const copies = [...readEarlierRaw(folder), toReplies(threadRawStore(folder).current())];
+  return copies.findLast(({ plain, blocks }) => plain || blocks);
+}
+
 export function toRawCopy(raw: RawThread): RawCopy {
   return new Map(FORMS.flatMap((form) => (raw[form] ? [[RAW_FILES[form], toRawBytes(raw[form])]] : [])));
 }

@@ -20,12 +20,6 @@ import { WriteJournal } from './write-journal.ts';
 
 const SAVE_INTERVAL = 5 * SECOND;
 
-export interface CatalogOptions {
-  /** Read every `thread.json` instead of trusting the state about the folders that it knows. */
-  thorough?: boolean | undefined;
-  warn?: (text: string) => void;
-}
-
 /**
  * Every thread that the archive knows, by UUID. The folders are the truth; `index/batch_state.json`
  * spares a run from opening them, and is corrected wherever it is found to be lost or wrong.
@@ -34,31 +28,49 @@ export class Catalog {
   readonly archive: Archive;
   readonly #path: string;
   readonly #journal: WriteJournal;
-  #states = new Map<string, ThreadState>();
+  readonly #warn: (text: string) => void;
+  readonly #known = new Map<string, ThreadState>();
+  #isLoaded = false;
   /** The threads whose state differs from the file's. */
   readonly #unsaved = new Set<string>();
   /** UUIDs by their first eight characters. Made when a run first names a folder. */
   #byStart: Map<string, Set<string>> | undefined;
   /** Further folders of threads that have several, as two machines or the Python tool can leave them. */
   readonly #twins = new Map<string, Set<string>>();
-  /** Folders that look like a thread's and say of none which. */
-  readonly nameless = new Set<string>();
+  readonly #nameless = new Set<string>();
   #fileVersion = '';
   #fileIsDamaged = false;
   #savedAt = performance.now();
 
-  /** Writes nothing. */
-  constructor(archive: Archive, { thorough, warn }: CatalogOptions = {}) {
+  /** Reads nothing until it is asked, and writes nothing until it is told. */
+  constructor(archive: Archive, warn: (text: string) => void) {
     this.archive = archive;
     this.#path = archive.path(BATCH_STATE);
     this.#journal = new WriteJournal(archive);
-    this.#refresh(() => true);
-    if (this.#fileIsDamaged) warn?.(`${this.#path} is damaged; rebuilding it from the thread folders.`);
-    this.#compareWithFolders(thorough);
+    this.#warn = warn;
   }
 
   get states(): ReadonlyMap<string, ThreadState> {
     return this.#states;
+  }
+
+  /** Folders that look like a thread's and say of none which. */
+  get nameless(): string[] {
+    if (!this.#isLoaded) this.load();
+    return [...this.#nameless];
+  }
+
+  /**
+   * Takes in what has happened on disk since the last look. With `thorough` it reads every `thread.json`,
+   * instead of trusting the state about the folders that it knows.
+   */
+  load({ thorough = false }: { thorough?: boolean | undefined } = {}): void {
+    this.#isLoaded = true;
+    this.#twins.clear();
+    this.#nameless.clear();
+    this.#refresh(() => true);
+    if (this.#fileIsDamaged) this.#warn(`${this.#path} is damaged; rebuilding it from the thread folders.`);
+    this.#compareWithFolders(thorough);
   }
 
   /** The absolute path of a thread's folder, if it has one. */
@@ -76,9 +88,10 @@ export class Catalog {
 
   /** For each further folder of a thread, its leading one. */
   twinLeads(): Record<string, string> {
+    const states = this.#states;
     const leads: Record<string, string> = {};
     for (const [uuid, folders] of this.#twins) {
-      const lead = this.#states.get(uuid)?.copy?.folder;
+      const lead = states.get(uuid)?.copy?.folder;
       for (const folder of folders) if (lead && folder !== lead) leads[folder] = lead;
     }
     return leads;
@@ -113,7 +126,7 @@ export class Catalog {
 
   /** The thread's state as its folder shows it right now, whoever has written to it since the last look. */
   recheck(uuid: string): ThreadState | undefined {
-    this.#refresh((folder) => folder.includes(uuid.slice(0, 8)));
+    if (this.#isLoaded) this.#refresh((folder) => folder.includes(uuid.slice(0, 8)));
     const folder = this.#states.get(uuid)?.copy?.folder;
     if (folder) this.#adopt(inspectFolder(this.archive.root, folder));
     return this.#states.get(uuid);
@@ -138,7 +151,7 @@ export class Catalog {
   /** For a change to `thread.json` alone. The caller holds the thread's lock. */
   writeRecord(folder: string, record: ThreadRecord): Promise<void> {
     return this.track(folder, async () => {
-      if (writeThreadRecord(this.archive.path(folder), record)) logChange(this.archive, folder);
+      if (writeThreadRecord(this.archive.path(folder), record)) logChange(this.archive.root, folder);
     });
   }
 
@@ -159,12 +172,12 @@ export class Catalog {
     });
   }
 
-  /** Saves at the end of a job, and before that at most every few seconds. */
-  async checkpoint(final = false): Promise<void> {
-    if (final || performance.now() - this.#savedAt >= SAVE_INTERVAL) await this.save();
+  /** Saves at most every few seconds. */
+  async checkpoint(): Promise<void> {
+    if (performance.now() - this.#savedAt >= SAVE_INTERVAL) await this.save();
   }
 
-  /** Merges our changes into the file. No write to a folder may be under way in this process. */
+  /** Merges our changes into the file. No write to a folder may be under way in this run. */
   async save(): Promise<void> {
     if (this.#unsaved.size > 0 || this.#fileIsDamaged) {
       await this.archive.withIndexLock(() => {
@@ -178,6 +191,11 @@ export class Catalog {
     }
     this.#journal.clear();
     this.#savedAt = performance.now();
+  }
+
+  get #states(): Map<string, ThreadState> {
+    if (!this.#isLoaded) this.load();
+    return this.#known;
   }
 
   #refresh(isOfInterest: (folder: string) => boolean): void {
@@ -219,7 +237,7 @@ export class Catalog {
     for (const folder of unclaimed) {
       const found = inspectFolder(this.archive.root, folder);
       if (found) this.#adopt(found);
-      else if (holdsContent(this.archive.path(folder))) this.nameless.add(folder);
+      else if (holdsContent(this.archive.path(folder))) this.#nameless.add(folder);
     }
   }
 
@@ -232,7 +250,7 @@ export class Catalog {
 
   #adopt(found: FoundFolder | undefined, toState = stateWithFolder): void {
     if (!found) return;
-    this.nameless.delete(found.copy.folder);
+    this.#nameless.delete(found.copy.folder);
     const uuid = found.record.web_uuid;
     const known = this.#states.get(uuid);
     const other = known?.copy?.folder;

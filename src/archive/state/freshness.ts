@@ -9,7 +9,7 @@ import { type Copy, goneReason, type ThreadState, verdictTime } from './thread-s
 /** `resting` keeps failing and is not due yet (E5). */
 export type Action = 'new' | 'updated' | 'done' | 'resting' | 'expired' | 'deleted';
 
-export interface Insistence {
+export interface FetchRules {
   /** Fetch what is current too. Threads that are gone stay untouched. */
   force?: boolean | undefined;
   /** Try what keeps failing without waiting for its day. */
@@ -23,7 +23,7 @@ export function actionFor(
   row: LibraryRow,
   state: ThreadState | undefined,
   now: number,
-  { force, full }: Insistence = {},
+  { force, full }: FetchRules = {},
   wantedAt?: WantedAt,
 ): Action {
   if (!state) return 'new';

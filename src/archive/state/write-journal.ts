@@ -1,17 +1,19 @@
+import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { appendPrivately, listNames, makeFolder, readText } from '../../base/files.ts';
+import { appendPrivately, listNames, readText } from '../../base/files.ts';
 import { isRunning } from '../../base/lock.ts';
+import { SECOND } from '../../base/time.ts';
 import type { Archive } from '../archive.ts';
 import { JOURNALS } from '../layout.ts';
 
 /**
- * Each writing process names here the folders that `batch_state.json` may be wrong about, until it has
+ * Each run that writes names here the folders that `batch_state.json` may be wrong about, until it has
  * saved that file. So a run trusts the state and still notices what a killed or concurrent run did.
  */
 export class WriteJournal {
   readonly #directory: string;
-  readonly #own = String(process.pid);
+  readonly #own = `${process.pid}-${Date.now()}-${randomUUID()}`;
   /** The journals whose folders our next save covers: our own, and those of dead processes that we read. */
   readonly #covered = new Set<string>();
 
@@ -21,20 +23,17 @@ export class WriteJournal {
 
   add(folder: string): void {
     this.#covered.add(this.#own);
-    makeFolder(this.#directory);
     appendPrivately(join(this.#directory, this.#own), `${folder}\n`);
   }
 
-  /** The folders that dead processes named, each returned once, and those that living ones have named. */
+  /** The folders that dead processes named, each returned once, and those that other living runs have named. */
   read(): { abandoned: string[]; active: string[] } {
     const folders = { abandoned: [] as string[], active: [] as string[] };
     for (const name of listNames(this.#directory)) {
       if (this.#covered.has(name)) continue;
-      // A journal under our own number that we have not written is that of an earlier process.
-      const isAbandoned = name === this.#own || !isRunning(Number(name));
-      if (isAbandoned) this.#covered.add(name);
-      const lines = (readText(join(this.#directory, name)) ?? '').split('\n').filter(Boolean);
-      folders[isAbandoned ? 'abandoned' : 'active'].push(...lines);
+      const kind = isOfLivingProcess(name) ? 'active' : 'abandoned';
+      if (kind === 'abandoned') this.#covered.add(name);
+      folders[kind].push(...(readText(join(this.#directory, name)) ?? '').split('\n').filter(Boolean));
     }
     return folders;
   }
@@ -44,4 +43,10 @@ export class WriteJournal {
     for (const name of this.#covered) rmSync(join(this.#directory, name), { force: true });
     this.#covered.clear();
   }
+}
+
+/** In a container each process has the same number, so one with ours that began before we did is dead. */
+function isOfLivingProcess(journal: string): boolean {
+  const [pid = 0, begunAt = 0] = journal.split('-').map(Number);
+  return pid === process.pid ? begunAt >= Date.now() - process.uptime() * SECOND : isRunning(pid);
 }

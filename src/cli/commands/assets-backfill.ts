@@ -1,11 +1,10 @@
 import { count } from '../../base/text.ts';
 import { type AssetOptions, backfillAssets } from '../../jobs/backfill/assets.ts';
 import type { Context } from '../context.ts';
-import { signInOnDemand } from '../sign-in.ts';
 import { DAMAGE_REMEDY, filesLine, finish, keptEditLines, remainingLine } from '../summary.ts';
 
 export async function run(context: Context, flags: AssetOptions): Promise<void> {
-  const result = await backfillAssets(context.offlineJob, signInOnDemand(context), flags);
+  const result = await context.archive.write((job) => backfillAssets(job, flags));
   const { tally, remaining, lackingBlocks, missingFiles } = result;
   const { files, filesLost, updated, keptEdits } = tally;
   const json = {

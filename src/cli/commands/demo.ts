@@ -69,12 +69,12 @@ function pointAt(
 }
 
 function nextSteps({ archive }: Context): string[] {
-  const [folder = ''] = findFolders(archive).threads;
+  const [folder = ''] = findFolders(archive.storage).threads;
   const [program, out] = [howToRun(), asWord(archive.root)];
   return [
     '',
     'Open a thread of this invented archive:',
-    `  ${archive.path(folder, CONVERSATION)}`,
+    `  ${archive.storage.path(folder, CONVERSATION)}`,
     '',
     'Search it, or read it in your browser:',
     `  ${program} search tides --out ${out}`,

@@ -2,7 +2,6 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { AppError, EXIT, needsSignIn } from '../../base/errors.ts';
 import { type Check, Doctor } from '../../jobs/doctor/doctor.ts';
 import type { Context } from '../context.ts';
-import { sessionOptions } from '../online.ts';
 
 const COLUMN = 9;
 
@@ -18,9 +17,9 @@ class FailedChecksError extends AppError {
 
 export async function run(context: Context): Promise<void> {
   const doctor = new Doctor({
-    config: () => context.config,
-    archive: () => context.archive,
-    sessionOptions: () => sessionOptions(context),
+    config: () => context.archive.config,
+    archive: () => context.archive.storage,
+    sessionOptions: () => context.archive.sessionOptions(),
     signal: context.signal,
   });
   const checks = await doctor.examine();

@@ -1,23 +1,23 @@
 import { join } from 'node:path';
 import { CONVERSATION } from '../../archive/layout.ts';
 import { oneLine } from '../../base/text.ts';
-import { exportThread } from '../../jobs/fetch/export.ts';
+import { tallyJson } from '../../core/json.ts';
+import { exportThread } from '../../jobs/fetch/archive-thread.ts';
 import { explainThreadError } from '../../jobs/fetch/request-failures.ts';
 import { Tally } from '../../jobs/tally.ts';
 import { parseThreadReference } from '../../perplexity/urls.ts';
 import type { Context } from '../context.ts';
-import { withOnlineJob } from '../online.ts';
-import { failureLines, tallyJson, tallyLines } from '../summary.ts';
+import { failureLines, tallyLines } from '../summary.ts';
 
 export async function run(context: Context, _flags: unknown, reference: string): Promise<void> {
   const uuid = parseThreadReference(reference);
-  const written = await withOnlineJob(context, (job) =>
+  const written = await context.archive.online((job) =>
     exportThread(job, uuid).catch((error) => {
       throw explainThreadError(error, uuid);
     }),
   );
   const tally = new Tally();
-  tally.add(context.offlineJob, written);
+  tally.add(context.progress, written);
 
   const { change, stored } = written;
   const { folder, title } = stored;

@@ -1,6 +1,5 @@
 import { initialize } from '../../jobs/set-up/init.ts';
 import type { Context } from '../context.ts';
-import { sessionOptions } from '../online.ts';
 import { failureLines } from '../summary.ts';
 
 interface Flags {
@@ -18,14 +17,14 @@ export async function run(
     botTitle: (typeof createBotSpace === 'string' && createBotSpace) || botTitle,
     createBotSpace: createBotSpace !== undefined,
   };
-  const result = await initialize(sessionOptions(context), order);
+  const result = await initialize(context.archive.sessionOptions(), order);
   for (const line of failureLines(
     result.failures,
     'The accounts are saved. Run again with --force for the rest.',
   ))
     context.progress.say(line, 'WARNING');
   const json = {
-    config: context.config.path,
+    config: context.archive.config.path,
     accounts: result.accounts,
     default_account: result.defaultAccount,
     bot_space_uuid: result.botSpace?.uuid ?? '',

@@ -1,21 +1,18 @@
 import { oneLine } from '../../base/text.ts';
 import { spaceLabel } from '../../render/labels.ts';
-import { listedJson } from '../../search/json.ts';
+import { listJson } from '../../search/json.ts';
 import { absenceOf } from '../../search/labels.ts';
 import type { Filters, ThreadSummary } from '../../search/model.ts';
 import { MODES } from '../../thread/model.ts';
 import type { Context } from '../context.ts';
-import { dateOf, readIndex, titleOf } from '../reading.ts';
+import { dateOf, titleOf } from '../reading.ts';
 
 const DATE_WIDTH = '2026-05-01'.length;
 const MODE_WIDTH = Math.max(...MODES.map((mode) => mode.length));
 
 export async function run(context: Context, filters: Filters): Promise<void> {
-  const [threads, total] = await readIndex(
-    context,
-    (index) => [index.list(filters), index.count(filters)] as const,
-  );
-  context.print({ threads: threads.map(listedJson), total }, () => threads.map(threadLine));
+  const { threads, total } = await context.archive.list(filters);
+  context.print(listJson({ threads, total }), () => threads.map(threadLine));
   if (total === 0 && !context.flags.json) context.progress.say('No thread matches.');
 }
 

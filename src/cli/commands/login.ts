@@ -1,29 +1,28 @@
 import { once } from 'node:events';
 import { formatInstant, formatLocal } from '../../base/time.ts';
+import { noteSignIn } from '../../core/account-run.ts';
 import { logIn } from '../../jobs/set-up/login.ts';
-import { noteSignIn } from '../../jobs/sync/account-run.ts';
 import type { Context } from '../context.ts';
-import { sessionOptions } from '../online.ts';
 
 /** On Windows, a browser that is ended from outside loses its newest cookies. */
 const CAN_CLOSE_WINDOW = process.platform !== 'win32';
 
 export async function run(context: Context): Promise<void> {
   const order = { archiveRoot: context.archive.root, askUser: () => askUser(context) };
-  const signingIn = logIn(sessionOptions(context), order);
+  const signingIn = logIn(context.archive.sessionOptions(), order);
   const { key, user, archiveRoot, isDefault } = await signingIn.finally(() => process.stdin.destroy());
-  await noteSignIn(context.archive, key);
+  await noteSignIn(context.archive.storage, key);
   const { email, expiresAt } = user;
   const json = {
     account: key,
     email,
     expires: expiresAt === undefined ? null : formatInstant(expiresAt),
-    config: context.config.path,
+    config: context.archive.config.path,
     archive_root: archiveRoot,
   };
   context.print(json, () => [
     `Signed in as ${key} <${email}>${expiresAt === undefined ? '' : `, until ${formatLocal(expiresAt)}`}.`,
-    `Config:  ${context.config.path}`,
+    `Config:  ${context.archive.config.path}`,
     `Archive: ${archiveRoot}`,
     `Next:    pplx-export sync${isDefault ? '' : ` --account ${key}`}`,
   ]);

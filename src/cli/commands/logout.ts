@@ -1,9 +1,8 @@
 import { logOut } from '../../jobs/set-up/logout.ts';
 import type { Context } from '../context.ts';
-import { sessionOptions } from '../online.ts';
 
 export async function run(context: Context): Promise<void> {
-  const account = await logOut(sessionOptions(context));
+  const account = await logOut(context.archive.sessionOptions());
   context.print({ account: account ?? null, removed: account !== undefined }, () => [
     account === undefined
       ? 'There is no saved login to remove.'

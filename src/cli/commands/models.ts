@@ -4,14 +4,15 @@ import { explainFailure } from '../../jobs/fetch/request-failures.ts';
 import { ASK_MODES, defaultCouncil, defaultModel } from '../../perplexity/ask-modes.ts';
 import { fetchModels, modelsIn } from '../../perplexity/models.ts';
 import type { Context } from '../context.ts';
-import { withSignedInJob } from '../online.ts';
 
 export async function run(context: Context, { refresh }: { refresh?: boolean }): Promise<void> {
-  const catalogue = await withSignedInJob(context, (job) =>
-    refresh ? refreshCatalogue(job, context.config) : fetchModels(job.session.service),
-  ).catch((error) => {
-    throw explainFailure(error, 'The list of models could not be fetched');
-  });
+  const catalogue = await context.archive
+    .online((job) => (refresh ? refreshCatalogue(job) : fetchModels(job.session.service)), {
+      storesNothing: true,
+    })
+    .catch((error) => {
+      throw explainFailure(error, 'The list of models could not be fetched');
+    });
   const models = modelsIn(catalogue);
   const defaults = Object.fromEntries(ASK_MODES.map((mode) => [mode, defaultModel(mode, catalogue)]));
   const council = defaultCouncil(catalogue);

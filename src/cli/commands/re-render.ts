@@ -4,7 +4,7 @@ import type { Context } from '../context.ts';
 import { failureLines, figures, tallyLines } from '../summary.ts';
 
 export async function run(context: Context, flags: RenderOptions & { limit?: number }): Promise<void> {
-  const result = await reRender(context.offlineJob, flags);
+  const result = await context.archive.write((job) => reRender(job, flags), flags);
   const { tally, changed, failures } = result;
   const { updated, unchanged, keptEdits, surprises } = tally;
   const { dryRun = false } = flags;

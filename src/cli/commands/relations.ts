@@ -5,7 +5,7 @@ import type { Context } from '../context.ts';
 import { DAMAGE_REMEDY, failureLines, figures, keptEditLines } from '../summary.ts';
 
 export async function run(context: Context): Promise<void> {
-  const result = await writeRelations(context.offlineJob);
+  const result = await context.archive.write(writeRelations);
   const { page, threads, keptEdits, failures } = result;
   const edges = Object.fromEntries(
     EDGE_KINDS.map((kind) => [kind, result.edges.filter((edge) => edge.kind === kind).length]),

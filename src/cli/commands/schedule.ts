@@ -3,11 +3,10 @@ import { resolve } from 'node:path';
 import { expandHome } from '../../base/user-folders.ts';
 import { schedule } from '../../jobs/schedule/schedule.ts';
 import type { Context } from '../context.ts';
-import { withOnlineJob } from '../online.ts';
 
 export async function run(context: Context): Promise<void> {
   const windows = process.platform === 'win32';
-  const result = await withOnlineJob(context, (job) => {
+  const result = await context.archive.online((job) => {
     const { key } = job.session.account;
     const options = { words: batchCommand(context, key), position: positionOf(context, key) };
     return schedule(job, { ...options, environment: process.env, windows });
@@ -22,11 +21,11 @@ export async function run(context: Context): Promise<void> {
   ]);
 }
 
-function batchCommand({ archive, config, flags }: Context, account: string): string[] {
+function batchCommand({ archive: { root, config }, flags }: Context, account: string): string[] {
   const values = {
     // A config that names accounts refuses any other name.
     '--account': (config.accounts.size === 0 || config.accounts.has(account)) && account,
-    '--out': archive.root,
+    '--out': root,
     '--config': config.chosen && config.path,
     // Cookies from standard input cannot be read again, and are the saved login by now.
     '--cookies': flags.cookies && flags.cookies !== '-' && resolve(expandHome(flags.cookies)),
@@ -37,7 +36,7 @@ function batchCommand({ archive, config, flags }: Context, account: string): str
   return [process.execPath, realpathSync(process.argv[1] ?? ''), 'batch', ...given];
 }
 
-function positionOf({ config }: Context, account: string): number {
+function positionOf({ archive: { config } }: Context, account: string): number {
   const names = new Set([config.defaultAccount ?? [], [...config.accounts.keys()]].flat());
   return Math.max(0, [...names].indexOf(account));
 }

@@ -1,11 +1,11 @@
 import { UsageError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import { spaceLabel } from '../../render/labels.ts';
-import { hitJson, pathOf } from '../../search/json.ts';
+import { pathOf, searchJson } from '../../search/json.ts';
 import { absenceOf, PLACES } from '../../search/labels.ts';
 import type { Filters, Hit } from '../../search/model.ts';
 import type { Context } from '../context.ts';
-import { dateOf, readIndex, titleOf } from '../reading.ts';
+import { dateOf, titleOf } from '../reading.ts';
 
 type Style = Record<'title' | 'match' | 'detail', (text: string) => string>;
 
@@ -17,16 +17,10 @@ export async function run(context: Context, filters: Filters, words: string[]): 
   const query = words.join(' ');
   if (!query.trim())
     throw new UsageError('Give something to search for. `pplx-export list` shows every thread.');
-  const { limit } = filters;
-  // One hit beyond the limit tells whether there are more.
-  const found = await readIndex(context, (index) =>
-    index.search(query, { ...filters, limit: limit && limit + 1 }),
-  );
-  const hits = found.slice(0, limit || undefined);
-  const more = found.length > hits.length;
+  const { hits, more } = await context.archive.search(query, filters);
 
   const style = process.stdout.isTTY && process.stdout.hasColors() ? COLOURED : PLAIN;
-  context.print({ hits: hits.map(hitJson), more }, () =>
+  context.print(searchJson({ hits, more }), () =>
     hits.flatMap((hit) => ['', ...hitLines(hit, style)]).slice(1),
   );
   if (context.flags.json) return;

@@ -1,35 +1,20 @@
-import { expiryWarning } from '../../accounts/saved-logins.ts';
 import { needsFetch } from '../../archive/state/freshness.ts';
 import { EXIT } from '../../base/errors.ts';
 import { jsonLine } from '../../base/json.ts';
 import { count, formatAmount, oneLine } from '../../base/text.ts';
 import { formatInstant, formatLocal } from '../../base/time.ts';
 import type { LastSync } from '../../jobs/gaps/account-gaps.ts';
-import { onlyUserCanGoOn } from '../../jobs/gaps/find-gaps.ts';
 import type { Gap } from '../../jobs/gaps/gap.ts';
-import {
-  type AccountStatus,
-  type ArchiveStatus,
-  readStatus,
-  type SweepStatus,
-} from '../../jobs/gaps/status.ts';
+import type { AccountStatus, ArchiveStatus, SweepStatus } from '../../jobs/gaps/status.ts';
 import type { PlannedThread } from '../../jobs/sync/plan.ts';
-import { stateFolderFor } from '../../perplexity/target.ts';
 import type { Context } from '../context.ts';
 import { gapLines } from '../gap-summary.ts';
 import { conflictCopyLine, figures } from '../summary.ts';
 
 export async function run(context: Context, { check }: { check?: boolean }): Promise<void> {
-  const { account, verbose, json } = context.flags;
-  const job = context.offlineJob;
-  job.archive.checkStillThere();
-  const status = await readStatus(job, { account, thorough: check });
+  const { verbose, json } = context.flags;
+  const status = await context.archive.status({ check });
   const { gaps } = status;
-  const stateFolder = stateFolderFor(job.target(), context.folders.state);
-  for (const each of status.accounts) {
-    const warning = expiryWarning(stateFolder, each.account, Date.now());
-    if (warning) context.progress.say(warning, 'WARNING');
-  }
   context.print(json && statusJson(status), () => [
     `Archive: ${context.archive.root}`,
     ...status.accounts.flatMap((each) => accountLines(each, gaps, verbose)),
@@ -39,7 +24,7 @@ export async function run(context: Context, { check }: { check?: boolean }): Pro
     ...gapLines(gaps, verbose > 0 ? 'all' : check ? 'final' : 'few'),
   ]);
   if (check && gaps.some(({ final }) => !final))
-    context.exitWith(onlyUserCanGoOn(job, gaps) ? EXIT.signIn : EXIT.incomplete);
+    context.exitWith(status.needsUser ? EXIT.signIn : EXIT.incomplete);
 }
 
 function statusJson({ accounts, unlisted, totals, archived, conflictCopies, gaps }: ArchiveStatus) {

@@ -1,22 +1,20 @@
 import { namedAccount } from '../../accounts/account.ts';
 import { count, oneLine } from '../../base/text.ts';
-import { openCatalog } from '../../jobs/job.ts';
+import { deletionCounts } from '../../core/json.ts';
 import { checkAccounts, findCandidates } from '../../jobs/sync/deletions.ts';
 import type { Context } from '../context.ts';
-import { deletionCounts, deletionLines } from '../deletion-summary.ts';
-import { signInOnDemand } from '../sign-in.ts';
+import { deletionLines } from '../deletion-summary.ts';
 import { finish } from '../summary.ts';
 
 export function run(context: Context, { online, limit = 0 }: { online?: boolean; limit?: number }): unknown {
-  context.archive.checkExists();
-  const { config, flags } = context;
-  const only = flags.account && namedAccount(config, flags.account);
+  const { archive, flags } = context;
+  archive.storage.checkExists();
+  const only = flags.account && namedAccount(archive.config, flags.account);
   return online ? check(context, only, limit) : list(context, only, limit);
 }
 
-function list(context: Context, only: string | undefined, limit: number): void {
-  const job = context.offlineJob;
-  const all = findCandidates(job, openCatalog(job), only);
+async function list(context: Context, only: string | undefined, limit: number): Promise<void> {
+  const all = await context.archive.read((job) => findCandidates(job, only));
   const candidates = all.slice(0, limit || undefined);
   context.print({ candidates, total: all.length }, () => [
     ...candidates.map(({ uuid, title }) => `${uuid} ${oneLine(title)}`),
@@ -26,7 +24,7 @@ function list(context: Context, only: string | undefined, limit: number): void {
 }
 
 async function check(context: Context, only: string | undefined, limit: number): Promise<void> {
-  const result = await checkAccounts(context.offlineJob, signInOnDemand(context), { only, limit });
+  const result = await context.archive.read((job) => checkAccounts(job, { only, limit }));
   const { checked, remaining, notListed } = result;
   finish(context, result, { ...deletionCounts(checked), checked, remaining, not_listed: notListed }, () => [
     ...deletionLines(checked, remaining),

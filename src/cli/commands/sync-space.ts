@@ -1,19 +1,17 @@
 import { oneLine } from '../../base/text.ts';
-import { openCatalog } from '../../jobs/job.ts';
+import { spacesJson } from '../../core/json.ts';
 import { runFinalStep } from '../../jobs/loops/steps.ts';
 import { applyMoves } from '../../jobs/spaces/moves.ts';
 import { writeSpacePages } from '../../jobs/spaces/pages.ts';
 import type { Context } from '../context.ts';
-import { spacesJson, spacesLines } from '../space-summary.ts';
+import { spacesLines } from '../space-summary.ts';
 import { finish } from '../summary.ts';
 
 export async function run(context: Context): Promise<void> {
-  const job = context.offlineJob;
-  job.archive.checkExists();
-  job.archive.prepareForWriting();
-  const catalog = openCatalog(job);
-  const moves = await applyMoves(job, catalog);
-  const pages = await runFinalStep(moves, () => writeSpacePages(job, () => catalog));
+  const { moves, pages } = await context.archive.write(async (job) => {
+    const moves = await applyMoves(job);
+    return { moves, pages: await runFinalStep(moves, () => writeSpacePages(job)) };
+  });
   const name = (slug: string | null) => oneLine(slug ?? 'no space');
   finish(context, moves, spacesJson({ moves, pages }), () => [
     ...moves.moved.map(({ title, from, to }) => `${oneLine(title)}: ${name(from)} → ${name(to)}`),

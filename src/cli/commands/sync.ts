@@ -1,18 +1,14 @@
-import { runSync, type SyncOptions } from '../../jobs/sync/sync.ts';
+import { syncJson } from '../../core/json.ts';
+import type { SyncOptions } from '../../jobs/sync/sync.ts';
 import type { Context } from '../context.ts';
-import { deletionCounts, deletionLines } from '../deletion-summary.ts';
-import { spacesJson, spacesLines } from '../space-summary.ts';
-import { batchJson, batchLines, closingLines, withAccountRun } from './batch.ts';
+import { deletionLines } from '../deletion-summary.ts';
+import { spacesLines } from '../space-summary.ts';
+import { batchLines, closingLines } from './batch.ts';
 
 export async function run(context: Context, flags: SyncOptions): Promise<void> {
-  const result = await withAccountRun(context, (job) => runSync(job, flags));
+  const result = await context.archive.sync(flags);
   const { deletions } = result;
-  const json = {
-    ...batchJson(context, result),
-    deletions: deletions ? { ...deletionCounts(deletions.checked), remaining: deletions.remaining } : null,
-    spaces: spacesJson(result),
-  };
-  context.print(json, () => [
+  context.print(syncJson(context.archive.root, result), () => [
     ...batchLines(context, result),
     ...(deletions && (deletions.checked.length + deletions.remaining > 0 || flags.full || flags.checkDeleted)
       ? deletionLines(deletions.checked, deletions.remaining)

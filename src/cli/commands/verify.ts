@@ -1,9 +1,10 @@
 import type { Finding } from '../../archive/inspection/finding.ts';
 import { count } from '../../base/text.ts';
+import { stopReason } from '../../core/json.ts';
 import { type Verification, verify } from '../../jobs/verify/verify.ts';
 import type { Context } from '../context.ts';
 import { gapLines } from '../gap-summary.ts';
-import { conflictCopyLine, figures, keptEditLines, stopReason } from '../summary.ts';
+import { conflictCopyLine, figures, keptEditLines } from '../summary.ts';
 
 const OUTCOMES = {
   repaired: 'repaired',
@@ -12,7 +13,7 @@ const OUTCOMES = {
 };
 
 export async function run(context: Context, { repair = false }: { repair?: boolean }): Promise<void> {
-  const result = await verify(context.offlineJob, { repair });
+  const result = await context.archive.write((job) => verify(job, { repair }), { dryRun: !repair });
   const { threads, findings, pythonMarkdown, olderFolders, conflictCopies, keptEdits, gaps } = result;
   const json = {
     ...{ threads, findings, python_markdown: pythonMarkdown, older_folders: olderFolders },

@@ -5,5 +5,8 @@ import type { Context } from '../context.ts';
 
 export async function run(context: Context, flags: WaitOptions, reference: string): Promise<void> {
   const uuid = parseThreadReference(reference);
-  await showAnswer(context, flags, (job, onUpdate) => awaitAnswer(job, uuid, flags, onUpdate));
+  const call = { storesNothing: flags.export === false };
+  await showAnswer(context, (onUpdate) =>
+    context.archive.online((job) => awaitAnswer(job, uuid, flags, onUpdate), call),
+  );
 }

@@ -68,9 +68,9 @@ function parseModels(text: string): string[] {
   return models;
 }
 
-/** Gives milliseconds. The upper limit keeps clear of the length at which a timer fires at once. */
+/** The upper limit keeps clear of the length at which a timer fires at once. */
 function parseTimeout(text: string): number {
-  const timeout = parseSeconds(text) * SECOND;
-  if (timeout > 0 && timeout <= DAY) return timeout;
+  const timeout = parseSeconds(text);
+  if (timeout > 0 && timeout <= DAY / SECOND) return timeout;
   throw new InvalidArgumentError(`Give more than 0 and at most ${DAY / SECOND} seconds.`);
 }

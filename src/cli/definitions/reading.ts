@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { DEFAULT_HITS } from '../../search/model.ts';
 import { limitOption, modeOption, sinceOption, spaceOption, untilOption } from '../flags.ts';
 import { lazily } from '../program.ts';
 
-const DEFAULT_HITS = 20;
 const HIGHEST_PORT = 65_535;
 const QUERY_HELP = `
 All words must match; case and accents do not matter.

@@ -1,5 +1,3 @@
-/** Asks a question and has its answer archived. A question costs credits, so it is sent once (E8). */
-import type { Config } from '../../accounts/config.ts';
 import { explainFailure, explainThreadError, mayHaveArrived } from '../fetch/request-failures.ts';
 import type { OnlineJob } from '../job.ts';
 import { AnswerFailedError, Inquiry, type UpdateListener } from './inquiry.ts';
@@ -10,26 +8,24 @@ import { checkQuestion, prepareQuery, type Question } from './query.ts';
 import { type AskResult, resultOf } from './result.ts';
 import { streamAnswer } from './stream.ts';
 
+export { checkQuestion };
+
 export interface WaitOptions extends Omit<LaterSteps, 'botSpace'> {
-  /** How long the answer may make no headway, in milliseconds. Default: 10 minutes. */
+  /** How long the answer may make no headway, in seconds. Default: 10 minutes. */
   timeout?: number | undefined;
 }
 
-export interface AskRequest extends Question, WaitOptions {
-  /** Names the bot space, and says how old the list of models is. */
-  config: Config;
-}
+export type AskRequest = Question & WaitOptions;
 
 /** Throws only when the question surely was not accepted. From then on there is a result, whatever happens. */
 export async function askQuestion(
   job: OnlineJob,
   request: AskRequest,
-  onUpdate: UpdateListener = () => {},
+  onUpdate: UpdateListener,
 ): Promise<AskResult> {
-  const { config, continues } = request;
-  checkQuestion(request);
+  const { continues } = checkQuestion(request);
   const inquiry = new Inquiry(job, request.timeout, onUpdate);
-  const query = await prepareQuery(inquiry, request, config).catch((error) => {
+  const query = await prepareQuery(inquiry, request).catch((error) => {
     throw explainFailure(error, 'The question was not sent');
   });
   job.report({ type: 'activity', text: 'Asking Perplexity' });
@@ -45,7 +41,7 @@ export async function askQuestion(
     return resultOf(inquiry, error);
   }
   // A thread that was there before stays where its owner keeps it.
-  return finish(inquiry, { ...request, botSpace: continues ? undefined : config.botSpace?.uuid });
+  return finish(inquiry, { ...request, botSpace: continues ? undefined : job.config().botSpace?.uuid });
 }
 
 /** Collects the last answer of a thread, waiting for it if need be. Sends no question. */

@@ -1,6 +1,6 @@
 import { AppError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
-import { MINUTE } from '../../base/time.ts';
+import { MINUTE, SECOND } from '../../base/time.ts';
 import type { Thread, Turn } from '../../thread/model.ts';
 import type { OnlineJob } from '../job.ts';
 
@@ -34,9 +34,9 @@ export class Inquiry {
   wantsLast = false;
   readonly #onUpdate: UpdateListener;
 
-  constructor(job: OnlineJob, timeout: number | undefined, onUpdate: UpdateListener) {
+  constructor(job: OnlineJob, seconds: number | undefined, onUpdate: UpdateListener) {
     this.job = job;
-    this.timeout = timeout ?? DEFAULT_TIMEOUT;
+    this.timeout = seconds === undefined ? DEFAULT_TIMEOUT : seconds * SECOND;
     this.#onUpdate = onUpdate;
   }
 

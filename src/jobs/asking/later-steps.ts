@@ -10,7 +10,7 @@ import { cleanMarkdown } from '../../render/markdown.ts';
 import { isReportText, reportBody } from '../../render/report.ts';
 import type { Report } from '../../thread/model.ts';
 import { redacted } from '../../thread/redact.ts';
-import { exportThread } from '../fetch/export.ts';
+import { exportThread } from '../fetch/archive-thread.ts';
 import { explainThreadError } from '../fetch/request-failures.ts';
 import { type OnlineJob, warn } from '../job.ts';
 import { Tally } from '../tally.ts';

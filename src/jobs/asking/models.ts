@@ -1,5 +1,3 @@
-/** The service's list of models, from which questions take their defaults. */
-import type { Config } from '../../accounts/config.ts';
 import { editConfig } from '../../accounts/config-editor.ts';
 import { readModelsCache, writeModelsCache } from '../../accounts/models-cache.ts';
 import { describeError } from '../../base/errors.ts';
@@ -11,21 +9,22 @@ import { type OnlineJob, warn } from '../job.ts';
 
 const STALE_AFTER_DAYS = 7;
 
-export async function refreshCatalogue({ session, clock }: OnlineJob, config: Config): Promise<JsonObject> {
+export async function refreshCatalogue({ session, clock, config }: OnlineJob): Promise<JsonObject> {
   const catalogue = await fetchModels(session.service);
   writeModelsCache(catalogue);
   const values = { last_refreshed: formatInstant(clock.now()), source_version: API_VERSION };
-  await editConfig(config, () => [{ table: ['models'], values }]);
+  await editConfig(config(), () => [{ table: ['models'], values }]);
   return catalogue;
 }
 
 /** The saved list, if there is one. An old one is renewed when the config says so, and else pointed out. */
-export async function currentCatalogue(job: OnlineJob, config: Config): Promise<JsonObject | undefined> {
-  const refreshedAt = parseInstant(config.models.lastRefreshed);
+export async function currentCatalogue(job: OnlineJob): Promise<JsonObject | undefined> {
+  const { models } = job.config();
+  const refreshedAt = parseInstant(models.lastRefreshed);
   const isStale = job.clock.now() - (refreshedAt ?? 0) > STALE_AFTER_DAYS * DAY;
-  if (isStale && config.models.autoRefresh) {
+  if (isStale && models.autoRefresh) {
     try {
-      return await refreshCatalogue(job, config);
+      return await refreshCatalogue(job);
     } catch (error) {
       job.signal.throwIfAborted();
       warn(job, `The list of models was not renewed (${describeError(error)}).`);

@@ -1,7 +1,6 @@
 /** A thread may not show a follow-up at once. A note keeps `wait` from taking the answer before it. */
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { PRIVATE_FILE, readJson, writeAtomically } from '../../base/files.ts';
+import { PRIVATE_FILE, readJson, removeFile, writeAtomically } from '../../base/files.ts';
 import { asNumber, asObject } from '../../base/json.ts';
 import { HOUR } from '../../base/time.ts';
 import { userFolders } from '../../base/user-folders.ts';
@@ -26,5 +25,5 @@ export function turnsBeforeFollowUp(job: OnlineJob, uuid: string): number {
 }
 
 export function forgetFollowUp(uuid: string): void {
-  rmSync(notePath(uuid), { force: true });
+  removeFile(notePath(uuid));
 }

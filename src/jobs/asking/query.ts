@@ -1,11 +1,11 @@
 /** Everything that is settled before a question is sent, so that a mistake costs no credits. */
 
-import type { Config } from '../../accounts/config.ts';
 import { AppError, UsageError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import type { Predecessor, Query } from '../../perplexity/ask.ts';
 import { type AskMode, checkModels, chooseModels } from '../../perplexity/ask-modes.ts';
 import { fetchSpace, isSpaceRefusal, parseSpaceReference } from '../../perplexity/space-details.ts';
+import { parseThreadReference } from '../../perplexity/urls.ts';
 import { outcomeOf, predecessorIn } from '../../thread/live/outcome.ts';
 import { explainThreadError } from '../fetch/request-failures.ts';
 import { glanceAtThread } from '../fetch/visit.ts';
@@ -19,31 +19,35 @@ export interface Question {
   mode?: AskMode | undefined;
   /** Default: those of the saved list of models. */
   models?: string[] | undefined;
-  /** The slug or URL of the space in which a new thread starts. Default: none. */
+  /** The slug or URL of the space in which a new thread starts. Default, or `home`: none. */
   space?: string | undefined;
-  /** The UUID of the thread that the question follows up. */
-  continues?: string | undefined;
+  /** The UUID or URL of the thread that the question follows up. */
+  continue?: string | undefined;
 }
 
-export function checkQuestion({ question, mode = 'search', models, space, continues }: Question): void {
+/** The question with its defaults filled in, the slug of its space and the UUID of its thread. */
+export function checkQuestion({ question, mode = 'search', models, ...place }: Question) {
+  const space =
+    place.space === undefined || place.space === 'home' ? undefined : parseSpaceReference(place.space);
+  const continues = place.continue === undefined ? undefined : parseThreadReference(place.continue);
   if (!question.trim()) throw new UsageError('The question is empty.');
   if (space !== undefined && continues) {
     throw new UsageError(
       'A follow-up stays in the space of its thread: give --space or --continue, not both.',
     );
   }
-  if (space !== undefined) parseSpaceReference(space);
   checkModels(mode, models);
+  return { question, mode, models, space, continues };
 }
 
-export async function prepareQuery(inquiry: Inquiry, request: Question, config: Config): Promise<Query> {
+export async function prepareQuery(inquiry: Inquiry, request: Question): Promise<Query> {
   const { job } = inquiry;
-  const { question, mode = 'search', models, space, continues } = request;
-  const choice = chooseModels(mode, models, await currentCatalogue(job, config), config.models.defaults);
+  const { question, mode, models, space, continues } = checkQuestion(request);
+  const choice = chooseModels(mode, models, await currentCatalogue(job), job.config().models.defaults);
   const unused = models?.filter((model) => model !== choice.model && !choice.councilModels?.includes(model));
   if (unused?.length) warn(job, `Not used in ${mode} mode: ${oneLine(unused.join(', '))}`);
 
-  inquiry.spaceUuid = space === undefined ? undefined : await findSpace(job, parseSpaceReference(space));
+  inquiry.spaceUuid = space === undefined ? undefined : await findSpace(job, space);
   const follows = continues ? await findPredecessor(inquiry, continues) : undefined;
   return { text: question, ...choice, ...userLocale(), spaceUuid: inquiry.spaceUuid, follows };
 }

@@ -1,5 +1,4 @@
 import { AppError, describeError, needsSignIn, SignInError } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
 import { oneLine } from '../../base/text.ts';
 import { formatDuration } from '../../base/time.ts';
 import { threadUrl } from '../../perplexity/urls.ts';
@@ -91,7 +90,7 @@ export function waitAdvice(uuid: string | undefined): string {
 }
 
 /** The result as scripts and agents get it: the Python tool's keys, then ours. */
-export function resultJson(result: AskResult): JsonObject {
+export function resultJson(result: AskResult) {
   const { thread, saved, stoppedBy } = result;
   return {
     thread_uuid: thread?.uuid ?? null,

@@ -1,9 +1,8 @@
 /** The phases of `assets-backfill` that ask the service: missing second replies, and fresh links. */
 
+import { accountFinder } from '../../archive/account/owners.ts';
 import type { LinkedFile } from '../../archive/files/file-saver.ts';
 import type { Written } from '../../archive/folder/locked-thread.ts';
-import { ThreadWriter } from '../../archive/folder/thread-writer.ts';
-import type { Catalog } from '../../archive/state/catalog.ts';
 import { isGone } from '../../archive/state/thread-state.ts';
 import { GoneError } from '../../net/errors.ts';
 import { BLOCKS_GAP, REQUEST_GAP } from '../../net/rules.ts';
@@ -12,43 +11,41 @@ import type { Thread } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
 import { fetchReply, visitThread } from '../fetch/visit.ts';
 import type { OnlineJob } from '../job.ts';
-import { accountFinder, readLibraries } from '../libraries.ts';
 import { type LoopResult, meanThreadPause } from '../loops/paced.ts';
 import { type RotatingWork, runInRotation } from '../loops/rotation.ts';
+import { readLibraries } from '../records.ts';
 import type { Tally } from '../tally.ts';
-import { type AssetGaps, missingLinks } from './asset-gaps.ts';
 import { DownloadBatch } from './download-batch.ts';
+import { type MissingFiles, missingLinks } from './missing-files.ts';
 
 /** One request for fresh links: for an asset, or without one for a thread's other files. */
 interface Renewal {
-  thread: AssetGaps;
+  thread: MissingFiles;
   asset?: { uuid: string; file: LinkedFile };
 }
 
-/** Works on the gaps of the signed-in account, and keeps them true as it fills them. */
+/** Works on the threads of the signed-in account, and keeps what they say true as it goes. */
 export class AssetBackfill {
   readonly #job: OnlineJob;
-  readonly #writer: ThreadWriter;
   readonly #tally: Tally;
   readonly #downloads: DownloadBatch;
-  readonly #gaps: AssetGaps[];
-  readonly #byUuid: Map<string, AssetGaps>;
+  readonly #threads: MissingFiles[];
+  readonly #byUuid: Map<string, MissingFiles>;
 
-  constructor(job: OnlineJob, catalog: Catalog, tally: Tally, gaps: AssetGaps[]) {
+  constructor(job: OnlineJob, tally: Tally, threads: MissingFiles[]) {
     const { key } = job.session.account;
-    const accountOf = accountFinder(readLibraries(job), catalog.states);
-    this.#gaps = gaps.filter(({ uuid }) => (accountOf(uuid) ?? key) === key);
-    this.#byUuid = new Map(gaps.map((thread) => [thread.uuid, thread]));
+    const accountOf = accountFinder(readLibraries(job), job.catalog.states);
+    this.#threads = threads.filter(({ uuid }) => (accountOf(uuid) ?? key) === key);
+    this.#byUuid = new Map(threads.map((thread) => [thread.uuid, thread]));
     this.#job = job;
     this.#tally = tally;
-    this.#writer = new ThreadWriter(catalog, job);
-    this.#downloads = new DownloadBatch(job, this.#writer, (written) => this.#note(written));
+    this.#downloads = new DownloadBatch(job, (written) => this.#note(written));
   }
 
   fetchBlocks(limit?: number): Promise<LoopResult> {
-    return this.#run<AssetGaps>({
+    return this.#run<MissingFiles>({
       name: 'fetch-blocks',
-      items: this.#gaps.filter((thread) => thread.lacksBlocks),
+      items: this.#threads.filter((thread) => thread.lacksBlocks),
       limit,
       noun: 'thread',
       describe: ({ uuid, title }) => ({ id: uuid, title }),
@@ -60,7 +57,7 @@ export class AssetBackfill {
   renewLinks(limit?: number): Promise<LoopResult> {
     return this.#run<Renewal>({
       name: 'renew-links',
-      items: this.#gaps.toSorted((left, right) => left.failures - right.failures).flatMap(renewalsFor),
+      items: this.#threads.toSorted((left, right) => left.failures - right.failures).flatMap(renewalsFor),
       limit,
       noun: 'link renewal',
       describe: ({ thread, asset }) => ({
@@ -73,21 +70,13 @@ export class AssetBackfill {
   }
 
   #run<Item>(work: RotatingWork<Item>): Promise<LoopResult> {
-    const { catalog } = this.#writer;
-    const checkpoint = async (final: boolean) => {
-      try {
-        await this.#downloads.flush(final);
-      } finally {
-        await catalog.checkpoint(final);
-      }
-    };
-    return runInRotation(this.#job, { ...work, checkpoint });
+    return runInRotation(this.#job, { ...work, checkpoint: (final) => this.#downloads.flush(final) });
   }
 
-  async #addBlocks(thread: AssetGaps): Promise<void> {
+  async #addBlocks(thread: MissingFiles): Promise<void> {
     const { uuid } = thread;
     const blocks = await fetchReply(this.#job.session.service, uuid, 'blocks');
-    const written = await this.#writer.exclusively(uuid, (locked) => {
+    const written = await this.#job.writer.exclusively(uuid, (locked) => {
       const stored = locked.read();
       return stored && locked.addBlocks(stored, blocks);
     });
@@ -132,21 +121,21 @@ export class AssetBackfill {
     });
   }
 
-  /** E4 */
-  async #unlessGone(thread: AssetGaps, read: () => Promise<void>): Promise<undefined> {
-    if (isGone(this.#writer.catalog.states.get(thread.uuid))) return;
+  /** A thread that is gone never comes back, so it is not asked for (E4). */
+  async #unlessGone(thread: MissingFiles, read: () => Promise<void>): Promise<undefined> {
+    if (isGone(this.#job.catalog.states.get(thread.uuid))) return;
     try {
       await read();
     } catch (error) {
       if (!(error instanceof GoneError)) throw error;
-      await this.#writer.markGone(thread.uuid, error.reason);
+      await this.#job.writer.markGone(thread.uuid, error.reason);
       this.#tally[error.reason]++;
       thread.lacksBlocks = false;
     }
   }
 }
 
-function renewalsFor(thread: AssetGaps): Renewal[] {
+function renewalsFor(thread: MissingFiles): Renewal[] {
   const assets = thread.links.flatMap((file) =>
     isRenewable(file.assetUuid) ? [{ thread, asset: { uuid: file.assetUuid, file } }] : [],
   );

@@ -1,20 +1,15 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type LinkedFile, type StagedFile, stageFile } from '../../archive/files/file-saver.ts';
+import { withStagingFolder } from '../../archive/files/staging.ts';
 import type { Written } from '../../archive/folder/locked-thread.ts';
-import type { ThreadWriter } from '../../archive/folder/thread-writer.ts';
-import { INDEX } from '../../archive/layout.ts';
-import { listNames, makeFolder } from '../../base/files.ts';
-import { isRunning } from '../../base/lock.ts';
 import { MINUTE } from '../../base/time.ts';
 import { DownloadError } from '../../net/errors.ts';
 import type { OnlineJob } from '../job.ts';
 
-/** P6 */
+/** As many as a browser loads from one host (P6). */
 const AT_ONCE = 6;
 /** The shortest known life of a link is 35 minutes, and one more renewal can take 10. */
 const LONGEST_WAIT = MINUTE;
-const STAGING = /^\.downloads-(\d+)$/;
 
 interface Wanted {
   uuid: string;
@@ -30,22 +25,13 @@ type Outcome = StagedFile | DownloadError;
  */
 export class DownloadBatch {
   readonly #job: OnlineJob;
-  readonly #writer: ThreadWriter;
   readonly #onWritten: (written: Written) => void;
-  readonly #staging: string;
   #waiting: Wanted[] = [];
   #waitingSince = 0;
 
-  constructor(job: OnlineJob, writer: ThreadWriter, onWritten: (written: Written) => void) {
+  constructor(job: OnlineJob, onWritten: (written: Written) => void) {
     this.#job = job;
-    this.#writer = writer;
     this.#onWritten = onWritten;
-    this.#staging = job.archive.path(INDEX, `.downloads-${process.pid}`);
-    for (const name of listNames(job.archive.path(INDEX))) {
-      const owner = STAGING.exec(name)?.[1];
-      if (owner && !isRunning(Number(owner)))
-        rmSync(job.archive.path(INDEX, name), { recursive: true, force: true });
-    }
   }
 
   add(uuid: string, file: LinkedFile, link = file.content.url): void {
@@ -67,29 +53,26 @@ export class DownloadBatch {
 
     const outcomes = new Map<string, Map<LinkedFile, Outcome>>();
     const queue = this.#waiting.splice(0).entries();
-    const drain = async () => {
+    const drain = async (staging: string) => {
       for (const [index, wanted] of queue) {
-        const outcome = await this.#download(wanted, index);
+        const outcome = await this.#download(wanted, join(staging, String(index)));
         outcomes.set(wanted.uuid, (outcomes.get(wanted.uuid) ?? new Map()).set(wanted.file, outcome));
       }
     };
-    makeFolder(this.#staging);
-    try {
+    await withStagingFolder(this.#job.archive, async (staging) => {
       // What has arrived is kept even when the run is interrupted or the disk fails.
-      const lanes = await Promise.allSettled(Array.from({ length: AT_ONCE }, drain));
+      const lanes = await Promise.allSettled(Array.from({ length: AT_ONCE }, () => drain(staging)));
       for (const [uuid, ofThread] of outcomes) await this.#adopt(uuid, ofThread);
       for (const lane of lanes) if (lane.status === 'rejected') throw lane.reason;
-    } finally {
-      rmSync(this.#staging, { recursive: true, force: true });
-    }
+    });
   }
 
-  async #download({ link }: Wanted, index: number): Promise<Outcome> {
+  async #download({ link }: Wanted, path: string): Promise<Outcome> {
     const { session, signal } = this.#job;
     signal.throwIfAborted();
     try {
       return await session.downloader.download(link, (body, { contentType }) =>
-        stageFile(join(this.#staging, String(index)), body, contentType),
+        stageFile(path, body, contentType),
       );
     } catch (error) {
       if (error instanceof DownloadError) return error;
@@ -98,7 +81,7 @@ export class DownloadBatch {
   }
 
   async #adopt(uuid: string, outcomes: Map<LinkedFile, Outcome>): Promise<void> {
-    const written = await this.#writer.exclusively(uuid, (thread) =>
+    const written = await this.#job.writer.exclusively(uuid, (thread) =>
       thread.revise(async (_, saver) => {
         // A sync may have saved some meanwhile.
         for (const file of saver.wanted([...outcomes.keys()], 'failing')) {

@@ -8,25 +8,17 @@ import {
   writeLibrary,
 } from '../../archive/account/library.ts';
 import type { Archive } from '../../archive/archive.ts';
-import { ThreadWriter } from '../../archive/folder/thread-writer.ts';
-import { DamagedThreadError, readRaw } from '../../archive/raw/thread-replies.ts';
-import type { Catalog } from '../../archive/state/catalog.ts';
+import { readRaw, unlessDamaged } from '../../archive/raw/thread-replies.ts';
 import { actionFor } from '../../archive/state/freshness.ts';
 import { GoneError } from '../../net/errors.ts';
 import { searchModeOf } from '../../thread/facts/mode.ts';
 import { glanceAtThread } from '../fetch/visit.ts';
-import {
-  breathe,
-  type JobResult,
-  type OfflineJob,
-  type OnlineJob,
-  openCatalog,
-  type SignIn,
-} from '../job.ts';
-import { readLibraries } from '../libraries.ts';
+import type { JobResult, OfflineJob, OnlineJob } from '../job.ts';
+import { runOffline } from '../loops/offline.ts';
 import { type LoopResult, meanThreadPause } from '../loops/paced.ts';
 import { runInRotation } from '../loops/rotation.ts';
 import { runStep } from '../loops/steps.ts';
+import { readLibraries } from '../records.ts';
 
 interface FilledLocally extends JobResult {
   filled: number;
@@ -59,13 +51,10 @@ export interface SearchModes extends JobResult {
 /** It signs in only when the raw files leave something open. */
 export async function backfillSearchModes(
   job: OfflineJob,
-  signIn: SignIn,
   { account, offline, limit }: SearchModeOptions,
 ): Promise<SearchModes> {
   const libraries = readLibraries(job).filter((library) => library.account === (account ?? library.account));
   if (libraries.length === 0) throw noLibraryError(job.archive, account, 'index');
-  job.archive.prepareForWriting();
-  const catalog = openCatalog(job);
   const result: JobResult = { failures: [] };
   const lacking = new Map<string, LibraryRow[]>();
   let fromRaw = 0;
@@ -74,53 +63,37 @@ export async function backfillSearchModes(
 
   for (const library of libraries) {
     if (!hasRoom()) break;
-    const local = await runStep(result, () => fillFromRaw(job, catalog, library, room()));
+    const local = await runStep(result, () => fillFromRaw(job, library, room()));
     fromRaw += local?.filled ?? 0;
     lacking.set(library.account, local?.lacking ?? []);
   }
   const open = [...lacking.values()].flat().length;
   const lookUp = (signedIn: OnlineJob) =>
-    lookUpSearchModes(signedIn, catalog, lacking.get(signedIn.session.account.key) ?? [], room());
+    lookUpSearchModes(signedIn, lacking.get(signedIn.session.account.key) ?? [], room());
   const online =
-    !offline && open > 0 && hasRoom() ? await runStep(result, () => signIn.asUsual(lookUp)) : undefined;
+    !offline && open > 0 && hasRoom() ? await runStep(result, () => job.signIn(lookUp)) : undefined;
   const { filled: lookedUp = 0, gone = 0 } = online ?? {};
   return { ...result, fromRaw, lookedUp, gone, remaining: open - lookedUp - gone, reachedLimit: !hasRoom() };
 }
 
-async function fillFromRaw(
-  job: OfflineJob,
-  catalog: Catalog,
-  library: Library,
-  limit?: number,
-): Promise<FilledLocally> {
+async function fillFromRaw(job: OfflineJob, library: Library, limit?: number): Promise<FilledLocally> {
   const rows = library.threads.filter((row) => typeof row.search_mode !== 'string');
   const found = new Map<string, string>();
-  const result: FilledLocally = { filled: 0, lacking: [], failures: [] };
-  try {
-    for (const [done, row] of rows.entries()) {
-      if (limit && found.size >= limit) break;
-      await breathe(job.signal);
-      job.report({ type: 'progress', label: 'Reading raw files', done, total: rows.length });
-      const searchMode = storedSearchMode(catalog.folderOf(row.entryUUID));
-      if (searchMode) found.set(row.entryUUID, searchMode);
-      else if (mayBeAsked(row, catalog)) result.lacking.push(row);
-    }
-  } catch (error) {
-    result.stoppedBy = error;
-  }
+  const lacking: LibraryRow[] = [];
+  const loop = await runOffline(job, 'Reading raw files', rows, (row) => {
+    if (limit && found.size >= limit) return;
+    const folder = job.catalog.folderOf(row.entryUUID);
+    const searchMode = folder && unlessDamaged(() => searchModeOf(readRaw(folder)));
+    if (searchMode) found.set(row.entryUUID, searchMode);
+    else if (mayBeAsked(job, row)) lacking.push(row);
+  });
   await saveSearchModes(job.archive, library.account, found);
-  return { ...result, filled: found.size };
+  return { ...loop, lacking, filled: found.size };
 }
 
 /** A thread whose replies name no mode gets an empty one, so that it is not asked about again. */
-async function lookUpSearchModes(
-  job: OnlineJob,
-  catalog: Catalog,
-  rows: LibraryRow[],
-  limit?: number,
-): Promise<LookedUp> {
+async function lookUpSearchModes(job: OnlineJob, rows: LibraryRow[], limit?: number): Promise<LookedUp> {
   const { service, account } = job.session;
-  const writer = new ThreadWriter(catalog, job);
   const counts = { filled: 0, gone: 0 };
   const loop = await runInRotation<LibraryRow>(job, {
     name: 'search-mode-backfill',
@@ -136,29 +109,19 @@ async function lookUpSearchModes(
         counts.filled++;
       } catch (error) {
         if (!(error instanceof GoneError)) throw error;
-        await writer.markGone(row.entryUUID, error.reason, row);
+        await job.writer.markGone(row.entryUUID, error.reason, row);
         counts.gone++;
       }
       return undefined;
     },
-    checkpoint: (final) => catalog.checkpoint(final),
   });
   return { ...loop, ...counts };
 }
 
-/** E4 */
-function mayBeAsked(row: LibraryRow, { states }: Catalog): boolean {
-  const action = actionFor(row, states.get(row.entryUUID), Date.now());
+/** A thread that is gone is not asked for again (E4). */
+function mayBeAsked({ catalog }: OfflineJob, row: LibraryRow): boolean {
+  const action = actionFor(row, catalog.states.get(row.entryUUID), Date.now());
   return action !== 'expired' && action !== 'deleted';
-}
-
-function storedSearchMode(folder: string | undefined): string {
-  try {
-    return folder ? searchModeOf(readRaw(folder)) : '';
-  } catch (error) {
-    if (error instanceof DamagedThreadError) return '';
-    throw error;
-  }
 }
 
 /** The library is read anew, since a sync may have rewritten it meanwhile. */

@@ -1,8 +1,8 @@
 /** `usage-backfill`: the credits that each thread cost, in `index/credit_usage_<account>.json`. */
 
 import { IndexTable } from '../../archive/account/index-table.ts';
+import { accountFinder } from '../../archive/account/owners.ts';
 import { readThreadRecord } from '../../archive/folder/thread-record.ts';
-import type { Catalog } from '../../archive/state/catalog.ts';
 import { type Copy, isGone, stateTitle } from '../../archive/state/thread-state.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { compareText } from '../../base/text.ts';
@@ -10,11 +10,10 @@ import { formatInstant, parseInstant } from '../../base/time.ts';
 import { ItemRefusedError } from '../../net/errors.ts';
 import { REQUEST_GAP } from '../../net/rules.ts';
 import { type CreditUsage, fetchCreditUsage } from '../../perplexity/usage.ts';
-import { type OnlineJob, openCatalog } from '../job.ts';
-import { accountFinder, readLibraries } from '../libraries.ts';
+import type { OnlineJob } from '../job.ts';
 import type { LoopResult } from '../loops/paced.ts';
 import { runInRotation } from '../loops/rotation.ts';
-import { readTable } from '../tables.ts';
+import { readLibraries, readTable } from '../records.ts';
 
 interface UsageRecord extends JsonObject, Partial<CreditUsage> {
   error?: string | undefined;
@@ -41,7 +40,7 @@ export interface UsageResult extends LoopResult {
 export async function backfillUsage(job: OnlineJob, limit?: number): Promise<UsageResult> {
   const { archive, session } = job;
   const table = new IndexTable<UsageRecord>(archive, archive.indexFile('credit_usage', session.account.key));
-  const { due, unobtainable } = findDue(job, openCatalog(job), readTable(job, table));
+  const { due, unobtainable } = findDue(job, readTable(job, table));
   let fetched = 0;
   const loop = await runInRotation<DueThread>(job, {
     name: 'usage-backfill',
@@ -83,7 +82,8 @@ async function saveFigure(
   }
 }
 
-function findDue(job: OnlineJob, { states, archive }: Catalog, records: Map<string, UsageRecord>) {
+function findDue(job: OnlineJob, records: Map<string, UsageRecord>) {
+  const { states, archive } = job.catalog;
   const accountOf = accountFinder(readLibraries(job), states);
   const due: DueThread[] = [];
   let unobtainable = 0;

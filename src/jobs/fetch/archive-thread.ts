@@ -1,12 +1,13 @@
 /** Fetches one thread and archives it: the step that `batch`, `export` and `ask` share. */
 
+import { readIntactLibrary } from '../../archive/account/library.ts';
 import { type FileEffort, FileSaver } from '../../archive/files/file-saver.ts';
 import type { Arrival } from '../../archive/folder/arrival.ts';
 import type { FileFetcher, Written } from '../../archive/folder/locked-thread.ts';
 import type { ThreadWriter } from '../../archive/folder/thread-writer.ts';
 import type { Downloader } from '../../net/downloader.ts';
 import { DownloadError, GoneError } from '../../net/errors.ts';
-import type { OnlineJob } from '../job.ts';
+import { type OnlineJob, topFolderOf } from '../job.ts';
 import { type FetchedThread, visitThread } from './visit.ts';
 
 export interface ThreadOrder extends Pick<Arrival, 'uuid' | 'row' | 'staleRow'> {
@@ -14,31 +15,40 @@ export interface ThreadOrder extends Pick<Arrival, 'uuid' | 'row' | 'staleRow'> 
 }
 
 /** Throws a `GoneError`, after recording it, when the service no longer has the thread. */
-export async function archiveThread(
-  job: OnlineJob,
-  writer: ThreadWriter,
-  { effort, ...order }: ThreadOrder,
-): Promise<Written> {
+export async function archiveThread(job: OnlineJob, { effort, ...order }: ThreadOrder): Promise<Written> {
+  const { writer } = job;
   const { service, downloader, account } = job.session;
   const { uuid } = order;
   const row = order.row ?? order.staleRow;
   const known = { ...order, via: account.key, asOf: Date.now() };
+  const arrival = (fetched: FetchedThread) => ({
+    ...known,
+    ...fetched,
+    owner: topFolderOf(job, fetched.thread.author || account.key),
+  });
   const fetchFiles = fileFetcher(downloader, effort);
   // Half a thread is better than none, but takes the place of no whole one.
   const onHalf = (half: FetchedThread) =>
     writer.exclusively(uuid, async (thread) => {
-      if (!thread.read()) await thread.store({ ...known, ...half, lacksBlocks: true }, fetchFiles);
+      if (!thread.read()) await thread.store({ ...arrival(half), lacksBlocks: true }, fetchFiles);
     });
   try {
     const hints = { listedMode: row?.mode ?? undefined };
     const fetched = await visitThread(service, uuid, { hints, turnsListed: order.row?.query_count, onHalf });
-    return await writer.store({ ...known, ...fetched }, fetchFiles);
+    return await writer.exclusively(uuid, (thread) => thread.store(arrival(fetched), fetchFiles));
   } catch (error) {
     if (!(error instanceof GoneError)) throw error;
     await writer.markGone(uuid, error.reason, row, row && account.key);
     await tryStoredLinks(writer, uuid, fetchFiles);
     throw error;
   }
+}
+
+/** Archives one thread, whatever the state says about it. The reply alone decides whether anything changes. */
+export function exportThread(job: OnlineJob, uuid: string): Promise<Written> {
+  const library = readIntactLibrary(job.archive, job.session.account.key);
+  const staleRow = library?.threads.find((row) => row.entryUUID === uuid);
+  return archiveThread(job, { uuid, staleRow, effort: 'all' }).finally(() => job.catalog.save());
 }
 
 /** A link can outlive its thread, and this is its last chance. */

@@ -1,6 +1,3 @@
-/** The gaps that concern an account as a whole: its lists, its sweeps and its runs. */
-import { statSync } from 'node:fs';
-import { libraryPath } from '../../archive/account/library.ts';
 import {
   isSweepDue,
   isWorthAsking,
@@ -8,8 +5,6 @@ import {
   lastFinishedAt,
   type SyncRecord,
 } from '../../archive/account/sync-record.ts';
-import type { Archive } from '../../archive/archive.ts';
-import { ifPresent } from '../../base/files.ts';
 import { isRunning } from '../../base/lock.ts';
 import { oneLine } from '../../base/text.ts';
 import { DAY, formatDuration, parseInstant } from '../../base/time.ts';
@@ -38,11 +33,6 @@ export function lastSyncOf({ last_run: run }: SyncRecord): LastSync | undefined 
   return wasKilled
     ? { at, result: 'failed', error: 'it did not finish' }
     : { at, result: run.result, error: run.error };
-}
-
-/** The Python tool records no time, so its library is as old as its file. */
-export function listedAt(archive: Archive, account: string, { extracted_at }: SyncRecord): number {
-  return parseInstant(extracted_at) ?? ifPresent(() => statSync(libraryPath(archive, account)).mtimeMs) ?? 0;
 }
 
 function listGaps(record: SyncRecord): Gap[] {

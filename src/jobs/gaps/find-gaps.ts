@@ -6,14 +6,19 @@ import {
   listedAccounts,
   readIntactLibrary,
 } from '../../archive/account/library.ts';
-import { lastFinishedAt, readSyncRecord, syncedAccounts } from '../../archive/account/sync-record.ts';
+import { accountFinder } from '../../archive/account/owners.ts';
+import {
+  lastFinishedAt,
+  listedAt,
+  readSyncRecord,
+  syncedAccounts,
+} from '../../archive/account/sync-record.ts';
 import type { ThreadState } from '../../archive/state/thread-state.ts';
 import { parseInstant } from '../../base/time.ts';
 import { stateFolderFor } from '../../perplexity/target.ts';
-import { type OfflineJob, openCatalog } from '../job.ts';
-import { accountFinder } from '../libraries.ts';
+import type { OfflineJob } from '../job.ts';
 import { assessAccount, type PlannedThread } from '../sync/plan.ts';
-import { accountGaps, listedAt } from './account-gaps.ts';
+import { accountGaps } from './account-gaps.ts';
 import { type Gap, gap } from './gap.ts';
 import { noteIfSettled, type Settled } from './settled.ts';
 import { spaceGaps } from './space-gaps.ts';
@@ -79,7 +84,8 @@ export async function gapsAfterRun(
   if (settled) return [...gapsBeyondThreads(job, account, library), ...settled.gaps];
   let gaps: Gap[] = [];
   await noteIfSettled(job.archive, account, async () => {
-    const survey = await surveyArchive(job, openCatalog(job));
+    job.catalog.load();
+    const survey = await surveyArchive(job);
     const { accounts, threadGaps, gaps: all } = assessArchive(job, survey, account);
     gaps = all;
     const threads = accounts[0]?.threads ?? [];

@@ -1,8 +1,10 @@
 /** What the archive holds, what it lacks, and what the next sync would do. Offline. */
 
+import { expiryWarning } from '../../accounts/saved-logins.ts';
 import { conflictCopies, noLibraryError } from '../../archive/account/library.ts';
 import {
   isSweepDue,
+  listedAt,
   readSyncRecord,
   type SyncRecord,
   sweepDueAt,
@@ -10,10 +12,11 @@ import {
 import { type Action, retryTime } from '../../archive/state/freshness.ts';
 import { isGone, type ThreadState } from '../../archive/state/thread-state.ts';
 import { parseInstant } from '../../base/time.ts';
-import { type OfflineJob, openCatalog } from '../job.ts';
+import { stateFolderFor } from '../../perplexity/target.ts';
+import { type OfflineJob, warn } from '../job.ts';
 import type { PlannedThread } from '../sync/plan.ts';
-import { type LastSync, lastSyncOf, listedAt } from './account-gaps.ts';
-import { type AccountThreads, assessArchive } from './find-gaps.ts';
+import { type LastSync, lastSyncOf } from './account-gaps.ts';
+import { type AccountThreads, assessArchive, onlyUserCanGoOn } from './find-gaps.ts';
 import type { Gap } from './gap.ts';
 import { type Survey, surveyArchive } from './survey.ts';
 
@@ -57,6 +60,8 @@ export interface ArchiveStatus {
   archived: number;
   conflictCopies: string[];
   gaps: Gap[];
+  /** No run can close the gaps until the user has signed in, or has answered a challenge. */
+  needsUser: boolean;
 }
 
 export interface StatusOptions {
@@ -71,9 +76,19 @@ export async function readStatus(
   { account, thorough }: StatusOptions = {},
 ): Promise<ArchiveStatus> {
   const { archive } = job;
-  const survey = await surveyArchive(job, openCatalog(job, { thorough }), { thorough });
+  archive.checkStillThere();
+  job.catalog.load({ thorough });
+  const survey = await surveyArchive(job, { thorough });
   const { accounts, others, gaps } = assessArchive(job, survey, account);
   if (accounts.length + others.length + gaps.length === 0) throw noLibraryError(archive, account, 'sync');
+  for (const { library } of accounts) {
+    const warning = expiryWarning(
+      stateFolderFor(job.target(), archive.stateFolder),
+      library.account,
+      Date.now(),
+    );
+    if (warning) warn(job, warning);
+  }
 
   const totals: StateCounts = { ok: 0, expired: 0, deleted: 0, error: 0 };
   const unlisted: ArchiveStatus['unlisted'] = [];
@@ -95,6 +110,7 @@ export async function readStatus(
   return {
     accounts: accounts.map((each) => accountStatus(job, survey, each)),
     ...{ unlisted, totals, archived, conflictCopies: conflictCopies(archive), gaps },
+    needsUser: onlyUserCanGoOn(job, gaps),
   };
 }
 

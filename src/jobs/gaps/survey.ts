@@ -1,7 +1,6 @@
 /** All that is known about an archive's threads without asking the service: what gaps and plans are made from. */
 
 import type { FolderReport } from '../../archive/inspection/finding.ts';
-import type { InspectTask } from '../../archive/inspection/inspect.ts';
 import { type Inspection, Inspections } from '../../archive/inspection/inspections.ts';
 import type { Catalog } from '../../archive/state/catalog.ts';
 import { isLoopback } from '../../net/addresses.ts';
@@ -22,31 +21,26 @@ export interface SurveyOptions {
   onReport?: (report: FolderReport, isTwin: boolean) => void;
 }
 
-export async function surveyArchive(
-  job: OfflineJob,
-  catalog: Catalog,
-  options: SurveyOptions = {},
-): Promise<Survey> {
+export async function surveyArchive(job: OfflineJob, options: SurveyOptions = {}): Promise<Survey> {
+  const { archive, catalog } = job;
   const leads = catalog.twinLeads();
   const folders = [...catalog.folders(), ...Object.keys(leads), ...catalog.nameless];
-  const inspections = new Inspections(job.archive);
+  const inspections = new Inspections(archive);
   const unread = inspections.keepCurrent(folders, options);
   if (unread.length > 0) {
-    const [{ sweepFolders }, { inspectFolders }] = await Promise.all([
-      import('../loops/folders.ts'),
+    const [{ runOnEveryCore }, { inspectTask: task }] = await Promise.all([
+      import('../loops/offline.ts'),
       import('../../archive/inspection/inspect.ts'),
     ]);
     const onOutcome = (inspection: Inspection) => {
       inspections.add(inspection);
       options.onReport?.(inspection.report, inspection.report.folder in leads);
     };
-    await sweepFolders<Pick<InspectTask, 'leads'>, Inspection>(job, {
-      ...{ label: 'Checking', folders: unread, options: { leads } },
-      ...{ work: inspectFolders, worker: 'check-worker', readOnly: true, onOutcome },
-    }).finally(() => inspections.save());
+    const work = { label: 'Checking', folders: unread, task, shared: { root: archive.root, leads } };
+    await runOnEveryCore(job, { ...work, readOnly: true, onOutcome }).finally(() => inspections.save());
   }
   inspections.save();
-  return arrange(job, catalog, inspections.reports);
+  return arrange(job, inspections.reports);
 }
 
 /** When a fetch could bring something that the thread's folder lacks; undefined when none could. */
@@ -60,8 +54,8 @@ export function wantedAt({ reports }: Survey, uuid: string): number | undefined 
   return times?.length ? times.reduce((left, right) => Math.min(left, right)) : undefined;
 }
 
-function arrange(job: OfflineJob, catalog: Catalog, all: FolderReport[]): Survey {
-  const { simulated } = job.target();
+function arrange({ catalog, target }: OfflineJob, all: FolderReport[]): Survey {
+  const { simulated } = target();
   const survey: Survey = { catalog, reports: new Map(), strays: [] };
   for (const report of all) {
     const uuid = report.uuid ?? catalog.threadIn(report.folder);

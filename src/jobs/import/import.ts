@@ -1,18 +1,15 @@
 /** Adds threads that other exporters saved as raw JSON. Offline. */
 import type { LockedThread, Written } from '../../archive/folder/locked-thread.ts';
-import { ThreadWriter } from '../../archive/folder/thread-writer.ts';
 import { readRaw } from '../../archive/raw/thread-replies.ts';
+import { AppError } from '../../base/errors.ts';
 import { findSuperseded } from '../../thread/history/superseded.ts';
 import type { Thread } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
 import { pairReplies, type RawThread } from '../../thread/raw/replies.ts';
-import { breathe, type Failure, type JobResult, type OfflineJob, openCatalog, warn } from '../job.ts';
+import { type Failure, type JobResult, type OfflineJob, topFolderOf, warn } from '../job.ts';
+import { runOffline } from '../loops/offline.ts';
 import { Tally } from '../tally.ts';
 import { findImportFiles, readImportFile, UnreadableFileError } from './files.ts';
-
-export interface ImportJob extends OfflineJob {
-  ownerOf: (author: string | undefined) => string;
-}
 
 export interface ImportResult extends JobResult {
   tally: Tally;
@@ -22,29 +19,33 @@ export interface ImportResult extends JobResult {
   linkedFiles: number;
 }
 
-export async function importThreads(job: ImportJob, paths: string[]): Promise<ImportResult> {
-  const files = findImportFiles(paths);
-  const catalog = openCatalog(job);
-  const writer = new ThreadWriter(catalog, job);
+/** `account` names the top folder of threads without an author. The archive is made only once there is a thread for it. */
+export async function importThreads(
+  job: OfflineJob,
+  paths: string[],
+  account = 'imported',
+): Promise<ImportResult> {
   const result: ImportResult = { tally: new Tally(), skipped: [], linkedFiles: 0, failures: [] };
-  try {
-    for (const [index, file] of files.entries()) {
-      await breathe(job.signal);
-      job.report({ type: 'progress', label: 'Importing', done: index, total: files.length });
-      for (const { raw, thread } of threadsIn(job, file, result)) {
-        job.archive.prepareForWriting();
-        const written = await writer.exclusively(thread.uuid, (locked) => mergeCopy(locked, raw, thread));
-        if (!written) result.tally.unchanged++;
-        else result.tally.add(job, written);
-        result.linkedFiles += written ? countUnfetched(written) : 0;
-      }
-      await catalog.checkpoint();
+  let isPrepared = false;
+  const { stoppedBy } = await runOffline(job, 'Importing', findImportFiles(paths), async (file) => {
+    for (const { raw, thread } of threadsIn(job, file, result)) {
+      if (!isPrepared) job.archive.prepareForWriting();
+      isPrepared = true;
+      const owner = topFolderOf(job, thread.author || account);
+      const written = await job.writer.exclusively(thread.uuid, (locked) =>
+        mergeCopy(locked, raw, thread, owner),
+      );
+      if (!written) result.tally.unchanged++;
+      else result.tally.add(job, written);
+      result.linkedFiles += written ? countUnfetched(written) : 0;
     }
-  } catch (error) {
-    result.stoppedBy = error;
-  }
-  await catalog.save();
-  return result;
+  });
+  const { tally, failures } = result;
+  const isEmpty = tally.new + tally.updated + tally.unchanged + failures.length === 0;
+  return {
+    ...result,
+    stoppedBy: stoppedBy ?? (isEmpty ? new AppError(`Found no thread in ${paths.join(', ')}.`) : undefined),
+  };
 }
 
 function threadsIn(
@@ -70,10 +71,15 @@ function threadsIn(
 }
 
 /** Undefined when the archive already has everything that this copy holds. */
-async function mergeCopy(locked: LockedThread, raw: RawThread, thread: Thread): Promise<Written | undefined> {
+async function mergeCopy(
+  locked: LockedThread,
+  raw: RawThread,
+  thread: Thread,
+  owner: string,
+): Promise<Written | undefined> {
   const stored = locked.read();
   const store = (copy: RawThread, parsed: Thread) =>
-    locked.store({ uuid: thread.uuid, raw: copy, thread: parsed, asOf: parsed.updatedAt ?? 0 });
+    locked.store({ uuid: thread.uuid, owner, raw: copy, thread: parsed, asOf: parsed.updatedAt ?? 0 });
   if (!stored) return store(raw, thread);
 
   const storedRaw = readRaw(stored.folder);

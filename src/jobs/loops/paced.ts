@@ -1,6 +1,4 @@
 /** The one loop of every paced job: go on after a failed item, stop for a dead login or an outage. */
-
-import { favourSmallHeap } from '../../base/engine.ts';
 import { AppError, graverError, SignInError, TryLaterError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import { SECOND } from '../../base/time.ts';
@@ -14,7 +12,7 @@ import {
 } from '../../net/errors.ts';
 import { type Failure, type JobResult, type OnlineJob, warn } from '../job.ts';
 
-/** A2, B5 */
+/** So many failures in a row are no longer about the items, but about the login (A2) or the service (B5). */
 const STRIKES = 3;
 const SERVER_FAULT = 500;
 const ASSUMED_REPLY_TIME = 0.5 * SECOND;
@@ -53,10 +51,8 @@ export async function runPaced<Item>(job: OnlineJob, work: PacedWork<Item>): Pro
   let position = 0;
   let stoppedBy: unknown;
 
-  if (queue.length > 1) {
-    favourSmallHeap();
+  if (queue.length > 1)
     job.report({ type: 'plan', total: queue.length, noun: work.noun, duration: estimate.left });
-  }
   try {
     for (const item of queue) {
       job.signal.throwIfAborted();
@@ -78,6 +74,7 @@ export async function runPaced<Item>(job: OnlineJob, work: PacedWork<Item>): Pro
       }
       const isDown = await outage.note(item, error);
       await work.checkpoint?.(false);
+      await job.catalog.checkpoint();
       await refusals.note(error);
       if (isDown) queue.push(...(await outage.waitOut()));
     }
@@ -86,15 +83,17 @@ export async function runPaced<Item>(job: OnlineJob, work: PacedWork<Item>): Pro
   } catch (error) {
     stoppedBy = error;
   }
-  try {
-    await work.checkpoint?.(true);
-  } catch (error) {
-    stoppedBy = graverError(stoppedBy, error);
+  for (const save of [() => work.checkpoint?.(true), () => job.catalog.save()]) {
+    try {
+      await save();
+    } catch (error) {
+      stoppedBy = graverError(stoppedBy, error);
+    }
   }
   return { failures: [...failures.values()], remaining: queue.length - position, stoppedBy };
 }
 
-/** The mean pause of rule P1, for estimates. */
+/** The mean pause between two threads, for estimates. */
 export function meanThreadPause({ session }: OnlineJob): number {
   const { min, max } = session.service.client.pacer.delay;
   return (min + max) / 2;
@@ -128,7 +127,7 @@ class Estimate<Item> {
   }
 }
 
-/** Rules A2 and A3. */
+/** Tells a dead login, which ends the run (A2), from items that this account may not see (A3). */
 class RefusalWatch {
   readonly #job: OnlineJob;
   #inARow: RefusedError[] = [];

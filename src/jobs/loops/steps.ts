@@ -1,6 +1,6 @@
 /** The steps of a longer job, each adding how it ended to the job's `result`. */
-import { graverError } from '../../base/errors.ts';
-import type { JobResult } from '../job.ts';
+import { graverError, SignInError } from '../../base/errors.ts';
+import type { JobResult, OfflineJob, OnlineJob } from '../job.ts';
 
 /** Runs nothing once the job has stopped. */
 export async function runStep<Step extends JobResult>(
@@ -24,4 +24,19 @@ export async function runFinalStep<Step extends JobResult>(
     result.stoppedBy = graverError(result.stoppedBy, error);
     return undefined;
   }
+}
+
+/** A step as a further account of the config. That it has no login fails its share, and not the run. */
+export function runStepAs(
+  job: OfflineJob,
+  account: string,
+  result: JobResult,
+  step: (job: OnlineJob) => Promise<JobResult>,
+): Promise<unknown> {
+  return runStep(result, () =>
+    job.signIn(step, account).catch((error) => {
+      if (!(error instanceof SignInError)) throw error;
+      return { failures: [{ id: account, title: '', reason: error.message }] };
+    }),
+  );
 }

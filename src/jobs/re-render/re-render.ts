@@ -3,9 +3,9 @@
 import { findFolders } from '../../archive/folder/find-folders.ts';
 import { RECOVERED } from '../../archive/layout.ts';
 import { type JobResult, type OfflineJob, warn } from '../job.ts';
-import { sweepFolders } from '../loops/folders.ts';
+import { runOnEveryCore } from '../loops/offline.ts';
 import { announceRecovery, Tally } from '../tally.ts';
-import { type FolderOutcome, type RenderOptions, renderFolders } from './render-folder.ts';
+import { type FolderOutcome, type RenderOptions, renderTask } from './render-folder.ts';
 
 export interface ReRenderResult extends JobResult {
   tally: Tally;
@@ -19,19 +19,15 @@ export async function reRender(
 ): Promise<ReRenderResult> {
   const { archive } = job;
   const { dryRun, threadJson } = options;
-  archive.checkExists();
-  if (!dryRun) archive.prepareForWriting();
-
   const result: ReRenderResult = { tally: new Tally(), changed: [], failures: [] };
   try {
-    await sweepFolders<RenderOptions, FolderOutcome>(job, {
+    await runOnEveryCore(job, {
       label: 'Rendering',
       folders: findFolders(archive)
         .threads.sort()
         .slice(0, options.limit || undefined),
-      options: { dryRun, threadJson },
-      work: renderFolders,
-      worker: 'render-worker',
+      task: renderTask,
+      shared: { root: archive.root, dryRun, threadJson },
       onOutcome: (outcome) => record(job, result, outcome),
     });
   } catch (error) {

@@ -1,5 +1,5 @@
-/** The work of `re-render` on some folders. It runs on every core. */
-import { Archive } from '../../archive/archive.ts';
+/** The work of `re-render` on one folder. It runs on every core. */
+import { join } from 'node:path';
 import { withSummary } from '../../archive/folder/arrival.ts';
 import { readStoredThread } from '../../archive/folder/stored-thread.ts';
 import { writeThreadRecord } from '../../archive/folder/thread-record.ts';
@@ -8,8 +8,8 @@ import type { Changes } from '../../archive/markdown/generated-files.ts';
 import { renewMarkdown } from '../../archive/markdown/thread-markdown.ts';
 import { logChange } from '../../archive/state/change-log.ts';
 import { AppError, describeError, errorCode } from '../../base/errors.ts';
+import type { Task } from '../../base/worker-pool.ts';
 import type { Surprise } from '../../thread/model.ts';
-import type { FolderTask } from '../loops/folders.ts';
 
 const DISK_FAULTS = new Set(['ENOSPC', 'EDQUOT', 'EROFS', 'EFBIG']);
 
@@ -20,21 +20,18 @@ export interface RenderOptions {
 
 export type FolderOutcome = { folder: string } & ((Changes & { surprises: Surprise[] }) | { damage: string });
 
-type RenderTask = FolderTask & RenderOptions;
-
 /** The caller holds the threads' locks. */
-export function renderFolders({ root, stateFolder, folders, ...options }: RenderTask): FolderOutcome[] {
-  const archive = new Archive(root, stateFolder);
-  return folders.map((folder) => renderFolder(archive, folder, options));
-}
+export const renderTask: Task<RenderOptions & { root: string }, FolderOutcome> = {
+  name: 'render',
+  run: renderFolder,
+};
 
 function renderFolder(
-  archive: Archive,
   folder: string,
-  { dryRun = false, threadJson }: RenderOptions,
+  { root, dryRun, threadJson }: RenderOptions & { root: string },
 ): FolderOutcome {
   try {
-    const stored = readStoredThread(archive.path(folder));
+    const stored = readStoredThread(join(root, folder));
     if (stored.files.lostTrackOf(stored.thread.files))
       return { folder, damage: `${MANIFEST} is missing or damaged` };
     const before = toJson(stored.record);
@@ -42,7 +39,7 @@ function renderFolder(
     const record = threadJson ? withSummary(stored.record, stored.thread) : stored.record;
     if (toJson(record) !== toJson(stored.record)) changes.changed.push(THREAD_JSON);
     if (!dryRun && toJson(record) !== before) writeThreadRecord(stored.folder, record);
-    if (!dryRun && changes.changed.length > 0) logChange(archive, folder);
+    if (!dryRun && changes.changed.length > 0) logChange(root, folder);
     return { folder, ...changes, surprises: stored.thread.surprises };
   } catch (error) {
     // A disk that is full or read-only would fail every other thread too.

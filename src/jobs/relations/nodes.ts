@@ -4,10 +4,10 @@ import { readThreadRecord } from '../../archive/folder/thread-record.ts';
 import { DamagedThreadError, readRaw } from '../../archive/raw/thread-replies.ts';
 import { sha256 } from '../../base/hash.ts';
 import { parseInstant } from '../../base/time.ts';
+import type { Task } from '../../base/worker-pool.ts';
 import { type Signals, signalsOf } from '../../thread/facts/signals.ts';
 import type { Space } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
-import type { FolderTask } from '../loops/folders.ts';
 
 export interface ThreadNode {
   uuid: string;
@@ -20,10 +20,11 @@ export interface ThreadNode {
   damage?: string;
 }
 
-export function readNodes({ root, folders }: FolderTask): ThreadNode[] {
-  return folders.flatMap((folder) => {
+export const relateTask: Task<{ root: string }, ThreadNode | undefined> = {
+  name: 'relate',
+  run(folder, { root }) {
     const record = readThreadRecord(join(root, folder));
-    if (!record) return [];
+    if (!record) return undefined;
     const { web_uuid: uuid, title, space, url } = record;
     const node = { uuid, title, folder, space, time: parseInstant(record.lastUpdated) ?? 0 };
     try {
@@ -36,5 +37,5 @@ export function readNodes({ root, folders }: FolderTask): ThreadNode[] {
       if (error instanceof DamagedThreadError) return { ...node, damage: error.message };
       throw error;
     }
-  });
-}
+  },
+};

@@ -4,11 +4,11 @@ import { CONVERSATION, RELATIONS } from '../../archive/layout.ts';
 import { applyDifferences, findDifferences } from '../../archive/markdown/generated-files.ts';
 import { withoutSignatures } from '../../base/signatures.ts';
 import { type Edge, renderGraph } from '../../render/graph.ts';
-import { type Failure, type JobResult, type OfflineJob, openCatalog } from '../job.ts';
-import { sweepFolders } from '../loops/folders.ts';
+import type { Failure, JobResult, OfflineJob } from '../job.ts';
+import { runOnEveryCore } from '../loops/offline.ts';
 import { announceKeptEdits } from '../tally.ts';
 import { findEdges } from './edges.ts';
-import { readNodes, type ThreadNode } from './nodes.ts';
+import { relateTask, type ThreadNode } from './nodes.ts';
 
 const GRAPH = 'graph.md';
 
@@ -22,18 +22,15 @@ export interface Relations extends JobResult {
 
 /** An interrupted run writes nothing: half a graph would pass for a whole one. */
 export async function writeRelations(job: OfflineJob): Promise<Relations> {
-  const { archive } = job;
-  archive.checkExists();
-  archive.prepareForWriting();
+  const { archive, catalog } = job;
   const nodes: ThreadNode[] = [];
-  await sweepFolders<object, ThreadNode>(job, {
+  const work = {
     label: 'Reading',
-    folders: openCatalog(job).folders(),
-    options: {},
-    work: readNodes,
-    worker: 'nodes-worker',
-    onOutcome: (node) => nodes.push(node),
-  });
+    folders: catalog.folders(),
+    task: relateTask,
+    shared: { root: archive.root },
+  };
+  await runOnEveryCore(job, { ...work, onOutcome: (node) => node && nodes.push(node) });
 
   const edges = findEdges(nodes);
   const threads = new Map(

@@ -1,6 +1,6 @@
-/** C3: writes the line that runs a nightly `batch` exactly as this process would run it. */
+/** Writes the line that runs a nightly `batch` exactly as this process would run it (C3). */
 
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import type { Archive } from '../../archive/archive.ts';
 import { INDEX } from '../../archive/layout.ts';
 import { safeName } from '../../archive/names.ts';
@@ -8,7 +8,7 @@ import { UsageError } from '../../base/errors.ts';
 import { PRIVATE_FILE, readText, writeIfChanged } from '../../base/files.ts';
 import { oneLine } from '../../base/text.ts';
 import { surveyArchive } from '../gaps/survey.ts';
-import { type OnlineJob, openCatalog, warn } from '../job.ts';
+import { type OnlineJob, warn } from '../job.ts';
 import { assessAccount } from '../sync/plan.ts';
 import { refreshLibrary } from '../sync/refresh-library.ts';
 import {
@@ -56,11 +56,11 @@ export async function schedule(job: OnlineJob, options: ScheduleOptions): Promis
   const account = job.session.account.key;
   const command = scheduledCommand(archive, account, options);
   const { library } = await refreshLibrary(job, { full: true });
-  const plan = assessAccount(library, await surveyArchive(job, openCatalog(job)));
+  const plan = assessAccount(library, await surveyArchive(job));
   const amount = (wanted: string) => plan.filter(({ action }) => action === wanted).length;
 
   const snippet = archive.path(INDEX, 'cron_snippet.txt');
-  const privateFile = join(archive.stateFolder, 'schedules', `${archive.id}-${safeName(account, '_')}`);
+  const privateFile = archive.notePath('schedules', `-${safeName(account, '_')}`);
   const marks = [`--account ${cronQuote(account)} `, cronQuote(command.log), `${privateFile}.cmd`];
   const line = await archive.withIndexLock(() => {
     const others = (readText(snippet) ?? '')

@@ -19,7 +19,7 @@ import { type JobResult, type OnlineJob, warn } from '../job.ts';
 import { runPaced } from '../loops/paced.ts';
 import { runInRotation } from '../loops/rotation.ts';
 import { runStep } from '../loops/steps.ts';
-import { readTable } from '../tables.ts';
+import { readTable } from '../records.ts';
 
 export interface SpaceName {
   slug: string;

@@ -1,8 +1,9 @@
 /** Every thread that the archive knows, by space. */
 
-import { type Library, modeOfRow, rowTime } from '../../archive/account/library.ts';
+import { type Library, type LibraryRow, modeOfRow, rowTime } from '../../archive/account/library.ts';
+import { accountFinder } from '../../archive/account/owners.ts';
 import type { SpaceRecord } from '../../archive/account/space-records.ts';
-import { readThreadRecord } from '../../archive/folder/thread-record.ts';
+import { readThreadRecord, type ThreadRecord } from '../../archive/folder/thread-record.ts';
 import type { Catalog } from '../../archive/state/catalog.ts';
 import type { ThreadState } from '../../archive/state/thread-state.ts';
 import { asObject, asString } from '../../base/json.ts';
@@ -16,9 +17,10 @@ interface SpaceThread {
   title: string;
   mode: Mode;
   time: number;
-  /** The account that lists it; for a thread in no library, the one that fetched it or its author. */
+  /** Whose it is; for an import that no account claims, its author. */
   account: string;
-  listed: boolean;
+  /** The account whose library has it. */
+  listedBy: string | undefined;
   state: ThreadState | undefined;
   space: Space;
 }
@@ -61,39 +63,29 @@ export function groupBySpace(
 /** Opens only the folders of threads that are in no library: imported ones, and those gone from the service. */
 function allThreads(libraries: Library[], { states, archive }: Catalog): SpaceThread[] {
   const threads = new Map<string, SpaceThread>();
-  for (const { account, threads: rows } of libraries) {
-    for (const row of rows) {
-      const uuid = row.entryUUID;
-      const state = states.get(uuid);
-      const mode = state?.copy?.mode ?? modeOfRow(row);
-      const title = asString(row.title) || asString(state?.title);
-      threads.set(uuid, {
-        uuid,
-        title,
-        mode,
-        time: rowTime(row),
-        account,
-        listed: true,
-        state,
-        space: spaceOf(row.space),
-      });
-    }
-  }
-  for (const [uuid, state] of states) {
-    const record = !threads.has(uuid) && state.copy && readThreadRecord(archive.path(state.copy.folder));
-    if (!record) continue;
-    const { title, mode, space } = record;
-    const account = asString(record.export_via) || asString(record.author);
+  const accountOf = accountFinder(libraries, states);
+  const add = (uuid: string, facts: LibraryRow | ThreadRecord, mode: Mode, listedBy?: string) => {
+    const state = states.get(uuid);
+    const title = asString(facts.title) || asString(state?.title);
+    const account = accountOf(uuid) ?? asString(facts.author);
     threads.set(uuid, {
       uuid,
       title,
       mode,
-      time: rowTime(record),
+      time: rowTime(facts),
       account,
-      listed: false,
+      listedBy,
       state,
-      space: spaceOf(space),
+      space: spaceOf(facts.space),
     });
+  };
+  for (const { account, threads: rows } of libraries) {
+    for (const row of rows)
+      add(row.entryUUID, row, states.get(row.entryUUID)?.copy?.mode ?? modeOfRow(row), account);
+  }
+  for (const [uuid, { copy }] of states) {
+    const record = !threads.has(uuid) && copy && readThreadRecord(archive.path(copy.folder));
+    if (record) add(uuid, record, record.mode);
   }
   return [...threads.values()].sort(
     (left, right) => right.time - left.time || compareText(left.uuid, right.uuid),

@@ -2,12 +2,11 @@
 
 import { readSyncRecord } from '../../archive/account/sync-record.ts';
 import { readThreadRecord, type ThreadRecord } from '../../archive/folder/thread-record.ts';
-import type { Catalog } from '../../archive/state/catalog.ts';
 import { parseInstant, SECOND } from '../../base/time.ts';
 import type { Space } from '../../thread/model.ts';
-import { breathe, type JobResult, type OfflineJob } from '../job.ts';
-import { readLibraries } from '../libraries.ts';
-import { reviser } from '../reviser.ts';
+import type { JobResult, OfflineJob } from '../job.ts';
+import { runOffline } from '../loops/offline.ts';
+import { readLibraries } from '../records.ts';
 import { announceKeptEdits } from '../tally.ts';
 
 export interface Moves extends JobResult {
@@ -15,37 +14,27 @@ export interface Moves extends JobResult {
   keptEdits: string[];
 }
 
-export async function applyMoves(job: OfflineJob, catalog: Catalog): Promise<Moves> {
-  const writer = reviser(job, catalog);
-
-  const result: Moves = { moved: [], keptEdits: [], failures: [] };
-  const listed = listedSpaces(job, catalog);
-  let done = 0;
-  try {
-    for (const [uuid, { space, listedAt }] of listed) {
-      await breathe(job.signal);
-      job.report({ type: 'progress', label: 'Comparing spaces', done: done++, total: listed.size });
-      const folder = catalog.folderOf(uuid);
+export async function applyMoves(job: OfflineJob): Promise<Moves> {
+  const { moved, keptEdits }: Omit<Moves, 'failures'> = { moved: [], keptEdits: [] };
+  const loop = await runOffline(
+    job,
+    'Comparing spaces',
+    [...listedSpaces(job)],
+    async ([uuid, { space, listedAt }]) => {
+      const folder = job.catalog.folderOf(uuid);
       const record = folder && readThreadRecord(folder);
-      if (!record || isSameSpace(record.space, space) || exportedAfter(record, listedAt)) continue;
-      const keptEdits = await writer.exclusively(uuid, (thread) => thread.amend({ space }));
-      result.keptEdits.push(...announceKeptEdits(job, folder, keptEdits));
-      result.moved.push({
-        uuid,
-        title: record.title,
-        from: record.space?.slug ?? null,
-        to: space?.slug ?? null,
-      });
-    }
-  } catch (error) {
-    result.stoppedBy = error;
-  }
-  await catalog.save();
-  return result;
+      if (!record || isSameSpace(record.space, space) || exportedAfter(record, listedAt)) return;
+      const kept = await job.writer.exclusively(uuid, (thread) => thread.amend({ space }));
+      keptEdits.push(...announceKeptEdits(job, folder, kept));
+      moved.push({ uuid, title: record.title, from: record.space?.slug ?? null, to: space?.slug ?? null });
+    },
+  );
+  return { ...loop, moved, keptEdits };
 }
 
 /** Where two accounts list a thread, the one that fetched it counts. */
-function listedSpaces(job: OfflineJob, { states }: Catalog) {
+function listedSpaces(job: OfflineJob) {
+  const { states } = job.catalog;
   const listed = new Map<string, { space: Space | null; listedAt: number | undefined }>();
   for (const { account, threads } of readLibraries(job)) {
     const listedAt = parseInstant(readSyncRecord(job.archive, account).extracted_at);

@@ -1,13 +1,11 @@
 /** Builds `spaces/` from the libraries, the state and the saved spaces. Offline. */
 
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { stampedIfChanged } from '../../archive/account/index-table.ts';
-import { libraryPath, listedAccounts } from '../../archive/account/library.ts';
 import { permissionLabel, spaceFileName, spaceRecords } from '../../archive/account/space-records.ts';
 import { readSpaces } from '../../archive/account/space-store.ts';
 import type { Archive } from '../../archive/archive.ts';
-import { BATCH_STATE, CONVERSATION, RECOVERED, SPACES, toJson } from '../../archive/layout.ts';
+import { CONVERSATION, RECOVERED, SPACES, toJson } from '../../archive/layout.ts';
 import {
   applyDifferences,
   authorshipOf,
@@ -16,7 +14,7 @@ import {
 } from '../../archive/markdown/generated-files.ts';
 import { addRecovered, textsSayingMore } from '../../archive/markdown/recovery.ts';
 import { firstFreeName, nameKey } from '../../archive/names.ts';
-import type { Catalog } from '../../archive/state/catalog.ts';
+import { takeFingerprint } from '../../archive/state/fingerprint.ts';
 import { goneReason } from '../../archive/state/thread-state.ts';
 import { listNames, readJson, readText, writeIfChanged } from '../../base/files.ts';
 import { versionOfFiles } from '../../base/hash.ts';
@@ -24,8 +22,7 @@ import { asArray, asObject, asString } from '../../base/json.ts';
 import { spaceUrl } from '../../perplexity/urls.ts';
 import { CONTENTS_PAGE, renderContentsPage, renderSpacePage, type SpacePage } from '../../render/space.ts';
 import type { JobResult, OfflineJob } from '../job.ts';
-import { readLibraries } from '../libraries.ts';
-import { readTable } from '../tables.ts';
+import { readLibraries, readTable } from '../records.ts';
 import { announceKeptEdits, announceRecovery } from '../tally.ts';
 import { groupBySpace, NO_SPACE, type SpaceGroup } from './group.ts';
 
@@ -40,21 +37,17 @@ export interface SpacePages extends JobResult {
 }
 
 /** With `ifStale`, it does nothing when neither the pages nor what they are made from have been touched. */
-export async function writeSpacePages(
-  job: OfflineJob,
-  catalog: () => Catalog,
-  { ifStale = false } = {},
-): Promise<SpacePages> {
+export async function writeSpacePages(job: OfflineJob, { ifStale = false } = {}): Promise<SpacePages> {
   const { archive } = job;
   const folder = archive.path(SPACES);
-  const stampPath = join(archive.stateFolder, 'space-pages', archive.id);
+  const stampPath = archive.notePath('space-pages');
   const result = { contents: join(folder, CONTENTS_PAGE), failures: [] };
-  if (ifStale && readText(stampPath) === fingerprint(archive))
+  if (ifStale && readText(stampPath) === versionOfPages(archive))
     return { ...result, changed: [], keptEdits: [] };
 
   return archive.withIndexLock(() => {
     const records = readSpaces(archive, readTable(job, spaceRecords(archive)));
-    const groups = groupBySpace(readLibraries(job), catalog(), records);
+    const groups = groupBySpace(readLibraries(job), job.catalog, records);
     let files = renderPages(folder, groups);
     if (recoverInstructions(folder, files)) {
       announceRecovery(job, folder);
@@ -64,7 +57,7 @@ export async function writeSpacePages(
     const vanished = listNames(folder).filter((name) => name.endsWith('.md') && !files.has(name));
     const removed = applyDifferences(folder, removalsOf(folder, vanished)).changed;
     const { changed, keptEdits } = applyDifferences(folder, findDifferences(folder, files));
-    writeIfChanged(stampPath, fingerprint(archive));
+    writeIfChanged(stampPath, versionOfPages(archive));
 
     return {
       ...result,
@@ -74,13 +67,9 @@ export async function writeSpacePages(
   });
 }
 
-function fingerprint(archive: Archive): string {
-  return versionOfFiles([
-    archive.path(BATCH_STATE),
-    spaceRecords(archive).path,
-    ...listedAccounts(archive).map((account) => libraryPath(archive, account)),
-    ...listNames(archive.path(SPACES)).map((name) => archive.path(SPACES, name)),
-  ]);
+function versionOfPages(archive: Archive): string {
+  const pages = listNames(archive.path(SPACES)).map((name) => archive.path(SPACES, name));
+  return JSON.stringify([takeFingerprint(archive), versionOfFiles([spaceRecords(archive).path, ...pages])]);
 }
 
 function renderPages(folder: string, groups: SpaceGroup[]): Map<string, string> {
@@ -95,7 +84,7 @@ function renderPages(folder: string, groups: SpaceGroup[]): Map<string, string> 
   const oldSummary = asObject(readJson(join(folder, SUMMARY)));
   return new Map([
     ...pages.map((page): [string, string] => [page.file, renderSpacePage(page)]),
-    [CONTENTS_PAGE, renderContentsPage(pages, existsSync(join(folder, RECOVERED)) && RECOVERED)],
+    [CONTENTS_PAGE, renderContentsPage(pages, listNames(folder).includes(RECOVERED) && RECOVERED)],
     [SUMMARY, toJson(stampedIfChanged(oldSummary, summary, 'generated_at'))],
   ]);
 }
@@ -129,7 +118,7 @@ function toSummary({ slug, title, record, threads }: SpaceGroup, file: string) {
     n_threads: threads.length,
     file,
     participants: [...byAccount].map(([account, amount]) => ({ account, n_threads: amount })),
-    visible_to: [...new Set(threads.filter(({ listed }) => listed).map(({ account }) => account))].sort(),
+    visible_to: [...new Set(threads.flatMap(({ listedBy }) => listedBy ?? []))].sort(),
     owner: record?.owner ?? null,
     contributors: record?.contributors ?? null,
     access: record?.access ?? null,

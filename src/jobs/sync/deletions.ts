@@ -1,18 +1,21 @@
 /** Finds archived threads that have left the library, and marks those that the service says are gone. */
 
 import { listedAccounts } from '../../archive/account/library.ts';
-import { ThreadWriter } from '../../archive/folder/thread-writer.ts';
-import type { Catalog } from '../../archive/state/catalog.ts';
+import { accountFinder } from '../../archive/account/owners.ts';
+import { wasArchivedAsOf } from '../../archive/state/freshness.ts';
 import { isGone } from '../../archive/state/thread-state.ts';
 import { compareText } from '../../base/text.ts';
 import { GoneError, ItemRefusedError, isNotFound } from '../../net/errors.ts';
 import type { Thread } from '../../thread/model.ts';
 import { glanceAtThread } from '../fetch/visit.ts';
-import { type OfflineJob, type OnlineJob, openCatalog, type SignIn } from '../job.ts';
-import { accountFinder, listedThreads, readLibraries } from '../libraries.ts';
+import { type Survey, surveyArchive, wantedAt } from '../gaps/survey.ts';
+import type { OfflineJob, OnlineJob } from '../job.ts';
 import { type LoopResult, meanThreadPause } from '../loops/paced.ts';
 import { runInRotation } from '../loops/rotation.ts';
-import { runStep } from '../loops/steps.ts';
+import { runStepAs } from '../loops/steps.ts';
+import { listedThreads, readLibraries } from '../records.ts';
+import type { Tally } from '../tally.ts';
+import { fetchAndCount } from './fetch-changes.ts';
 import { refreshLibrary } from './refresh-library.ts';
 
 export interface Candidate {
@@ -35,7 +38,8 @@ export interface DeletionCheck extends LoopResult {
 }
 
 /** Archived threads that are in no library. Nothing is known about those of an account without one. */
-export function findCandidates(job: OfflineJob, { states }: Catalog, only?: string): Candidate[] {
+export function findCandidates(job: OfflineJob, only?: string): Candidate[] {
+  const { states } = job.catalog;
   const libraries = readLibraries(job);
   const accountOf = accountFinder(libraries, states);
   const listed = listedThreads(libraries);
@@ -52,7 +56,6 @@ export function findCandidates(job: OfflineJob, { states }: Catalog, only?: stri
 /** The signed-in account first; then, unless `only` names one, each other that has candidates. */
 export async function checkAccounts(
   job: OfflineJob,
-  signIn: SignIn,
   { only, limit }: { only: string | undefined; limit: number },
 ): Promise<DeletionCheck & { notListed: string[] }> {
   const result: DeletionCheck = { checked: [], refused: [], unreached: 0, remaining: 0, failures: [] };
@@ -61,24 +64,23 @@ export async function checkAccounts(
   const checkAccount = async (signedIn: OnlineJob) => {
     await refreshLibrary(signedIn, { full: true });
     notListed.delete(signedIn.session.account.key);
-    const own = await checkCandidates(signedIn, openCatalog(signedIn), limit && limit - attempts());
+    const own = await checkCandidates(signedIn, limit && limit - attempts());
     result.checked.push(...own.checked);
     result.remaining += own.remaining;
     return own;
   };
 
-  const first = await signIn.asUsual(async (signedIn) => {
+  const first = await job.signIn(async (signedIn) => {
     const { failures, stoppedBy } = await checkAccount(signedIn);
     Object.assign(result, { failures, stoppedBy });
     return signedIn.session.account.key;
   });
-  const others = findCandidates(job, openCatalog(job), only)
+  const others = findCandidates(job, only)
     .map(({ account }) => account)
     .filter((account) => account !== first);
   for (const account of new Set(others)) {
     const hasRoom = !result.stoppedBy && (!limit || attempts() < limit);
-    if (hasRoom && signIn.isConfigured(account))
-      await runStep(result, () => signIn.asOther(account, checkAccount));
+    if (hasRoom && job.config().accounts.has(account)) await runStepAs(job, account, result, checkAccount);
     else result.remaining += others.filter((other) => other === account).length;
   }
   return { ...result, notListed: [...notListed] };
@@ -88,18 +90,16 @@ export async function checkAccounts(
  * Asks about each candidate of the signed-in account, whose library must be complete and fresh. `keep` is
  * shown each thread that is still there.
  */
-export async function checkCandidates(
+async function checkCandidates(
   job: OnlineJob,
-  catalog: Catalog,
   limit?: number,
   keep?: (uuid: string, thread: Thread) => Promise<void>,
 ): Promise<DeletionCheck> {
-  const writer = new ThreadWriter(catalog, job);
   const checked: CheckedCandidate[] = [];
   const refused: string[] = [];
   const loop = await runInRotation<Candidate>(job, {
     name: 'sync-deleted',
-    items: findCandidates(job, catalog, job.session.account.key),
+    items: findCandidates(job, job.session.account.key),
     limit,
     noun: 'unlisted thread',
     describe: ({ uuid, title }) => ({ id: uuid, title: title || uuid }),
@@ -107,19 +107,18 @@ export async function checkCandidates(
     run: async (candidate) => {
       const answer = await askAbout(job, candidate.uuid);
       const verdict = typeof answer === 'string' ? answer : 'present';
-      if (typeof answer === 'string') await writer.markGone(candidate.uuid, answer);
+      if (typeof answer === 'string') await job.writer.markGone(candidate.uuid, answer);
       else await keep?.(candidate.uuid, answer);
       checked.push({ ...candidate, verdict });
       return verdict === 'present' ? 'unsettled' : undefined;
     },
     onFailure: ({ uuid }, error) =>
       (isNotFound(error) || error instanceof ItemRefusedError) && refused.push(uuid),
-    checkpoint: (final) => catalog.checkpoint(final),
   });
   return { ...loop, checked, refused, unreached: loop.failures.length - refused.length };
 }
 
-/** E4, E5: only the service's own word confirms. A 404 or a refusal is a failure and changes nothing. */
+/** Only the service's own word confirms that a thread is gone (E4). A 404 or a refusal changes nothing (E5). */
 async function askAbout(
   { session: { service } }: OnlineJob,
   uuid: string,
@@ -130,4 +129,24 @@ async function askAbout(
     if (error instanceof GoneError) return error.reason;
     throw error;
   }
+}
+
+/** A thread that has left the list is marked if it is gone, and else kept current. */
+export async function checkUnlisted(
+  job: OnlineJob,
+  tally: Tally,
+  { limit, wasAsked }: { limit: number | undefined; wasAsked: boolean },
+): Promise<DeletionCheck> {
+  const failedBefore = tally.failures.length;
+  let survey: Survey | undefined;
+  const keep = async (uuid: string, thread: Thread) => {
+    survey ??= await surveyArchive(job);
+    const isWhole =
+      wasArchivedAsOf(job.catalog.states.get(uuid), thread) && wantedAt(survey, uuid) === undefined;
+    if (!isWhole) await fetchAndCount(job, { uuid, effort: 'due' }, tally);
+  };
+  const check = await checkCandidates(job, limit, keep);
+  // Unless the user asked, a thread that the service neither lists nor gives out is no failure: its copy is safe.
+  const failures = check.failures.filter(({ id }) => wasAsked || !check.refused.includes(id));
+  return { ...check, failures: [...failures, ...tally.failures.slice(failedBefore)] };
 }

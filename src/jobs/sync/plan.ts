@@ -4,7 +4,7 @@ import { type Library, type LibraryRow, modeOfRow, rowTime } from '../../archive
 import {
   type Action,
   actionFor,
-  type Insistence,
+  type FetchRules,
   isCurrent,
   needsFetch,
 } from '../../archive/state/freshness.ts';
@@ -12,7 +12,7 @@ import type { ThreadState } from '../../archive/state/thread-state.ts';
 import type { Mode, Space } from '../../thread/model.ts';
 import { type Survey, wantedAt } from '../gaps/survey.ts';
 
-export interface PlanOptions extends Insistence {
+export interface PlanOptions extends FetchRules {
   mode?: Mode | undefined;
   /** A space's slug, UUID or title. */
   space?: string | undefined;
@@ -32,17 +32,13 @@ export interface PlannedThread {
 }
 
 /** Every thread of an account with what a batch would do about it: the library's rows in their order, then the rest. */
-export function assessAccount(
-  library: Library,
-  survey: Survey,
-  insistence: Insistence = {},
-): PlannedThread[] {
+export function assessAccount(library: Library, survey: Survey, rules: FetchRules = {}): PlannedThread[] {
   const now = Date.now();
   const { states } = survey.catalog;
   const wanted = (uuid: string) => wantedAt(survey, uuid);
   const assess = (row: LibraryRow, listed: boolean): PlannedThread => {
     const state = states.get(row.entryUUID);
-    const action = actionFor(row, state, now, listed ? insistence : { full: insistence.full }, wanted);
+    const action = actionFor(row, state, now, listed ? rules : { full: rules.full }, wanted);
     return { row, listed, mode: state?.copy?.mode ?? modeOfRow(row), action, state };
   };
   const listed = library.threads.map((row) => assess(row, true));

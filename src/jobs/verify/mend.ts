@@ -1,40 +1,24 @@
 /** What every sync mends by itself, offline, before it plans what to fetch. */
 
 import { goneMark, readThreadRecord } from '../../archive/folder/thread-record.ts';
-import type { ThreadWriter } from '../../archive/folder/thread-writer.ts';
 import { type FolderReport, isDamage } from '../../archive/inspection/finding.ts';
 import type { Catalog } from '../../archive/state/catalog.ts';
 import { goneReason } from '../../archive/state/thread-state.ts';
 import type { Survey } from '../gaps/survey.ts';
-import { breathe, type OfflineJob } from '../job.ts';
+import type { OfflineJob } from '../job.ts';
 import type { Tally } from '../tally.ts';
+import { repairFolders } from './repair-folder.ts';
 
 const MENDED_OFFLINE = ['record', 'manifest', 'file', 'markdown', 'twin'];
 
 /** Returns whether there was anything to mend. */
-export async function mendFolders(
-  job: OfflineJob,
-  writer: ThreadWriter,
-  survey: Survey,
-  tally: Tally,
-): Promise<boolean> {
+export async function mendFolders(job: OfflineJob, survey: Survey, tally: Tally): Promise<boolean> {
+  const unmarked = unmarkedGone(job.catalog);
+  for (const { uuid, reason, since } of unmarked)
+    await job.writer.exclusively(uuid, (thread) => thread.closeAsGone(`remote_${reason}`, since));
   const reports = [...survey.reports.values(), survey.strays].flat().filter(needsMending);
-  const unmarked = unmarkedGone(writer.catalog);
-  if (reports.length + unmarked.length === 0) return false;
-  const { repairFolder } = await import('./repair-folder.ts');
-  try {
-    for (const [done, report] of reports.entries()) {
-      await breathe(job.signal);
-      job.report({ type: 'progress', label: 'Renewing files', done, total: reports.length });
-      await repairFolder({ job, writer, tally, isAsked: false }, report);
-      await writer.catalog.checkpoint();
-    }
-    for (const { uuid, reason, since } of unmarked)
-      await writer.exclusively(uuid, (thread) => thread.closeAsGone(`remote_${reason}`, since));
-  } finally {
-    await writer.catalog.save();
-  }
-  return true;
+  if (reports.length > 0) await repairFolders({ job, tally, isAsked: false }, 'Renewing files', reports);
+  return reports.length + unmarked.length > 0;
 }
 
 /** Threads that the state knows to be gone and whose own record, put back from an older copy, does not. */

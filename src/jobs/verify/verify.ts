@@ -12,17 +12,15 @@ import {
   setTableAside,
 } from '../../archive/inspection/check-index.ts';
 import type { Finding, FolderReport } from '../../archive/inspection/finding.ts';
-import { Catalog } from '../../archive/state/catalog.ts';
 import { WriteJournal } from '../../archive/state/write-journal.ts';
 import { compareText } from '../../base/text.ts';
 import { assessArchive } from '../gaps/find-gaps.ts';
 import type { Gap } from '../gaps/gap.ts';
 import { type Survey, surveyArchive } from '../gaps/survey.ts';
-import { breathe, inform, type JobResult, type OfflineJob } from '../job.ts';
-import { listedThreads } from '../libraries.ts';
-import { reviser } from '../reviser.ts';
+import { inform, type JobResult, type OfflineJob } from '../job.ts';
+import { listedThreads } from '../records.ts';
 import { Tally } from '../tally.ts';
-import { repairFolder } from './repair-folder.ts';
+import { repairFolders } from './repair-folder.ts';
 
 type Outcome = NonNullable<Finding['outcome']>;
 
@@ -43,8 +41,6 @@ export interface Verification extends JobResult {
 /** Every finding that is not repaired is a failure. */
 export async function verify(job: OfflineJob, { repair = false } = {}): Promise<Verification> {
   const { archive } = job;
-  archive.checkExists();
-  if (repair) archive.prepareForWriting();
   const run = new VerifyRun(job, repair);
   const { result } = run;
   try {
@@ -54,7 +50,6 @@ export async function verify(job: OfflineJob, { repair = false } = {}): Promise<
   } catch (error) {
     result.stoppedBy = error;
   }
-  if (repair) await run.catalog.save();
   result.findings.sort((left, right) => compareText(left.path, right.path));
   result.olderFolders.sort();
   const open = result.findings.filter(({ outcome }) => outcome !== 'repaired');
@@ -63,7 +58,6 @@ export async function verify(job: OfflineJob, { repair = false } = {}): Promise<
 }
 
 class VerifyRun {
-  readonly catalog: Catalog;
   readonly result: Verification;
   readonly #job: OfflineJob;
   readonly #repair: boolean;
@@ -72,7 +66,6 @@ class VerifyRun {
   constructor(job: OfflineJob, repair: boolean) {
     this.#job = job;
     this.#repair = repair;
-    this.catalog = new Catalog(job.archive, { thorough: true });
     this.result = {
       ...{ threads: 0, findings: [], gaps: [], pythonMarkdown: 0, olderFolders: [], failures: [] },
       conflictCopies: conflictCopies(job.archive),
@@ -81,14 +74,15 @@ class VerifyRun {
   }
 
   index(): void {
-    const { archive } = this.#job;
+    const { archive, catalog } = this.#job;
+    catalog.load({ thorough: true });
     const { libraries, findings } = checkLibraries(archive);
     const listed = listedThreads(libraries);
     for (const finding of [...findings, ...checkSpaces(archive)]) this.#note(finding, () => 'queued');
-    for (const { lost, ...finding } of checkState(this.catalog)) {
+    for (const { lost, ...finding } of checkState(catalog)) {
       this.#note(finding, () => {
         if (!lost) return 'repaired';
-        this.catalog.acceptLoss(lost);
+        catalog.acceptLoss(lost);
         return listed.has(lost) ? 'queued' : 'beyond-repair';
       });
     }
@@ -112,25 +106,16 @@ class VerifyRun {
       if (report.hasPythonMarkdown) result.pythonMarkdown++;
       if (report.findings.length > 0 && !this.#isBeingWritten(report)) faulty.push(report);
     };
-    let survey = await surveyArchive(job, this.catalog, { thorough: true, onReport }).finally(() => {
+    let survey = await surveyArchive(job, { thorough: true, onReport }).finally(() => {
       if (!this.#repair) result.findings.push(...faulty.flatMap(({ findings }) => findings));
     });
-    if (this.#repair) survey = await this.#repairAll(faulty);
+    if (this.#repair) {
+      await repairFolders({ job, tally: this.#tally, isAsked: true }, 'Repairing', faulty);
+      survey = await surveyArchive(job);
+    }
     result.gaps = assessArchive(job, survey).gaps;
     if (this.#repair)
       result.findings.push(...faulty.flatMap((report) => outcomes(report, survey, result.gaps)));
-  }
-
-  async #repairAll(faulty: FolderReport[]): Promise<Survey> {
-    const job = this.#job;
-    const repairer = { job, writer: reviser(job, this.catalog), tally: this.#tally, isAsked: true };
-    for (const [done, report] of faulty.entries()) {
-      await breathe(job.signal);
-      job.report({ type: 'progress', label: 'Repairing', done, total: faulty.length });
-      await repairFolder(repairer, report);
-      await this.catalog.checkpoint();
-    }
-    return surveyArchive(job, this.catalog);
   }
 
   #isBeingWritten({ folder, findings }: FolderReport): boolean {

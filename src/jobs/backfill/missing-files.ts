@@ -6,10 +6,10 @@ import { RAW_FILES } from '../../archive/layout.ts';
 import { hasPythonMarkdown, markdownDifferences } from '../../archive/markdown/thread-markdown.ts';
 import { DamagedThreadError } from '../../archive/raw/thread-replies.ts';
 import { listNames } from '../../base/files.ts';
+import type { Task } from '../../base/worker-pool.ts';
 import { needsBlocks } from '../../thread/parse.ts';
-import type { FolderTask } from '../loops/folders.ts';
 
-export interface AssetGaps {
+export interface MissingFiles {
   folder: string;
   uuid: string;
   title: string;
@@ -21,26 +21,24 @@ export interface AssetGaps {
   failures: number;
 }
 
-export type GapOutcome = AssetGaps | { folder: string; damage: string };
-
-export function findGaps({ root, folders }: FolderTask): GapOutcome[] {
-  return folders.map((folder) => {
+export const missingFilesTask: Task<{ root: string }, MissingFiles | { folder: string; damage: string }> = {
+  name: 'missing-files',
+  run(folder, { root }) {
     try {
       const stored = readStoredThread(join(root, folder));
       const links = missingLinks(stored);
       return {
-        ...{ folder, uuid: stored.record.web_uuid, title: stored.title },
+        ...{ folder, uuid: stored.record.web_uuid, title: stored.title, links },
         offlineWork: hasOfflineWork(stored),
         lacksBlocks: lacksBlocks(stored),
-        links,
         failures: links.reduce((sum, file) => sum + (stored.files.manifest.find(file)?.failures ?? 0), 0),
       };
     } catch (error) {
       if (error instanceof DamagedThreadError) return { folder, damage: error.message };
       throw error;
     }
-  });
-}
+  },
+};
 
 /** Also those that keep failing and are not due yet: the user has asked for them. */
 export function missingLinks({ thread, files }: StoredThread): LinkedFile[] {

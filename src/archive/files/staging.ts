@@ -1,0 +1,24 @@
+/** Where downloads wait that are made without their threads' locks. */
+import { rmSync } from 'node:fs';
+import { listNames, makeFolder } from '../../base/files.ts';
+import { isRunning } from '../../base/lock.ts';
+import type { Archive } from '../archive.ts';
+import { INDEX } from '../layout.ts';
+
+/** Removes the folder afterwards, and with it those that killed runs have left. */
+export async function withStagingFolder(
+  archive: Archive,
+  work: (folder: string) => Promise<void>,
+): Promise<void> {
+  const own = archive.path(INDEX, `.downloads-${process.pid}`);
+  makeFolder(own);
+  try {
+    await work(own);
+  } finally {
+    for (const name of listNames(archive.path(INDEX))) {
+      const pid = Number(/^\.downloads-(\d+)$/.exec(name)?.[1]);
+      if (pid && (pid === process.pid || !isRunning(pid)))
+        rmSync(archive.path(INDEX, name), { recursive: true, force: true });
+    }
+  }
+}

@@ -1,0 +1,18 @@
+/** Settings of V8 that a program cannot put on its own command line. The library never touches them. */
+import type { JobEvent } from '../jobs/job.ts';
+
+const FLAGS_FROM: Partial<Record<JobEvent['type'], string>> = {
+  // Node's HTTP parser is WebAssembly. Optimizing it takes 90 ms and 40 MB, and the process cannot exit meanwhile.
+  requesting: '--liftoff-only',
+  // A run of hours is mostly pauses, so it can afford to collect garbage sooner instead of growing its heap.
+  plan: '--semi-space-growth-factor=1 --heap-growing-percent=50',
+};
+
+export function tuneEngineFor({ type }: JobEvent): void {
+  const flags = FLAGS_FROM[type];
+  if (!flags) return;
+  delete FLAGS_FROM[type];
+  // This loads Node's `fetch` first: a changed flag makes V8 discard the compiled code that Node ships for it.
+  new Headers();
+  process.getBuiltinModule('node:v8').setFlagsFromString(flags);
+}

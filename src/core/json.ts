@@ -1,0 +1,66 @@
+/** Results as `--json` prints them and the library returns them. */
+import { describeError } from '../base/errors.ts';
+import type { ImportResult } from '../jobs/import/import.ts';
+import type { JobResult } from '../jobs/job.ts';
+import type { BatchResult } from '../jobs/sync/batch.ts';
+import type { CheckedCandidate } from '../jobs/sync/deletions.ts';
+import type { SyncResult } from '../jobs/sync/sync.ts';
+import type { Tally } from '../jobs/tally.ts';
+import type { WithGaps } from './account-run.ts';
+
+export function stopReason({ stoppedBy }: JobResult): string | null {
+  return stoppedBy ? describeError(stoppedBy) : null;
+}
+
+export function tallyJson({ failures: _, filesLost, keptEdits, ...counts }: Tally) {
+  return { ...counts, files_lost: filesLost, kept_edits: keptEdits };
+}
+
+export function importJson(out: string, { tally, linkedFiles, skipped, failures }: ImportResult) {
+  return { out, ...tallyJson(tally), linked_files: linkedFiles, skipped, failures };
+}
+
+export function batchJson(out: string, result: WithGaps<BatchResult>) {
+  const { listing, tally, resting, remaining, failures, gaps = null } = result;
+  const { account, threads } = listing.library;
+  const stopped = stopReason(result);
+  return {
+    account,
+    out,
+    listed: threads.length,
+    ...tallyJson(tally),
+    resting,
+    remaining,
+    failures,
+    stopped,
+    gaps,
+  };
+}
+
+export function syncJson(out: string, result: WithGaps<SyncResult>) {
+  const { deletions } = result;
+  return {
+    ...batchJson(out, result),
+    deletions: deletions ? { ...deletionCounts(deletions.checked), remaining: deletions.remaining } : null,
+    spaces: spacesJson(result),
+  };
+}
+
+export function deletionCounts(checked: CheckedCandidate[]) {
+  const amount = (wanted: string) => checked.filter(({ verdict }) => verdict === wanted).length;
+  return { deleted: amount('deleted'), expired: amount('expired'), present: amount('present') };
+}
+
+/** The steps that concern spaces; those that did not run are undefined. */
+export type SpaceSteps = Partial<Pick<SyncResult, 'spaces' | 'moves' | 'pages'>>;
+
+export function spacesJson({ spaces, moves, pages }: SpaceSteps) {
+  return {
+    saved: [...(spaces?.saved ?? [])],
+    refused: spaces?.refused.map(({ slug }) => slug) ?? [],
+    moved: moves?.moved ?? [],
+    changed: pages?.changed ?? [],
+    contents: pages?.contents ?? null,
+    kept_edits: [...(moves?.keptEdits ?? []), ...(pages?.keptEdits ?? [])],
+  };
+}

@@ -1,0 +1,47 @@
+/** The one door to the service. Offline commands never load it. */
+import type { SessionOptions } from '../accounts/connection.ts';
+import { openSession } from '../accounts/session.ts';
+import { readSyncRecord } from '../archive/account/sync-record.ts';
+import { describeError, SignInError } from '../base/errors.ts';
+import { type OfflineJob, type OnlineJob, warn } from '../jobs/job.ts';
+import { explainProbeFailure } from '../net/errors.ts';
+
+export interface Entry extends SessionOptions {
+  keepGoing: boolean;
+  /** The work stores nothing, so the archive is neither checked nor created. */
+  storesNothing: boolean;
+}
+
+/** Signs in, makes sure that the archive may take this account's threads, runs `work`, and closes the session. */
+export async function goOnline<T>(
+  job: OfflineJob,
+  entry: Entry,
+  work: (job: OnlineJob) => Promise<T>,
+): Promise<T> {
+  const { archive } = job;
+  const { config, target, clock, keepGoing, storesNothing } = entry;
+  if (!storesNothing) {
+    archive.checkTarget(target.simulated);
+    if (config.unsupported.length > 0)
+      warn(
+        job,
+        `${config.unsupported.join(' and ')} in ${config.path}: not supported, so nothing is committed or pushed.`,
+      );
+  }
+  const session = await openSession(entry).catch(explainProbeFailure);
+  try {
+    if (!storesNothing) {
+      const { key, userId } = session.account;
+      const owner = readSyncRecord(archive, key).user_id;
+      if (owner && owner !== userId)
+        throw new SignInError(
+          `In this archive "${key}" is another Perplexity user than the one who is signed in.`,
+        );
+      archive.prepareForWriting({ syncedWithService: !target.simulated });
+    }
+    return await work({ ...job, session, clock, keepGoing });
+  } finally {
+    // A browser that will not close must not cost the caller a result, such as an answer that was paid for.
+    await session.close().catch((error) => warn(job, `The session did not close: ${describeError(error)}`));
+  }
+}

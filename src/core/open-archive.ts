@@ -1,0 +1,209 @@
+/**
+ * An archive that is open: what the programs, the reader, the MCP server and the library all call. Each call is
+ * a run of its own, and behaves as a separate process would. Its code is imported only when it is called.
+ */
+
+import { type Config, loadConfig } from '../accounts/config.ts';
+import type { SessionOptions } from '../accounts/connection.ts';
+import { Archive } from '../archive/archive.ts';
+import { ThreadWriter } from '../archive/folder/thread-writer.ts';
+import { Catalog } from '../archive/state/catalog.ts';
+import { UsageError } from '../base/errors.ts';
+import { expandHome, userFolders } from '../base/user-folders.ts';
+import type { AskRequest } from '../jobs/asking/ask.ts';
+import type { UpdateListener } from '../jobs/asking/inquiry.ts';
+import { type JobEvent, type OfflineJob, type OnlineJob, warn } from '../jobs/job.ts';
+import type { BatchResult } from '../jobs/sync/batch.ts';
+import type { PlanOptions } from '../jobs/sync/plan.ts';
+import type { SyncOptions } from '../jobs/sync/sync.ts';
+import { targetFrom } from '../perplexity/target.ts';
+import type { Filters } from '../search/model.ts';
+import type { SearchIndex } from '../search/search-index.ts';
+import { type Call, type Settings, sessionOptions } from './settings.ts';
+
+type Watcher = Pick<OfflineJob, 'report' | 'signal'>;
+type OnlineCall = Call & { storesNothing?: boolean };
+
+export class OpenArchive {
+  readonly #settings: Settings;
+  readonly #closing = new AbortController();
+  readonly #running = new Set<Promise<unknown>>();
+  #config: Config | undefined;
+  #storage: Archive | undefined;
+  #index: SearchIndex | undefined;
+  #lastQuestion: Promise<unknown> = Promise.resolve();
+
+  /** Touches nothing. */
+  constructor(settings: Settings) {
+    this.#settings = settings;
+  }
+
+  get config(): Config {
+    this.#config ??= loadConfig(this.#settings.config, { mayBeNew: this.#settings.configMayBeNew });
+    return this.#config;
+  }
+
+  get storage(): Archive {
+    if (this.#storage) return this.#storage;
+    const { out, startAnew } = this.#settings;
+    const configured = out === undefined ? this.config.archiveRoot : undefined;
+    const expected = startAnew ? 'none' : configured ? 'there' : 'its drive';
+    this.#storage = new Archive(
+      expandHome(out ?? configured ?? 'web_archive'),
+      userFolders().state,
+      expected,
+    );
+    return this.#storage;
+  }
+
+  get root(): string {
+    return this.storage.root;
+  }
+
+  /** Best first. `more` says whether there are hits beyond the limit. */
+  search(query: string, options: Filters & Call) {
+    const { limit } = options;
+    return this.query((index) => {
+      const found = index.search(query, { ...options, limit: limit && limit + 1 });
+      const hits = found.slice(0, limit || undefined);
+      return { hits, more: found.length > hits.length };
+    }, options);
+  }
+
+  list(options: Filters & Call) {
+    return this.query((index) => ({ threads: index.list(options), total: index.count(options) }), options);
+  }
+
+  async thread(reference: string, call?: Call) {
+    const { resolveThread, threadMarkdown } = await import('../search/read-thread.ts');
+    const thread = await this.query((index) => resolveThread(index, reference), call);
+    return { thread, markdown: threadMarkdown(this.root, thread) };
+  }
+
+  /** What the archive holds, and its gaps. With `check` every file is read. */
+  status({ check, ...call }: Call & { check?: boolean }) {
+    const options = { account: call.account ?? this.#settings.account, thorough: check };
+    return this.read(async (job) => (await import('../jobs/gaps/status.ts')).readStatus(job, options), call);
+  }
+
+  sync(options: SyncOptions & Call) {
+    return this.#accountRun(
+      async (job) => (await import('../jobs/sync/sync.ts')).runSync(job, options),
+      options,
+    );
+  }
+
+  batch(options: PlanOptions & Call) {
+    return this.#accountRun(
+      async (job) => (await import('../jobs/sync/batch.ts')).runBatch(job, options),
+      options,
+    );
+  }
+
+  import(paths: string[], call: Call = {}) {
+    const account = call.account ?? this.#settings.account;
+    return this.read(
+      async (job) => (await import('../jobs/import/import.ts')).importThreads(job, paths, account),
+      call,
+    );
+  }
+
+  /** One person asks one question at a time, so a further one waits for the answer before it. */
+  ask(request: AskRequest & Call, onUpdate: UpdateListener) {
+    const asked = this.#lastQuestion.then(async () => {
+      const { askQuestion, checkQuestion } = await import('../jobs/asking/ask.ts');
+      checkQuestion(request);
+      return this.online((job) => askQuestion(job, request, onUpdate), {
+        ...request,
+        storesNothing: request.export === false,
+      });
+    });
+    this.#lastQuestion = Promise.allSettled([asked]);
+    return asked;
+  }
+
+  /** Ends the calls that are still running, and waits until they have saved their progress. */
+  async close(): Promise<void> {
+    this.#closing.abort(new UsageError('The archive has been closed.'));
+    await Promise.allSettled(this.#running);
+    this.#index?.close();
+  }
+
+  /** Runs `queries` on the search index, which is first brought up to date. The archive's `account` confines it. */
+  query<T>(queries: (index: SearchIndex) => T, call: Call = {}): Promise<T> {
+    return this.#track(call, async (watcher) => {
+      const { SearchIndex } = await import('../search/search-index.ts');
+      this.#index ??= new SearchIndex(this.storage, userFolders().cache, this.#settings.account);
+      const index = this.#index;
+      return index.read(watcher, () => queries(index));
+    });
+  }
+
+  /** Runs a job that begins by reading. It creates nothing unless it signs in. */
+  read<T>(work: (job: OfflineJob) => T | Promise<T>, call: OnlineCall = {}): Promise<T> {
+    return this.#track(call, async (watcher) => work(this.#newJob(watcher, call)));
+  }
+
+  /** Runs a job that changes an archive which must be there, so that a mistyped path does not pass for an empty one. */
+  write<T>(work: (job: OfflineJob) => Promise<T>, { dryRun = false } = {}): Promise<T> {
+    return this.read((job) => {
+      job.archive.checkExists();
+      if (!dryRun) job.archive.prepareForWriting();
+      return work(job);
+    });
+  }
+
+  online<T>(work: (job: OnlineJob) => Promise<T>, call?: OnlineCall): Promise<T> {
+    return this.read((job) => job.signIn(work), call);
+  }
+
+  /** For the commands that set up or examine a login, and so cannot begin by signing in. */
+  sessionOptions(): SessionOptions {
+    return sessionOptions(this.#settings, this.config, this.#watcher({}));
+  }
+
+  #accountRun<Result extends BatchResult>(work: (job: OnlineJob) => Promise<Result>, call: Call) {
+    const settings = { ...this.#settings, ...call };
+    return this.read(
+      async (job) => (await import('./account-run.ts')).asAccountRun(job, settings, work),
+      call,
+    );
+  }
+
+  #newJob(watcher: Watcher, call: OnlineCall): OfflineJob {
+    const settings = { keepGoing: false, storesNothing: false, ...this.#settings, ...call };
+    const catalog = new Catalog(this.storage, (text) => warn(watcher, text));
+    const job: OfflineJob = {
+      ...watcher,
+      archive: this.storage,
+      catalog,
+      writer: new ThreadWriter(catalog, watcher.signal),
+      config: () => this.config,
+      target: () => targetFrom(process.env),
+      signIn: async (work, account = settings.account) => {
+        const { keepGoing, storesNothing } = settings;
+        const options = sessionOptions({ ...settings, account }, this.config, watcher);
+        return (await import('./online.ts')).goOnline(job, { ...options, keepGoing, storesNothing }, work);
+      },
+    };
+    return job;
+  }
+
+  async #track<T>(call: Call, run: (watcher: Watcher) => Promise<T>): Promise<T> {
+    const watcher = this.#watcher(call);
+    watcher.signal.throwIfAborted();
+    const running = run(watcher);
+    this.#running.add(running);
+    return running.finally(() => this.#running.delete(running));
+  }
+
+  #watcher(call: Call): Watcher {
+    const listeners = [this.#settings, call];
+    return {
+      signal: AbortSignal.any([this.#closing.signal, ...listeners.flatMap(({ signal }) => signal ?? [])]),
+      report(event: JobEvent) {
+        for (const { onEvent } of listeners) onEvent?.(event);
+      },
+    };
+  }
+}

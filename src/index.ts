@@ -1,0 +1,54 @@
+/** The library: a thin front over the open archive, like the programs. All that it exports is a promise. */
+import { importJson, syncJson } from './core/json.ts';
+import { OpenArchive } from './core/open-archive.ts';
+import { resultJson } from './jobs/asking/result.ts';
+import { call, unlessStopped, withPublicErrors } from './library/call.ts';
+import { readOptions, readText } from './library/options.ts';
+import type { Archive, ArchiveOptions } from './library/types.ts';
+import { listJson, searchJson, showJson } from './search/json.ts';
+import { DEFAULT_HITS } from './search/model.ts';
+
+export { AppError, SignInError, TryLaterError, UsageError } from './base/errors.ts';
+export type * from './library/types.ts';
+
+/** Reads the config and the archive's format. It writes nothing, and the archive need not exist yet. */
+export function openArchive(options: ArchiveOptions = {}): Archive {
+  const archive = new OpenArchive({
+    ...readOptions('openArchive', options),
+    command: 'a program that uses pplx-export',
+  });
+  const root = withPublicErrors(() => archive.config && archive.root);
+  return {
+    search: (query, options) =>
+      call('search', options, async (given) =>
+        searchJson(await archive.search(readText('query', query), { limit: DEFAULT_HITS, ...given })),
+      ),
+    list: (options) => call('list', options, async (given) => listJson(await archive.list(given))),
+    thread: (reference, options) =>
+      call('thread', options, async (given) =>
+        showJson(await archive.thread(readText('thread', reference), given)),
+      ),
+    gaps: (options) => call('gaps', options, async (given) => (await archive.status(given)).gaps),
+    sync: (options) =>
+      call('sync', options, async (given) => {
+        const result = await archive.sync(given);
+        return unlessStopped(result, syncJson(root, result));
+      }),
+    import: (paths, options) =>
+      call('import', options, async (given) => {
+        const result = await archive.import(
+          [paths].flat().map((path) => readText('path', path)),
+          given,
+        );
+        return unlessStopped(result, importJson(root, result));
+      }),
+    ask: (question, options) =>
+      call('ask', options, async (given, onUpdate) => {
+        const result = await archive.ask({ ...given, question: readText('question', question) }, onUpdate);
+        // Only a cancelled call rejects once the question is out: an error would invite asking, and paying, again.
+        given.signal.throwIfAborted();
+        return resultJson(result);
+      }),
+    close: () => archive.close(),
+  };
+}

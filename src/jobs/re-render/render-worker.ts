@@ -1,4 +1,0 @@
-import { serveTasks } from '../../base/worker-pool.ts';
-import { renderFolders } from './render-folder.ts';
-
-serveTasks(renderFolders);

@@ -1,0 +1,21 @@
+/** Reading the account's records. A damaged one counts as empty, with a warning. */
+import type { IndexTable } from '../archive/account/index-table.ts';
+import { type Library, listedAccounts, readIntactLibrary } from '../archive/account/library.ts';
+import type { JsonObject } from '../base/json.ts';
+import { type OfflineJob, warn } from './job.ts';
+
+export function readLibraries(job: OfflineJob): Library[] {
+  return listedAccounts(job.archive).flatMap(
+    (account) => readIntactLibrary(job.archive, account, (message) => warn(job, message)) ?? [],
+  );
+}
+
+export function listedThreads(libraries: Library[]): Set<string> {
+  return new Set(libraries.flatMap(({ threads }) => threads.map((row) => row.entryUUID)));
+}
+
+export function readTable<Row extends JsonObject>(job: OfflineJob, table: IndexTable<Row>): Map<string, Row> {
+  if (table.isDamaged())
+    warn(job, `${table.path} is damaged. It is kept as *.corrupt-* when its content is fetched again.`);
+  return table.read();
+}

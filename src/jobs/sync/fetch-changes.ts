@@ -1,0 +1,107 @@
+import type { Catalog } from '../../archive/state/catalog.ts';
+import { actionFor, needsFetch } from '../../archive/state/freshness.ts';
+import { describeError, errorCode } from '../../base/errors.ts';
+import { firstCharacters, oneLine } from '../../base/text.ts';
+import { formatInstant } from '../../base/time.ts';
+import { GoneError, ItemRefusedError, RefusedError } from '../../net/errors.ts';
+import { BLOCKS_GAP } from '../../net/rules.ts';
+import { archiveThread, type ThreadOrder } from '../fetch/archive-thread.ts';
+import { surveyArchive, wantedAt } from '../gaps/survey.ts';
+import { inform, type OnlineJob, warn } from '../job.ts';
+import { ItemError, type ItemFailure, meanThreadPause, runPaced } from '../loops/paced.ts';
+import { Tally } from '../tally.ts';
+import { mendFolders } from '../verify/mend.ts';
+import type { BatchResult } from './batch.ts';
+import { isSpace, type PlannedThread, type PlanOptions, planBatch } from './plan.ts';
+import type { RefreshedLibrary } from './refresh-library.ts';
+
+const ERROR_LENGTH = 300;
+/** Inside one thread's folder, these say nothing about the rest of the disk. */
+const FOLDER_FAULTS = ['EISDIR', 'ENOTDIR', 'EEXIST', 'EACCES', 'EPERM', 'EIO', 'ENAMETOOLONG'];
+
+export async function fetchChanges(
+  job: OnlineJob,
+  listing: RefreshedLibrary,
+  options: PlanOptions,
+  thorough: boolean,
+): Promise<BatchResult> {
+  const { library } = listing;
+  const { space } = options;
+  if (space && !library.threads.some((row) => isSpace(row.space, space)))
+    warn(job, `No listed thread is in a space called "${space}".`);
+
+  const { catalog } = job;
+  catalog.load({ thorough });
+  const tally = new Tally();
+  let survey = await surveyArchive(job, { thorough });
+  // Mending comes first, so that nothing is fetched which the folders can give.
+  if (await mendFolders(job, survey, tally)) survey = await surveyArchive(job);
+  const plan = planBatch(library, survey, options);
+
+  const loop = await runPaced<PlannedThread>(job, {
+    items: plan.work,
+    noun: 'thread',
+    describe: ({ row }) => ({ id: row.entryUUID, title: row.title || row.entryUUID }),
+    pauses: ({ mode }) => meanThreadPause(job) + (mode === 'search' ? 0 : BLOCKS_GAP),
+    run: async ({ row, listed }) => {
+      const uuid = row.entryUUID;
+      // The plan may be hours old, and another command may have fetched the thread since.
+      const action = actionFor(row, catalog.recheck(uuid), Date.now(), options, () => wantedAt(survey, uuid));
+      const effort = options.force ? 'all' : options.full ? 'failing' : 'due';
+      if (needsFetch(action))
+        await fetchAndCount(job, { uuid, [listed ? 'row' : 'staleRow']: row, effort }, tally);
+      else tally.unchanged++;
+    },
+    onFailure: (thread, error, counts) => recordFailure(catalog, thread, error, counts),
+  });
+
+  const skipped = (action: string) => plan.skipped.filter((thread) => thread.action === action).length;
+  tally.unchanged += skipped('done');
+  return {
+    tally,
+    failures: [...loop.failures, ...tally.failures],
+    stoppedBy: loop.stoppedBy,
+    resting: skipped('resting'),
+    remaining: loop.remaining + plan.deferred,
+    listing,
+    settled: undefined,
+  };
+}
+
+export async function fetchAndCount(job: OnlineJob, order: ThreadOrder, tally: Tally): Promise<void> {
+  const { uuid, row = order.staleRow } = order;
+  try {
+    tally.add(job, await archiveThread(job, order));
+  } catch (error) {
+    if (isOwnFault(error, job.catalog.folderOf(uuid))) throw new ItemError(describeError(error));
+    if (!(error instanceof GoneError)) throw error;
+    tally[error.reason]++;
+    inform(job, `Perplexity no longer has "${oneLine(row?.title ?? uuid)}" (${error.reason}).`);
+  }
+}
+
+/** Whether the error comes of this thread's content or its folder, so that the other threads will not meet it. */
+function isOwnFault(error: unknown, folder: string | undefined): boolean {
+  if (error instanceof RangeError || error instanceof TypeError) return true;
+  const path = error instanceof Error && 'path' in error ? String(error.path) : '';
+  return folder !== undefined && path.startsWith(folder) && FOLDER_FAULTS.includes(errorCode(error) ?? '');
+}
+
+function recordFailure(
+  catalog: Catalog,
+  { row, state }: PlannedThread,
+  error: ItemFailure,
+  counts: boolean,
+): void {
+  // A dead login says nothing about the thread.
+  if (error instanceof RefusedError && !(error instanceof ItemRefusedError)) return;
+  // It is runs that count (E5), and after an outage one run tries a thread twice: so count on from the plan's state.
+  const failures = (state?.failures ?? 0) + Number(counts);
+  const failedAt = counts ? undefined : state?.failed_at;
+  const verdict = {
+    error: firstCharacters(error.message, ERROR_LENGTH),
+    failed_at: failedAt ?? formatInstant(Date.now()),
+    failures,
+  };
+  catalog.setVerdict(row.entryUUID, { status: 'error', ...verdict }, row);
+}

@@ -1,0 +1,91 @@
+/** One call of the library: its options, its events, its cancellation and its errors. */
+import {
+  AppError,
+  describeError,
+  EXIT,
+  exitCodeOf,
+  InterruptedError,
+  SignInError,
+  TryLaterError,
+  UsageError,
+} from '../base/errors.ts';
+import type { AskUpdate, UpdateListener } from '../jobs/asking/inquiry.ts';
+import type { JobEvent, JobResult } from '../jobs/job.ts';
+import { type CallName, type Options, readOptions } from './options.ts';
+import type { ArchiveEvent, CallOptions } from './types.ts';
+
+const SIGINT = 2;
+
+export async function call<Result>(
+  name: CallName,
+  options: CallOptions = {},
+  work: (options: Options & { signal: AbortSignal }, onUpdate: UpdateListener) => Promise<Result>,
+): Promise<Result> {
+  const given = readOptions(name, options);
+  const { signal, onEvent } = options;
+  signal?.throwIfAborted();
+  // The run sees only an interruption of our own, so that it never takes the caller's reason for a thread's fault.
+  const run = new AbortController();
+  let stop: { reason: unknown } | undefined;
+  const stopWith = (reason: unknown) => {
+    stop ??= { reason };
+    run.abort(new InterruptedError(SIGINT));
+  };
+  const pass = (event: JobEvent | AskUpdate) => {
+    try {
+      const shown = publicEvent(event);
+      if (shown && !stop) onEvent?.(shown);
+    } catch (error) {
+      stopWith(error);
+    }
+  };
+  const onAbort = () => stopWith(signal?.reason);
+  signal?.addEventListener('abort', onAbort);
+  try {
+    const result = await work({ ...given, signal: run.signal, onEvent: pass }, pass);
+    if (!stop) return result;
+  } catch (error) {
+    if (!stop) throw publicError(error);
+  } finally {
+    signal?.removeEventListener('abort', onAbort);
+  }
+  throw stop.reason;
+}
+
+export function unlessStopped<Json>({ stoppedBy }: JobResult, result: Json): Json {
+  if (stoppedBy) throw Object.assign(publicError(stoppedBy), { result });
+  return result;
+}
+
+export function withPublicErrors<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw publicError(error);
+  }
+}
+
+/** One of the four exported classes, by the exit code that the programs would give. */
+function publicError(error: unknown): AppError {
+  if ([AppError, UsageError, TryLaterError, SignInError].some((known) => error?.constructor === known))
+    return error as AppError;
+  const message = describeError(error);
+  if (exitCodeOf(error) === EXIT.signIn) return new SignInError(message, '');
+  if (exitCodeOf(error) === EXIT.incomplete) return new TryLaterError(message);
+  return new AppError(message, error instanceof AppError ? {} : { cause: error });
+}
+
+function publicEvent(event: JobEvent | AskUpdate): ArchiveEvent | undefined {
+  switch (event.type) {
+    case 'trace':
+    case 'requesting':
+    case 'countdown':
+    case 'silence':
+    case 'sending':
+      return undefined;
+    case 'turn':
+      return event.turn.answer?.text ? { type: 'answer', text: event.turn.answer.text } : undefined;
+    default:
+      return event;
+  }
+}

@@ -1,0 +1,97 @@
+/** Checks the options of a call, as the programs check their flags. A misspelt one must not be passed over. */
+import { UsageError } from '../base/errors.ts';
+import { isObject } from '../base/json.ts';
+import { DATE_ADVICE, DAY, parseSince, parseUntil, SECOND } from '../base/time.ts';
+import type { Settings } from '../core/settings.ts';
+import type { AskRequest } from '../jobs/asking/ask.ts';
+import type { SyncOptions } from '../jobs/sync/sync.ts';
+import { ASK_MODES } from '../perplexity/ask-modes.ts';
+import type { Filters } from '../search/model.ts';
+import { MODES } from '../thread/model.ts';
+
+/** `read` gives the value as the core takes it, or undefined for one that cannot be used. */
+type Reader = [advice: string, read: (value: unknown) => unknown];
+
+const only = (advice: string, test: (value: unknown) => boolean): Reader => [
+  advice,
+  (value) => (test(value) ? value : undefined),
+];
+const oneOf = (values: readonly unknown[]) =>
+  only(`Give one of ${values.join(', ')}.`, (value) => values.includes(value));
+const date = (parse: (text: string) => number | undefined): Reader => [
+  DATE_ADVICE,
+  (value) => parse(String(value instanceof Date ? value.toJSON() : value)),
+];
+const isText = (value: unknown) => typeof value === 'string' && value.trim() !== '';
+const text = only('Give a text.', isText);
+const flag = oneOf([true, false]);
+const amount = only('Give a whole number.', (value) => Number.isSafeInteger(value) && Number(value) >= 0);
+const seconds = only('Give a number of seconds.', (value) => Number.isFinite(value));
+
+const LONG_CALL = {
+  signal: only('Give an AbortSignal.', (value) => value instanceof AbortSignal),
+  onEvent: only('Give a function.', (value) => typeof value === 'function'),
+};
+const SIGN_IN = {
+  ...{ account: text, cookies: text, cookiesFrom: text, skipAuthCheck: flag },
+  transport: oneOf(['auto', 'cookie', 'browser']),
+};
+const SELECTION = { mode: oneOf(MODES), space: text, since: date(parseSince), limit: amount };
+const FILTERS = { ...LONG_CALL, ...SELECTION, account: text, until: date(parseUntil), offset: amount };
+const READERS = {
+  openArchive: { ...SIGN_IN, out: text, config: text, startAnew: flag },
+  search: FILTERS,
+  list: FILTERS,
+  thread: LONG_CALL,
+  gaps: { ...LONG_CALL, account: text, check: flag },
+  import: { ...LONG_CALL, account: text },
+  sync: {
+    ...{ ...LONG_CALL, ...SIGN_IN, ...SELECTION, delayMin: seconds, delayMax: seconds, keepGoing: flag },
+    ...{ full: flag, force: flag, oldestFirst: flag, checkDeleted: flag, refreshSpaces: flag },
+  },
+  ask: {
+    ...{
+      ...LONG_CALL,
+      ...SIGN_IN,
+      mode: oneOf(ASK_MODES),
+      space: text,
+      continue: text,
+      markRead: flag,
+      export: flag,
+    },
+    models: only(
+      'Give a list of ids.',
+      (value) => Array.isArray(value) && value.length > 0 && value.every(isText),
+    ),
+    timeout: only(
+      `Give more than 0 and at most ${DAY / SECOND} seconds.`,
+      (value) => typeof value === 'number' && value > 0 && value <= DAY / SECOND,
+    ),
+  },
+} satisfies Record<string, Record<string, Reader>>;
+
+export type CallName = keyof typeof READERS;
+export type Options = Omit<Settings & SyncOptions & Filters & AskRequest, 'mode'> & { mode?: never };
+
+export function readOptions(call: CallName, options: unknown): Options {
+  if (!isObject(options)) throw new UsageError(`The options of ${call} must be an object.`);
+  const readers = new Map<string, Reader>(Object.entries(READERS[call]));
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  const read = given.map(([name, value]) => {
+    const reader = readers.get(name);
+    if (!reader)
+      throw new UsageError(`${call} has no option "${name}". It has ${[...readers.keys()].join(', ')}.`);
+    return [name, readWith(reader, `option ${name}`, value)];
+  });
+  return Object.fromEntries(read);
+}
+
+export function readText(name: string, value: unknown): string {
+  return String(readWith(text, name, value));
+}
+
+function readWith([advice, read]: Reader, name: string, value: unknown): unknown {
+  const result = read(value);
+  if (result === undefined) throw new UsageError(`The ${name} cannot be used. ${advice}`);
+  return result;
+}

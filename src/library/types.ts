@@ -1,0 +1,159 @@
+/** What the library promises. Options are the programs' flags in camelCase, and results are their `--json`. */
+import type { Gap } from '../jobs/gaps/gap.ts';
+import type { AskMode } from '../perplexity/ask-modes.ts';
+import type { Mode } from '../thread/model.ts';
+
+export type { AskMode, Gap, Mode };
+
+export interface Archive {
+  /** Finds threads by the words in them, best first. The default limit is 20. */
+  search(query: string, options?: FilterOptions): Promise<{ hits: Hit[]; more: boolean }>;
+  /** Newest first. */
+  list(options?: FilterOptions): Promise<{ threads: (ThreadSummary & { preview: string })[]; total: number }>;
+  /** One thread, by its UUID, the start of that, or its URL. */
+  thread(reference: string, options?: CallOptions): Promise<ThreadSummary & { markdown: string }>;
+  /** All that the archive lacks. It is complete when every gap is `final`. With `check`, every file is read. */
+  gaps(options?: CallOptions & { account?: string; check?: boolean }): Promise<Gap[]>;
+  /** Brings the archive up to date, at the pace of one person reading. */
+  sync(options?: SyncOptions): Promise<SyncResult>;
+  /** Adds raw thread JSON that other exporters saved. */
+  import(paths: string | string[], options?: CallOptions & { account?: string }): Promise<ImportResult>;
+  /** Asks Perplexity, which can spend credits, and archives the thread. */
+  ask(question: string, options?: AskOptions): Promise<AskResult>;
+  /** Ends the calls that are still running, and waits until they have saved their progress. */
+  close(): Promise<void>;
+}
+
+export interface SignInOptions {
+  account?: string;
+  cookies?: string;
+  cookiesFrom?: string;
+  transport?: 'auto' | 'cookie' | 'browser';
+  skipAuthCheck?: boolean;
+}
+
+export interface ArchiveOptions extends SignInOptions {
+  out?: string;
+  config?: string;
+  startAnew?: boolean;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  onEvent?: (event: ArchiveEvent) => void;
+}
+
+export interface FilterOptions extends CallOptions {
+  account?: string;
+  mode?: Mode;
+  space?: string;
+  /** Also as `2026-05-01` or `30d`. */
+  since?: Date | string;
+  until?: Date | string;
+  /** 0 is no limit. */
+  limit?: number;
+  offset?: number;
+}
+
+export interface SyncOptions extends SignInOptions, Omit<FilterOptions, 'until' | 'offset'> {
+  full?: boolean;
+  force?: boolean;
+  oldestFirst?: boolean;
+  checkDeleted?: boolean;
+  refreshSpaces?: boolean;
+  keepGoing?: boolean;
+  /** The pause between threads in seconds, at least 3. */
+  delayMin?: number;
+  delayMax?: number;
+}
+
+export interface AskOptions extends CallOptions, SignInOptions {
+  mode?: AskMode;
+  models?: string[];
+  space?: string;
+  continue?: string;
+  markRead?: boolean;
+  export?: boolean;
+  /** In seconds. */
+  timeout?: number;
+}
+
+/** Durations are in milliseconds. Later versions may add types. */
+export type ArchiveEvent =
+  | { type: 'notice'; level: 'info' | 'warning'; text: string }
+  | { type: 'activity'; text: string }
+  | { type: 'progress'; label: string; done: number; total: number }
+  | { type: 'plan'; total: number; noun: string; duration: number }
+  | { type: 'item'; position: number; total: number; title: string; timeLeft: number }
+  | { type: 'pause'; duration: number }
+  | { type: 'backoff'; cause: string; duration: number }
+  | { type: 'queued'; behind: string }
+  | { type: 'thread'; uuid: string }
+  | { type: 'answer'; text: string };
+
+export interface ThreadSummary {
+  uuid: string;
+  title: string;
+  /** Of its conversation.md. Null for a thread that is listed but not fetched. */
+  path: string | null;
+  fetched: boolean;
+  gone: 'expired' | 'deleted' | null;
+  mode: Mode;
+  space: string | null;
+  account: string;
+  updated: string | null;
+  turns: number | null;
+  url: string;
+}
+
+export interface Hit extends ThreadSummary {
+  turn: number | null;
+  found_in: string;
+  snippet: string;
+  matches: string[];
+}
+
+type Counts<Name extends string> = Record<Name, number>;
+
+interface WriteResult
+  extends Counts<
+    'new' | 'updated' | 'unchanged' | 'expired' | 'deleted' | 'answering' | 'files' | 'files_lost'
+  > {
+  out: string;
+  kept_edits: string[];
+  surprises: { kind: string; name: string; count: number; example: string }[];
+  failures: { id: string; title: string; reason: string }[];
+}
+
+export interface ImportResult extends WriteResult {
+  linked_files: number;
+  skipped: string[];
+}
+
+export interface SyncResult extends WriteResult, Counts<'listed' | 'resting' | 'remaining'> {
+  account: string;
+  /** Why it stopped early. Null, except in the `result` of an error. */
+  stopped: string | null;
+  /** Null only when it stopped before they could be found. */
+  gaps: Gap[] | null;
+  deletions: Counts<'deleted' | 'expired' | 'present' | 'remaining'> | null;
+  spaces: Record<'saved' | 'refused' | 'changed' | 'kept_edits', string[]> & {
+    moved: { uuid: string; title: string; from: string | null; to: string | null }[];
+    contents: string | null;
+  };
+}
+
+export interface AskResult
+  extends Record<
+    'thread_uuid' | 'thread_url' | 'context_uuid' | 'exported' | 'path' | 'error',
+    string | null
+  > {
+  status: 'answered' | 'needs-reply' | 'unfinished' | 'unconfirmed' | 'failed';
+  answer: string | null;
+  report: string | null;
+  sources: { n: number; name: string; url: string }[];
+  questions: { text: string; options: { title: string }[] }[];
+  moved_to_bot: boolean;
+  mark_read: boolean;
+  step_errors: Partial<Record<string, string>>;
+}

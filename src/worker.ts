@@ -1,0 +1,18 @@
+/** Where every worker thread starts. It loads only the task that it is given. */
+import { parentPort } from 'node:worker_threads';
+import { runOnEach, type Task, type TaskName } from './base/worker-pool.ts';
+
+const TASKS: Record<TaskName, () => Promise<Task<never, unknown>>> = {
+  render: async () => (await import('./jobs/re-render/render-folder.ts')).renderTask,
+  inspect: async () => (await import('./archive/inspection/inspect.ts')).inspectTask,
+  index: async () => (await import('./search/documents.ts')).indexTask,
+  relate: async () => (await import('./jobs/relations/nodes.ts')).relateTask,
+  'missing-files': async () => (await import('./jobs/backfill/missing-files.ts')).missingFilesTask,
+  health: async () => (await import('./viewer/health.ts')).healthTask,
+};
+
+parentPort?.on(
+  'message',
+  async ({ name, items, shared }: { name: TaskName; items: string[]; shared: never }) =>
+    parentPort?.postMessage(await runOnEach(await TASKS[name](), items, shared)),
+);
