@@ -15,6 +15,8 @@ export interface RenderInput {
 }
 
 export const RECOVERED = 'recovered.md';
+/** Where a thread's folder keeps its saved files. */
+export const ASSET_FILES = 'assets/files';
 
 export type MissingReason = 'not-fetched' | 'failed' | 'gone' | 'unavailable';
 

@@ -28,7 +28,3 @@ export class Links {
     return this.to(`/thread/${encodeURIComponent(uuid)}/${path}`);
   }
 }
-
-export function turnId(number: number): string {
-  return `turn-${number}`;
-}

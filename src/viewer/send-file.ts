@@ -3,17 +3,12 @@ import { basename } from 'node:path';
 import { serveStatic } from '@hono/node-server/serve-static';
 import type { Context } from 'hono';
 import { getMimeType } from 'hono/utils/mime';
+import { mediaKind } from '../render/html/markup.ts';
 
 const FILE_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 const TEXT_NAME =
   /\.(?:md|txt|log|csv|tsv|json|ya?ml|toml|xml|x?html?|css|[cm]?[jt]sx?|py|r|sh|sql|tex|diff)$/i;
 const PLAIN_TEXT = 'text/plain; charset=utf-8';
-
-/** Undefined for anything that a page cannot embed. */
-export function mediaKind(name: string): 'image' | 'video' | 'audio' | undefined {
-  const type = getMimeType(name.toLowerCase());
-  return (['image', 'video', 'audio'] as const).find((kind) => type?.startsWith(`${kind}/`));
-}
 
 export async function sendFile(context: Context, path: string): Promise<Response> {
   // The middleware answers range requests, without which a video cannot be wound forward.

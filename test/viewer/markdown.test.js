@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { renderBlocks } from '../../src/render/html/markdown.ts';
 import { cleanMarkdown, linkedCitations } from '../../src/render/markdown.ts';
-import { renderBlocks } from '../../src/viewer/thread/markdown.ts';
 
 const sources = [
   { name: 'On the web', url: 'https://example.org/a_(b)' },

@@ -3,12 +3,12 @@ import { html } from 'hono/html';
 import { count, formatAmount } from '../../base/text.ts';
 import type { Gap } from '../../jobs/gaps/gap.ts';
 import { type GapGroup, gapVerdict, groupGaps } from '../../jobs/gaps/wording.ts';
+import { type Content, facts, type Html, list, moment, notice } from '../../render/html/markup.ts';
+import { threadTitle } from '../../render/html/thread.ts';
 import type { AccountHealth, Health } from '../health.ts';
-import { type Content, facts, type Html, list, moment, notice } from '../html.ts';
 import type { Links } from '../links.ts';
 import { layout } from './layout.ts';
 import { emptyArchive } from './results.ts';
-import { threadTitle } from './thread.ts';
 
 const GAPS_NAMED = 50;
 

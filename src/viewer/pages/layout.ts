@@ -1,6 +1,6 @@
 /** The frame around every page. */
 import { html } from 'hono/html';
-import { type Content, emptyState, type Html } from '../html.ts';
+import { type Content, emptyState, type Html } from '../../render/html/markup.ts';
 import type { Links } from '../links.ts';
 
 interface PageOptions {

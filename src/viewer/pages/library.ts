@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
+import type { Content, Html } from '../../render/html/markup.ts';
 import { MODE_LABELS } from '../../render/labels.ts';
 import type { Facets } from '../../search/model.ts';
-import type { Content, Html } from '../html.ts';
 import type { Links } from '../links.ts';
 import { PERIODS, type Results, type Selection } from '../selection.ts';
 import { layout, searchField } from './layout.ts';

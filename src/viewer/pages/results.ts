@@ -1,13 +1,13 @@
 /** The part of the library page that changes as the user types. */
 import { html } from 'hono/html';
 import { count } from '../../base/text.ts';
+import { type Content, day, emptyState, facts, type Html, list, turnId } from '../../render/html/markup.ts';
+import { threadTitle } from '../../render/html/thread.ts';
 import { MODE_LABELS, spaceLabel } from '../../render/labels.ts';
 import { absenceOf, PLACES } from '../../search/labels.ts';
 import type { Hit, ThreadSummary } from '../../search/model.ts';
-import { type Content, day, emptyState, facts, type Html, list } from '../html.ts';
-import { type Links, turnId } from '../links.ts';
+import type { Links } from '../links.ts';
 import { PAGE_SIZE, type Results, type Selection } from '../selection.ts';
-import { threadTitle } from './thread.ts';
 
 export function resultList(links: Links, selection: Selection, { threads, hasMore, total }: Results): Html {
   if (threads.length === 0) return nothingFound(links, selection);

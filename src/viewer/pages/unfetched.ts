@@ -1,10 +1,10 @@
 import { html } from 'hono/html';
 import type { ThreadState } from '../../archive/state/thread-state.ts';
+import { type Content, type Html, notice } from '../../render/html/markup.ts';
+import { originalLink, threadTitle } from '../../render/html/thread.ts';
 import type { ThreadSummary } from '../../search/model.ts';
-import { type Content, type Html, notice } from '../html.ts';
 import type { Links } from '../links.ts';
 import { layout } from './layout.ts';
-import { originalLink, threadTitle } from './thread.ts';
 
 /** A thread of which the archive has only the library's row. */
 export function unfetchedPage(links: Links, thread: ThreadSummary, state: ThreadState | undefined): Html {

@@ -5,7 +5,7 @@ import { html, raw } from 'hono/html';
 import katex from 'katex';
 import MarkdownIt from 'markdown-it';
 import cjkFriendly from 'markdown-it-cjk-friendly';
-import type { Html } from '../html.ts';
+import type { Html } from './markup.ts';
 import { type References, resolveReferences } from './references.ts';
 
 const HARMLESS_TAG = /^<(?:br ?\/?|\/?(?:sub|sup|kbd|mark|b|i|u))>$/i;

@@ -1,6 +1,7 @@
 /** Small pieces of markup that every page uses. `html` escapes whatever is put into it. */
 import { html } from 'hono/html';
-import { timeLabel } from '../render/labels.ts';
+import { getMimeType } from 'hono/utils/mime';
+import { timeLabel } from '../labels.ts';
 
 export type Html = ReturnType<typeof html>;
 export type Content = Html | string | false | undefined | Content[];
@@ -39,4 +40,14 @@ export function notice(text: Content): Content {
 /** What stands in for content that is not there. */
 export function emptyState(title: string, explanation: Content): Html {
   return html`<div class="empty"><h2>${title}</h2><p>${explanation}</p></div>`;
+}
+
+export function turnId(number: number): string {
+  return `turn-${number}`;
+}
+
+/** Undefined for anything that a page cannot embed. */
+export function mediaKind(name: string): 'image' | 'video' | 'audio' | undefined {
+  const type = getMimeType(name.toLowerCase());
+  return (['image', 'video', 'audio'] as const).find((kind) => type?.startsWith(`${kind}/`));
 }

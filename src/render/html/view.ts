@@ -1,15 +1,13 @@
 /** The things that every part of a thread's page shows alike: prose, sources and files. */
 import { html } from 'hono/html';
 import { count, oneLine } from '../../base/text.ts';
-import { pathTarget } from '../../render/escape.ts';
-import type { RenderInput, SavedFiles } from '../../render/input.ts';
-import { Page, Shared } from '../../render/page.ts';
 import { isWebUrl } from '../../thread/files/urls.ts';
 import type { Source, ThreadFile } from '../../thread/model.ts';
-import { type Content, fold, type Html, list } from '../html.ts';
-import type { Links } from '../links.ts';
-import { mediaKind } from '../send-file.ts';
+import { pathTarget } from '../escape.ts';
+import type { RenderInput, SavedFiles } from '../input.ts';
+import { Page, Shared } from '../page.ts';
 import { renderBlocks, renderLine } from './markdown.ts';
+import { type Content, fold, type Html, list, mediaKind } from './markup.ts';
 import type { References } from './references.ts';
 
 const SNIPPET_LENGTH = 280;
@@ -22,10 +20,10 @@ export class ThreadView {
   readonly #sourceLists = new Map<Source[], number>();
   readonly #embedded = new Set<string>();
 
-  constructor(input: RenderInput, links: Links) {
+  constructor(input: RenderInput, fileUrl: (path: string) => string) {
     this.page = new Page(new Shared(input), '');
     this.files = input.files;
-    this.#fileUrl = (path) => links.file(input.thread.uuid, path);
+    this.#fileUrl = fileUrl;
   }
 
   /** `sources` are what the marks `[n]` mean. The page must also show their `sourceList`. */

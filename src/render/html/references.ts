@@ -2,11 +2,11 @@
 import type MarkdownIt from 'markdown-it';
 import type StateInline from 'markdown-it/lib/rules_inline/state_inline.mjs';
 import type Token from 'markdown-it/lib/token.mjs';
-import { ASSET_FILES } from '../../archive/layout.ts';
 import { isWebUrl } from '../../thread/files/urls.ts';
+import { ASSET_FILES } from '../input.ts';
 
 export interface References {
-  /** The reader's address for a percent-encoded path in the thread's folder. */
+  /** The address for a percent-encoded path in the thread's folder. */
   fileUrl(path: string): string;
   /** The source that the mark `[number]` means: the id of its entry on the page, and its name. */
   source(number: number): { id: string; name: string } | undefined;

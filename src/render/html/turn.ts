@@ -1,13 +1,12 @@
 /** One question and all that came of it. */
 import { html } from 'hono/html';
 import { count, oneLine } from '../../base/text.ts';
-import { supersededLabel } from '../../render/labels.ts';
-import { renderReport } from '../../render/report.ts';
-import { ANSWER_LEVEL, renderAnswer } from '../../render/turn.ts';
-import { renderReplies } from '../../render/work.ts';
 import type { Report, Superseded, Turn } from '../../thread/model.ts';
-import { type Content, facts, fold, type Html, list, moment } from '../html.ts';
-import { turnId } from '../links.ts';
+import { supersededLabel } from '../labels.ts';
+import { renderReport } from '../report.ts';
+import { ANSWER_LEVEL, renderAnswer } from '../turn.ts';
+import { renderReplies } from '../work.ts';
+import { type Content, facts, fold, type Html, list, moment, turnId } from './markup.ts';
 import type { ThreadView } from './view.ts';
 import { council, subAgent, work } from './work.ts';
 

@@ -1,13 +1,13 @@
 /** The steps of a turn, and the runs of sub-agents and council members. */
 import { html } from 'hono/html';
 import { count } from '../../base/text.ts';
-import { paragraphs, webLink } from '../../render/escape.ts';
-import { runLabel, statusLabel, stepStatusLabel } from '../../render/labels.ts';
-import { LAST_MESSAGE_NOTE, renderSteps } from '../../render/work.ts';
 import type { Item, Run, Source, Step, Todo } from '../../thread/model.ts';
 import { itemsIn } from '../../thread/work/walk.ts';
-import { type Content, facts, fold, type Html, list, notice } from '../html.ts';
+import { paragraphs, webLink } from '../escape.ts';
+import { runLabel, statusLabel, stepStatusLabel } from '../labels.ts';
+import { LAST_MESSAGE_NOTE, renderSteps } from '../work.ts';
 import { codeBlock } from './markdown.ts';
+import { type Content, facts, fold, type Html, list, notice } from './markup.ts';
 import type { ThreadView } from './view.ts';
 
 const HEADING_LEVEL = 4;

@@ -1,0 +1,103 @@
+/** A thread as HTML, without the page around it. */
+import { html } from 'hono/html';
+import { count, oneLine } from '../../base/text.ts';
+import { unplacedFiles } from '../../thread/files/unplaced-files.ts';
+import { isWebUrl } from '../../thread/files/urls.ts';
+import type { Mode, Turn } from '../../thread/model.ts';
+import type { RenderInput } from '../input.ts';
+import { MODE_LABELS, spaceLabel } from '../labels.ts';
+import { ANSWER_LEVEL } from '../turn.ts';
+import { type Content, day, facts, fold, type Html, notice, turnId } from './markup.ts';
+import { supersededTurn, turnSection, turnTitle } from './turn.ts';
+import { ThreadView } from './view.ts';
+import { subAgent } from './work.ts';
+
+/** Where the HTML's links lead, which depends on who shows it. */
+export interface ThreadLinks {
+  /** A saved file, by its percent-encoded path in the thread's folder. */
+  file: (path: string) => string;
+  /** The list of all threads of one mode. */
+  mode: (mode: Mode) => string;
+  /** The thread as Markdown. */
+  markdown: string;
+}
+
+const LONGEST_TITLE = 140;
+const FEWEST_OUTLINED_TURNS = 3;
+/** Beyond this, the browser lays out only the turns that are in view. */
+const MOST_EAGER_TURNS = 30;
+
+export function threadTitle(title: string): string {
+  return oneLine(title, LONGEST_TITLE) || 'Untitled';
+}
+
+export function threadHtml(input: RenderInput, links: ThreadLinks): Html {
+  const { turns } = input.thread;
+  const view = new ThreadView(input, links.file);
+  const title = threadTitle(input.title);
+  const earlier = (turn: Turn) => input.superseded.filter(({ replacedBy }) => replacedBy === turn.number);
+  return html`<main id="main" class="thread ${turns.length > MOST_EAGER_TURNS && 'lengthy'}">
+    ${header(links, input, title)}
+    ${turns.length >= FEWEST_OUTLINED_TURNS && outline(turns)}
+    ${turns.map((turn) => turnSection(view, turn, earlier(turn), title))}
+    ${appendices(view, input)}
+  </main>`;
+}
+
+function header(links: ThreadLinks, { thread, space, url, gone }: RenderInput, title: string): Html {
+  return html`<header class="thread-head">
+    ${facts([
+      html`<a class="mode" href="${links.mode(thread.mode)}">${MODE_LABELS[thread.mode]}</a>`,
+      space && spaceLabel(space),
+      day(thread.updatedAt),
+      count(thread.turns.length, 'turn'),
+      thread.sources.length > 0 && count(thread.sources.length, 'source'),
+    ])}
+    <h1 dir="auto">${title}</h1>
+    <div class="actions">
+      ${gone ? html`<span>No longer on Perplexity</span>` : originalLink(url)}
+      <a href="${links.markdown}" target="_blank">Markdown</a>
+      <button type="button" data-action="expand">Expand all</button>
+      <button type="button" data-action="print">Print</button>
+    </div>
+    ${notice(thread.statusSummary)}
+  </header>`;
+}
+
+export function originalLink(url: string): Content {
+  return isWebUrl(url) && html`<a href="${url}" target="_blank">Open in Perplexity</a>`;
+}
+
+function outline(turns: Turn[]): Html {
+  const entries = turns.map(
+    (turn) => html`<li><a href="#${turnId(turn.number)}"><span>${oneLine(turnTitle(turn))}</span></a></li>`,
+  );
+  return html`<nav class="outline" aria-label="Turns">
+    <details class="fold"><summary>In this thread</summary><ol>${entries}</ol></details>
+  </nav>`;
+}
+
+function appendices(view: ThreadView, { thread, superseded, recovered }: RenderInput): Content {
+  const otherFiles = unplacedFiles(thread, superseded);
+  const unreplaced = superseded.filter(({ replacedBy }) => replacedBy === undefined);
+  const removed = unreplaced.filter(({ turn }) => turn.number > 0);
+  const unplaced = unreplaced.filter(({ turn }) => turn.number === 0);
+  const sections = {
+    'Background work': thread.unplacedRuns.map((run) => subAgent(view, run)),
+    'Other files': otherFiles.length > 0 ? [view.fileList(otherFiles)] : [],
+    'Removed turns': removed.map((each) => supersededTurn(view, each)),
+    'From earlier exports': [
+      ...unplaced.map((each) => supersededTurn(view, each)),
+      ...(recovered ? [recoveredText(view, recovered)] : []),
+    ],
+  };
+  return Object.entries(sections).map(
+    ([title, parts]) =>
+      parts.length > 0 && html`<section class="appendix"><h2 class="label">${title}</h2>${parts}</section>`,
+  );
+}
+
+function recoveredText(view: ThreadView, markdown: string): Html {
+  const summary = facts([html`<b>Recovered text</b>`, 'its raw reply was lost']);
+  return fold('superseded', summary, view.prose(view.page.markdown(markdown, [], ANSWER_LEVEL)));
+}
