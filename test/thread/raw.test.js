@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseThread } from '../../src/thread/parse.ts';
 import { threadsInExport } from '../../src/thread/raw/exports.ts';
-import { holdsEverything, joinPages, withoutSecrets } from '../../src/thread/raw/replies.ts';
+import { isReplyContainedIn, joinPages, withoutSecrets } from '../../src/thread/raw/replies.ts';
 import { entry, madeRaw, madeThread, reply } from './samples.js';
 
 const ids = ({ entries }) => entries.map(({ backend_uuid }) => backend_uuid).join('');
@@ -43,7 +43,7 @@ describe('withoutSecrets', () => {
   });
 });
 
-describe('holdsEverything', () => {
+describe('isReplyContainedIn', () => {
   const edited = (raw, from, to) => JSON.parse(JSON.stringify(raw).replaceAll(from, to));
 
   test('overlooks new turns, update times, counters, tokens, signatures and spacing', () => {
@@ -57,18 +57,21 @@ describe('holdsEverything', () => {
       });
     }
     newer.entries.push(entry());
-    expect(holdsEverything(older, newer)).toBe(true);
+    expect(isReplyContainedIn(older, newer)).toBe(true);
     expect(
-      holdsEverything(reply({ social_info: { view_count: 1 } }), reply({ social_info: { view_count: 2 } })),
+      isReplyContainedIn(
+        reply({ social_info: { view_count: 1 } }),
+        reply({ social_info: { view_count: 2 } }),
+      ),
     ).toBe(true);
   });
 
   test('notices a changed word, a lost turn, a lost run and a lost shared file', () => {
     const older = madeRaw('computer').plain;
-    expect(holdsEverything(older, edited(older, 'shaded', 'sunny'))).toBe(false);
-    expect(holdsEverything(older, { ...older, entries: older.entries.slice(1) })).toBe(false);
-    expect(holdsEverything(older, { ...older, background_entries: [] })).toBe(false);
-    expect(holdsEverything(older, { ...older, thread_metadata: {} })).toBe(false);
+    expect(isReplyContainedIn(older, edited(older, 'shaded', 'sunny'))).toBe(false);
+    expect(isReplyContainedIn(older, { ...older, entries: older.entries.slice(1) })).toBe(false);
+    expect(isReplyContainedIn(older, { ...older, background_entries: [] })).toBe(false);
+    expect(isReplyContainedIn(older, { ...older, thread_metadata: {} })).toBe(false);
   });
 });
 

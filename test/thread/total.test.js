@@ -4,7 +4,7 @@ import { summarize } from '../../src/thread/facts/summary.ts';
 import { findSuperseded } from '../../src/thread/history/superseded.ts';
 import { parseThread } from '../../src/thread/parse.ts';
 import { threadsInExport } from '../../src/thread/raw/exports.ts';
-import { holdsEverything, joinPages } from '../../src/thread/raw/replies.ts';
+import { isReplyContainedIn, joinPages } from '../../src/thread/raw/replies.ts';
 import {
   allMarkdown,
   entry,
@@ -74,12 +74,30 @@ test.each(madeNames)('mutations of %s never make anything throw', (name) => {
       const files = render(thread, { superseded: findSuperseded(thread, [original]) });
       expect(JSON.parse(files.get('sources.json')).count).toBe(summarize(thread).n_sources);
       expect(allMarkdown(files)).not.toMatch(/undefined|\[object Object\]|NaN/);
-      expect(holdsEverything(plain, plain)).toBe(true);
+      expect(isReplyContainedIn(plain, structuredClone(plain))).toBe(true);
       threadsInExport(pages);
     }),
     { seed: 3, numRuns: 100 },
   );
 });
+
+test.each(madeNames)(
+  'a reply of %s is contained in its copy, unless that differs or lacks an entry',
+  (name) => {
+    for (const original of Object.values(madeRaw(name)).filter(Boolean)) {
+      expect(isReplyContainedIn(original, structuredClone(original))).toBe(true);
+      for (const [index, { query_str: question }] of original.entries.entries()) {
+        const shorter = structuredClone(original);
+        shorter.entries.splice(index, 1);
+        expect(isReplyContainedIn(original, shorter)).toBe(false);
+        if (typeof question !== 'string') continue;
+        const reworded = structuredClone(original);
+        reworded.entries[index].query_str += ' And why?';
+        expect(isReplyContainedIn(original, reworded)).toBe(false);
+      }
+    }
+  },
+);
 
 test('nesting of any depth is survived', () => {
   let item = textItem('Deep.', 'answer');
@@ -89,7 +107,7 @@ test('nesting of any depth is survived', () => {
   const deepText = `${'['.repeat(50_000)}${']'.repeat(50_000)}`;
   const thread = threadOf(workflowEntry([item]), entry({ text: deepText }));
   expect(allMarkdown(render(thread))).toContain('nested too deeply to show');
-  expect(holdsEverything(reply(entry({ text: deepText })), reply(entry({ text: ` ${deepText}` })))).toBe(
+  expect(isReplyContainedIn(reply(entry({ text: deepText })), reply(entry({ text: ` ${deepText}` })))).toBe(
     false,
   );
 });

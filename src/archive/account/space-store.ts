@@ -3,7 +3,7 @@ import { listNames } from '../../base/files.ts';
 import { asString, isObject, type JsonObject, tryParseJson } from '../../base/json.ts';
 import { type FullSpace, readFullSpace } from '../../perplexity/space-details.ts';
 import { readSpace, type SpaceDetails } from '../../perplexity/spaces.ts';
-import { holds } from '../../thread/raw/replies.ts';
+import { isContainedIn } from '../../thread/raw/replies.ts';
 import type { Archive } from '../archive.ts';
 import { RAW_SPACES } from '../layout.ts';
 import { safeName } from '../names.ts';
@@ -71,7 +71,7 @@ function writeRaw(store: RawStore, name: string, reply: JsonObject): void {
   const losesSomething = [...old].some(([oldName, oldBytes]) => {
     const older = parse(oldBytes);
     if (!older) return true;
-    if (oldName === name) return !holds(older, parse(bytes));
+    if (oldName === name) return !isContainedIn(older, parse(bytes));
     return 'instructions' in older && 'instructions' in reply && older.instructions !== reply.instructions;
   });
   if (losesSomething) store.keepAsVersion(old);

@@ -2,7 +2,7 @@
 import { isUtf8, transcode } from 'node:buffer';
 import { AppError } from '../../base/errors.ts';
 import { tryParseJson } from '../../base/json.ts';
-import { holdsEverything, type RawReply, type RawThread, toRawReply } from '../../thread/raw/replies.ts';
+import { isReplyContainedIn, type RawReply, type RawThread, toRawReply } from '../../thread/raw/replies.ts';
 import { RAW_FILES } from '../layout.ts';
 import { isSameCopy, type RawCopy, RawStore, toRawBytes } from './store.ts';
 
@@ -81,7 +81,7 @@ export class RawUpdate {
       const [bytes, newer] = [this.#old.get(RAW_FILES[form]), incoming[form]];
       if (!bytes || arrived.get(RAW_FILES[form])?.equals(bytes)) return false;
       const older = parseReply(bytes);
-      return !older || (newer !== undefined && !holdsEverything(older, newer));
+      return !older || (newer !== undefined && !isReplyContainedIn(older, newer));
     });
     // A reply that was not fetched this time stays, unless the other one shows that it is out of date.
     this.next = this.#losesSomething ? arrived : new Map([...this.#old, ...arrived]);

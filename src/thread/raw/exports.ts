@@ -1,7 +1,7 @@
 /** Recognises threads in the files that other exporters save. */
 import { asObjects, asString, isObject, type JsonObject } from '../../base/json.ts';
 import { threadIdFromSlug } from '../../perplexity/urls.ts';
-import { entryId, holds, joinPages, type RawReply } from './replies.ts';
+import { entryId, isContainedIn, joinPages, type RawReply } from './replies.ts';
 
 /** The threads in one parsed file: a reply, `{entries}`, an array of entries or an array of replies. */
 export function threadsInExport(value: unknown): RawReply[] {
@@ -100,5 +100,7 @@ function editablePage(page: JsonObject): RawReply {
 }
 
 function contradicts(first: JsonObject | undefined, second: JsonObject): boolean {
-  return ['text', 'blocks'].some((key) => first?.[key] && second[key] && !holds(second[key], first[key]));
+  return ['text', 'blocks'].some(
+    (key) => first?.[key] && second[key] && !isContainedIn(second[key], first[key]),
+  );
 }

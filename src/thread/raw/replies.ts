@@ -56,7 +56,7 @@ function joinUnknownParts(pages: RawReply[]): JsonObject {
   for (const [index, page] of pages.entries()) {
     for (const [key, value] of Object.entries(unknownPart(page))) {
       if ((joined.get(key) ?? null) === null) joined.set(key, value);
-      else if (!holds(value, joined.get(key))) joined.set(`${key} (page ${index + 1})`, value);
+      else if (!isContainedIn(value, joined.get(key))) joined.set(`${key} (page ${index + 1})`, value);
     }
   }
   return Object.fromEntries(joined);
@@ -142,39 +142,44 @@ const VOLATILE_KEY =
   /^(?:(?:entry_)?updated_(?:us|at|datetime)|(?:view|like|fork|thread|page|file)_count|read_write_token)$/;
 
 /** Whether `older` can be dropped in favour of `newer` with nothing lost. */
-export function holdsEverything(older: RawReply, newer: RawReply): boolean {
+export function isReplyContainedIn(older: RawReply, newer: RawReply): boolean {
   return (
-    holdsRecords(older.entries, newer.entries) &&
-    holdsRecords(older.background_entries, newer.background_entries) &&
-    holdsRecords(sharedFiles(older.thread_metadata), sharedFiles(newer.thread_metadata)) &&
-    holds(unknownPart(older), unknownPart(newer))
+    areRecordsContainedIn(older.entries, newer.entries) &&
+    areRecordsContainedIn(older.background_entries, newer.background_entries) &&
+    areRecordsContainedIn(sharedFiles(older.thread_metadata), sharedFiles(newer.thread_metadata)) &&
+    isContainedIn(unknownPart(older), unknownPart(newer))
   );
 }
 
-function holdsRecords(older: JsonObject[], newer: JsonObject[]): boolean {
+function areRecordsContainedIn(older: JsonObject[], newer: JsonObject[]): boolean {
   const current = byId(newer);
   return older.every((record, index) => {
     const id = entryId(record);
-    return holds(record, id ? current.get(id) : newer[index]);
+    return isContainedIn(record, id ? current.get(id) : newer[index]);
   });
 }
 
 /** Whether `newer` says all that `older` does. It may have more keys, but no other text or list. */
-export function holds(older: unknown, newer: unknown, levelsLeft = MAX_NESTING): boolean {
+export function isContainedIn(older: unknown, newer: unknown, levelsLeft = MAX_NESTING): boolean {
   if (older === newer || older === null) return true;
   if (levelsLeft === 0) return false;
   if (typeof older === 'string' && typeof newer === 'string') {
     if (withoutSignatures(older) === withoutSignatures(newer)) return true;
     const nested = tryParseJson(older);
     return (
-      typeof nested === 'object' && nested !== null && holds(nested, tryParseJson(newer), levelsLeft - 1)
+      typeof nested === 'object' &&
+      nested !== null &&
+      isContainedIn(nested, tryParseJson(newer), levelsLeft - 1)
     );
   }
   if (Array.isArray(older) && Array.isArray(newer)) {
-    return older.length === newer.length && older.every((item, at) => holds(item, newer[at], levelsLeft - 1));
+    return (
+      older.length === newer.length &&
+      older.every((item, at) => isContainedIn(item, newer[at], levelsLeft - 1))
+    );
   }
   if (!isObject(older) || !isObject(newer)) return false;
   return Object.keys(older).every(
-    (key) => VOLATILE_KEY.test(key) || holds(older[key], newer[key], levelsLeft - 1),
+    (key) => VOLATILE_KEY.test(key) || isContainedIn(older[key], newer[key], levelsLeft - 1),
   );
 }
