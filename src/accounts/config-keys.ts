@@ -1,31 +1,31 @@
 /** Finds a key of ours that is misspelt or in the wrong table, which would otherwise be ignored in silence. */
 import { isObject, type JsonObject } from '../base/json.ts';
 
-interface Place {
-  /** Completes "belongs". */
+interface KnownTable {
+  /** How messages name its place, after "belongs". */
   where: string;
   values: string[];
   tables: string[];
 }
 
-const TOP: Place = {
+const TOP: KnownTable = {
   where: 'at the top of the file, above the first [table]',
   values: ['default_account', 'archive_root', 'user_agent'],
   tables: ['accounts', 'bot_space', 'models'],
 };
-const ACCOUNT: Place = {
+const ACCOUNT: KnownTable = {
   where: 'under [accounts.NAME]',
   values: ['display_name', 'email', 'user_id'],
   tables: [],
 };
-const BOT_SPACE: Place = { where: 'under [bot_space]', values: ['uuid', 'slug'], tables: [] };
-const MODELS: Place = {
+const BOT_SPACE: KnownTable = { where: 'under [bot_space]', values: ['uuid', 'slug'], tables: [] };
+const MODELS: KnownTable = {
   where: 'under [models]',
   values: ['last_refreshed', 'auto_refresh', 'council_defaults'],
   tables: ['mode_defaults'],
 };
 /** Keys like `email` and `slug` are left out: elsewhere they may well be the user's own. */
-const TELLING_KEYS = new Map(
+const DISTINCTIVE_KEYS = new Map(
   [TOP, ACCOUNT, MODELS].flatMap((place) =>
     place.values.filter((key) => key.includes('_')).map((key) => [key, place] as const),
   ),
@@ -41,19 +41,19 @@ export function keyMistakes(root: JsonObject, table = root, path: string[] = [])
 }
 
 function misspelt(table: JsonObject, path: string[], key: string, isTable: boolean): string | undefined {
-  const known = placeOf(path)?.[isTable ? 'tables' : 'values'] ?? [];
+  const known = knownTableAt(path)?.[isTable ? 'tables' : 'values'] ?? [];
   if (known.includes(key.toLowerCase())) return undefined;
   // Beside the right key, a similar one such as `archive_root2` is a value that was put aside.
   const meant = known.find((right) =>
-    has(table, right) ? bare(key) === bare(right) : resembles(key, right),
+    has(table, right) ? normalized(key) === normalized(right) : resembles(key, right),
   );
   return meant && `${[...path, key].join('.')} is not a setting. Did you mean ${meant}?`;
 }
 
 function misplaced(root: JsonObject, path: string[], key: string): string | undefined {
-  const here = placeOf(path);
+  const here = knownTableAt(path);
   const [meant, home] =
-    [...TELLING_KEYS].find(([right, place]) => place !== here && resembles(key, right)) ?? [];
+    [...DISTINCTIVE_KEYS].find(([right, place]) => place !== here && resembles(key, right)) ?? [];
   if (!meant || !home) return undefined;
   // A line added at the end of the file lands in the last table, whoever's that is.
   if (!here && (home !== TOP || has(root, meant))) return undefined;
@@ -61,7 +61,7 @@ function misplaced(root: JsonObject, path: string[], key: string): string | unde
   return `${key} has no effect ${place}. ${meant} belongs ${home.where}.`;
 }
 
-function placeOf(path: string[]): Place | undefined {
+function knownTableAt(path: string[]): KnownTable | undefined {
   const first = path[0]?.toLowerCase();
   if (first === undefined) return TOP;
   if (first === 'accounts') return path.length === 2 ? ACCOUNT : undefined;
@@ -74,13 +74,13 @@ function has(table: JsonObject, key: string): boolean {
   return Object.keys(table).some((written) => written.toLowerCase() === key);
 }
 
-function bare(key: string): string {
+function normalized(key: string): string {
   return key.toLowerCase().replace(/[\s_.-]/g, '');
 }
 
 /** The same but for case and separators, and at most one letter added, lost, changed or swapped. */
 function resembles(written: string, right: string): boolean {
-  const [left, other] = [bare(written), bare(right)];
+  const [left, other] = [normalized(written), normalized(right)];
   if (left === other) return true;
   let at = 0;
   while (left[at] === other[at]) at++;

@@ -1,10 +1,10 @@
 import { Client } from '../net/client.ts';
 import { DirectRoute } from '../net/direct-route.ts';
 import { explainProbeFailure } from '../net/errors.ts';
+import type { WaitContext } from '../net/events.ts';
 import { Pacer } from '../net/pacer.ts';
 import { RouteChooser, type Transport } from '../net/route-chooser.ts';
 import type { DelayRange } from '../net/rules.ts';
-import type { Surroundings } from '../net/surroundings.ts';
 import { classify } from '../perplexity/classify.ts';
 import { probeLogin, type SignedInUser } from '../perplexity/probe.ts';
 import { Service } from '../perplexity/service.ts';
@@ -17,7 +17,7 @@ import { LoginJar } from './login-jar.ts';
 const USUAL_USER_AGENT =
   'Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36';
 
-export interface SessionOptions extends Surroundings {
+export interface SessionOptions extends WaitContext {
   config: Config;
   target: Target;
   /** The folder of this origin's logins and pacer. */
@@ -33,7 +33,7 @@ export interface SessionOptions extends Surroundings {
   attended: boolean;
 }
 
-/** One pacer and one route to the service, under which logins can be tried and changed (B3). */
+/** One pacer and one route to the service. Trying another login does not reset the pacing (B3). */
 export class Connection {
   readonly options: SessionOptions;
   readonly jar: LoginJar;
@@ -66,7 +66,7 @@ export class Connection {
       fingerprint(this.jar.list().filter(isToken)) !== fingerprint(offer.cookies.filter(isToken));
     const user = await this.probe();
     if (user || !hasRolled) return user;
-    // What took the place of these tokens is dead, but they themselves may not be.
+    // The saved successors of these tokens are dead, but the tokens themselves may still work.
     await this.jar.adopt(offer, { afresh: true });
     return this.probe();
   }
@@ -92,6 +92,6 @@ export async function withSetUpConnection<T>(
     return await work(connection).catch(explainProbeFailure);
   } finally {
     await connection.close();
-    await connection.jar.discardIfMereCopy();
+    await connection.jar.discardIfUnchanged();
   }
 }

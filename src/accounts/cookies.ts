@@ -10,7 +10,7 @@ const LAST_ACTIVE = '__Host-pplx-last-active-account';
 /** Cookies that may sign in one account. Only a probe proves it. */
 export interface Offer {
   cookies: Cookie[];
-  /** Whose they say they are. */
+  /** The user that the cookies name. */
   userId: string | undefined;
   /** Whether this account is the one that the browser had open. */
   active: boolean;
@@ -29,7 +29,7 @@ export function isToken(cookie: Cookie): boolean {
 }
 
 /** Such as Cloudflare's: they belong to the browser and not to an account. */
-export function isCommon(cookie: Cookie): boolean {
+export function isBrowserCookie(cookie: Cookie): boolean {
   return !isToken(cookie) && cookie.name !== LAST_ACTIVE;
 }
 
@@ -49,7 +49,7 @@ export function overlay(cookies: Cookie[], newer: Cookie[]): Cookie[] {
 
 /** Splits a browser's cookies by account, the active one first. No offer holds another's token. */
 export function offersIn(cookies: Cookie[]): Offer[] {
-  const common = cookies.filter(isCommon);
+  const common = cookies.filter(isBrowserCookie);
   const sessionToken = cookies.filter(isSessionToken);
   const accountTokens = cookies.filter(({ name }) => name.startsWith(ACCOUNT_TOKEN));
   const sessionValue = sessionToken

@@ -1,5 +1,5 @@
 import type { Cookie, CookieStore } from '../net/route.ts';
-import { fingerprint, isCommon, isSessionToken, isToken, type Offer, overlay } from './cookies.ts';
+import { fingerprint, isBrowserCookie, isSessionToken, isToken, type Offer, overlay } from './cookies.ts';
 import { readLogins, type SavedLogin, updateLogins } from './saved-logins.ts';
 
 const MAX_SEEDS = 50;
@@ -27,7 +27,7 @@ export class LoginJar implements CookieStore {
   /** Tokens that were imported before may have rolled since, so their saved successors are used unless `afresh`. */
   adopt({ cookies, browser, userAgent }: Offer, { afresh = false } = {}): Promise<void> {
     const seed = fingerprint(cookies.filter(isToken));
-    const common = cookies.filter(isCommon);
+    const common = cookies.filter(isBrowserCookie);
     const commonSeed = fingerprint(common);
     this.#isInUse = ({ seeds }) => seeds.includes(seed);
     return updateLogins(this.#folder, (logins) => {
@@ -49,17 +49,17 @@ export class LoginJar implements CookieStore {
     this.useSaved(owner.id);
   }
 
-  /** A login that once worked stays, since a refusal can pass. */
+  /** Drops a login that no probe has ever accepted. One that once worked stays: a refusal can pass. */
   discardIfUnproven(): Promise<void> {
     return this.#change((login, others) => (login.owner ? [login, ...others] : others));
   }
 
-  /** A token that has rolled stays, since it exists nowhere else. */
-  discardIfMereCopy(): Promise<void> {
-    const isMereCopy = ({ owner, seeds, cookies }: SavedLogin) =>
+  /** Drops an unconfirmed import, unless the service has renewed its token, which only we then have. */
+  discardIfUnchanged(): Promise<void> {
+    const isUnchanged = ({ owner, seeds, cookies }: SavedLogin) =>
       !owner && seeds.includes(fingerprint(cookies.filter(isToken)));
     return updateLogins(this.#folder, (logins) =>
-      logins.filter((login) => !(this.#isInUse(login) && isMereCopy(login))),
+      logins.filter((login) => !(this.#isInUse(login) && isUnchanged(login))),
     );
   }
 

@@ -18,7 +18,7 @@ export class LoginSearch {
   readonly #name: string | undefined;
   readonly #wanted: Identity | undefined;
   /** Why the last login that was tried would not do. */
-  #setback: string | undefined;
+  #lastProblem: string | undefined;
 
   /** Without a name, the account is whoever is signed in. */
   constructor(connection: Connection, name: string | undefined) {
@@ -32,7 +32,7 @@ export class LoginSearch {
     if (found) return found;
     const whose = this.#name === undefined ? '' : ` of ${this.#name}`;
     throw new SignInError(
-      this.#setback ?? `There is no saved login${whose}, and none was found in a browser.`,
+      this.#lastProblem ?? `There is no saved login${whose}, and none was found in a browser.`,
     );
   }
 
@@ -42,7 +42,10 @@ export class LoginSearch {
     if (owner) {
       jar.useSaved(owner.id);
       if (options.skipAuthCheck) return this.#unprobed(owner);
-      const found = await this.#judge(await this.#connection.probe(), `The saved login of ${owner.key}`);
+      const found = await this.#acceptProbed(
+        await this.#connection.probe(),
+        `The saved login of ${owner.key}`,
+      );
       if (found || !jar.login?.browser) return found;
     }
     const wanted = this.#wanted ?? (owner && { email: owner.email, userId: owner.id });
@@ -58,18 +61,22 @@ export class LoginSearch {
   async #search({ label, offers }: Source, wanted: Identity | undefined, { chosen = true } = {}) {
     for (const offer of likelyOffers(offers, wanted)) {
       const assumed = this.#connection.options.skipAuthCheck
-        ? await this.#assume(offer, wanted, chosen)
+        ? await this.#acceptUnprobed(offer, wanted, chosen)
         : undefined;
       if (assumed) return assumed;
       const user = await this.#connection.probeOffer(offer);
-      const found = await this.#judge(user, `The login in ${label}`, wanted, chosen);
+      const found = await this.#acceptProbed(user, `The login in ${label}`, wanted, chosen);
       if (found) return found;
     }
     return undefined;
   }
 
-  /** A1: takes the offer without a probe, if its user's id and name are known and nothing speaks against it. */
-  async #assume(offer: Offer, wanted: Identity | undefined, chosen: boolean): Promise<SignedIn | undefined> {
+  /** `--skip-auth-check` takes a login unprobed if its user's id and name are known and match (A1). */
+  async #acceptUnprobed(
+    offer: Offer,
+    wanted: Identity | undefined,
+    chosen: boolean,
+  ): Promise<SignedIn | undefined> {
     const { jar, options } = this.#connection;
     await jar.adopt(offer);
     const id = offer.userId ?? wanted?.userId;
@@ -84,9 +91,9 @@ export class LoginSearch {
     return { key: this.#name ?? keyFor(user, this.#connection.options), user, probed: false };
   }
 
-  async #judge(user: SignedInUser | undefined, subject: string, wanted = this.#wanted, chosen = true) {
+  async #acceptProbed(user: SignedInUser | undefined, subject: string, wanted = this.#wanted, chosen = true) {
     if (!user) {
-      this.#setback = `${subject} has expired or was signed out.`;
+      this.#lastProblem = `${subject} has expired or was signed out.`;
       return undefined;
     }
     const accepted = this.#accepts(user, wanted, chosen);
@@ -95,11 +102,11 @@ export class LoginSearch {
     await this.#connection.jar.confirm({ ...user, key });
     if (accepted) return { key, user, probed: true };
     const expected = [this.#name, wanted?.email && `<${wanted.email}>`].filter(Boolean).join(' ');
-    this.#setback = `${subject} belongs to ${oneLine(user.email || key)}, not to the account ${expected}.`;
+    this.#lastProblem = `${subject} belongs to ${oneLine(user.email || key)}, not to the account ${expected}.`;
     return undefined;
   }
 
-  /** A name that stands for nobody yet goes to a login that the user chose, never to one that we came across. */
+  /** An account name with no user yet may take a login that the user named, not one found by search. */
   #accepts(user: SignedInUser, wanted: Identity | undefined, chosen: boolean): boolean {
     if (wanted) return isSameUser(wanted, user);
     const names = [undefined, user.username, keyFor(user, this.#connection.options)];

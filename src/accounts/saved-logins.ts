@@ -13,7 +13,7 @@ export interface SavedLogin {
   /** Undefined until a probe has said whose it is. */
   owner?: (SignedInUser & { key: string }) | undefined;
   cookies: Cookie[];
-  /** Fingerprints of the imported tokens that this login has taken the place of. */
+  /** Fingerprints of the imported tokens that this login descends from, to recognise a second import. */
   seeds: string[];
   /** Fingerprint of the other cookies of the last import. */
   commonSeed: string;

@@ -11,7 +11,7 @@ import { cookiesOfService, parseCookieFile } from './cookie-file.ts';
 import { type Offer, offersIn, SESSION_TOKEN } from './cookies.ts';
 
 export interface Source {
-  /** Completes "The login in". */
+  /** How messages name it, after "The login in". */
   label: string;
   offers: Offer[];
 }

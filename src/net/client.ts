@@ -4,19 +4,19 @@ import { decodeUtf8 } from '../base/files.ts';
 import { MAX_NESTING, nestsTooDeeply, tryParseJson } from '../base/json.ts';
 import type { Clock } from './clock.ts';
 import { BadReplyError, ChallengeError, RefusedError, RequestError, TransientError } from './errors.ts';
+import type { WaitContext } from './events.ts';
 import type { Outcome, Pace, Pacer } from './pacer.ts';
 import type { HttpReply, HttpRequest, Route } from './route.ts';
 import { LONGEST_REPLY, MAX_ATTEMPTS, parseRetryAfter } from './rules.ts';
 import { withinLimit } from './size-limit.ts';
-import type { Surroundings } from './surroundings.ts';
 import { withinTime } from './time-limit.ts';
-import { type Patience, Watchdog } from './watchdog.ts';
+import { type Timeouts, Watchdog } from './watchdog.ts';
 
 const MAX_REPLY_MEGABYTES = 200;
 const TOO_MANY_REQUESTS = 429;
-const STATUS_SAYS_ALL = new Set([401, 403, TOO_MANY_REQUESTS]);
+const STATUSES_NEEDING_NO_BODY = new Set([401, 403, TOO_MANY_REQUESTS]);
 
-export interface ApiRequest extends HttpRequest, Pace, Patience {}
+export interface ApiRequest extends HttpRequest, Pace, Timeouts {}
 
 export interface CompleteReply extends Omit<HttpReply, 'body'> {
   text: string;
@@ -24,7 +24,7 @@ export interface CompleteReply extends Omit<HttpReply, 'body'> {
   json: unknown;
 }
 
-export interface ClientOptions extends Surroundings {
+export interface ClientOptions extends WaitContext {
   pacer: Pacer;
   route: Route;
   /** The service's way to tell a failure from a reply that may be read. */
@@ -36,7 +36,7 @@ export class Client {
   readonly pacer: Pacer;
   readonly clock: Clock;
   readonly #options: ClientOptions;
-  /** Counts the service's replies other than refusals, each of which restarts the count of rule A2. */
+  /** Counts replies other than refusals. Each restarts the count of refusals that ends a run (A2). */
   repliesNotRefused = 0;
   /** Sees each JSON reply before it is read, so that even one that is not understood can be described. */
   onReply: ((url: URL, json: unknown) => void) | undefined;
@@ -126,7 +126,8 @@ export class Client {
     const body = withinLimit(reply, MAX_REPLY_MEGABYTES * 1e6, tooLarge);
     const bytes = await readAll(withinTime(body, this.clock, LONGEST_REPLY)).catch((error) => {
       // A refusal or a rate limit is one even if its explanation breaks off.
-      if (error instanceof TransientError && STATUS_SAYS_ALL.has(reply.status)) return Buffer.alloc(0);
+      if (error instanceof TransientError && STATUSES_NEEDING_NO_BODY.has(reply.status))
+        return Buffer.alloc(0);
       throw error;
     });
     const exactText = decodeUtf8(bytes);

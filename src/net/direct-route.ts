@@ -1,11 +1,11 @@
-import { BUILT_IN_PATIENCE, createFetch } from './http.ts';
+import { BUILT_IN_TIMEOUT, createFetch } from './http.ts';
 import type { CookieStore, HttpReply, HttpRequest, Route } from './route.ts';
 import { readSetCookies } from './set-cookie.ts';
 
 /** Requests from this process, with the user's cookies and their browser's user agent. */
 export class DirectRoute implements Route {
   readonly #fetch = createFetch();
-  readonly #patientFetch = createFetch({ patient: true });
+  readonly #untimedFetch = createFetch({ untimed: true });
   readonly #origin: string;
   readonly #cookies: CookieStore;
   readonly #userAgent: () => string;
@@ -20,7 +20,7 @@ export class DirectRoute implements Route {
     { method, url, headers, body, timeout = 0 }: HttpRequest,
     signal: AbortSignal,
   ): Promise<HttpReply> {
-    const fetch = timeout < BUILT_IN_PATIENCE ? this.#fetch : this.#patientFetch;
+    const fetch = timeout < BUILT_IN_TIMEOUT ? this.#fetch : this.#untimedFetch;
     const store = url.origin === this.#origin ? this.#cookies : undefined;
     const pairs = store?.list().map(({ name, value }) => `${name}=${value}`) ?? [];
     const reply = await fetch(url, {

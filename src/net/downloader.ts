@@ -39,7 +39,7 @@ export class Downloader {
     return this.#options.simulated && !isLoopback(URL.parse(link)?.hostname ?? '');
   }
 
-  /** P5: downloads for one thread, with a pause from the end of each to the start of the next. */
+  /** Downloads for one thread, with a pause from the end of each to the start of the next (P5). */
   series(): Download {
     const { clock, signal } = this.#options;
     let nextAt = 0;
@@ -122,7 +122,7 @@ const lookUpPublicAddress: LookupFunction = (hostname, options, done) => {
   });
 };
 
-/** A bare 404 can pass (E5); storage hosts add `NoSuchKey` when the file itself is gone. */
+/** A bare 404 may be temporary (E5); storage hosts add `NoSuchKey` when the file itself is gone. */
 async function failureOf(status: number, body: AsyncGenerator<Uint8Array>): Promise<DownloadError> {
   const start = status === 404 ? new TextDecoder().decode((await body.next()).value) : '';
   return new DownloadError(

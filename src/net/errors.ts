@@ -20,7 +20,7 @@ export abstract class RequestError extends AppError {
   }
 }
 
-/** E2: too many requests, a server fault, a network error, a time-out or a body cut short. */
+/** Worth a retry (E2): too many requests, a server fault, a network error, a time-out or a cut body. */
 export class TransientError extends RequestError {
   override readonly exitCode = EXIT.incomplete;
 }
@@ -28,28 +28,28 @@ export class TransientError extends RequestError {
 /** No byte came for as long as the request was willing to wait. */
 export class SilenceError extends TransientError {}
 
-/** E3: the login was refused. */
+/** The login was refused. Waiting cannot revive it, so this is not retried (E3). */
 export class RefusedError extends RequestError {
   override readonly exitCode = EXIT.signIn;
 }
 
-/** A3: a refusal that may be about one thread or file and not about the login. */
+/** A refusal that may be about one thread or file and not about the login (A3). */
 export class ItemRefusedError extends RefusedError {}
 
-/** E4: the service says that the thread is gone for good. */
+/** A deleted or purged thread never comes back, so it is not retried (E4). */
 export class GoneError extends RequestError {
   get reason(): 'expired' | 'deleted' {
     return this.serviceCode === 'ENTRY_EXPIRED' ? 'expired' : 'deleted';
   }
 }
 
-/** E5, E6: any other status, or a reply that is not what was asked for. */
+/** Any other status, or a reply that is not what was asked for. It fails for this run (E5, E6). */
 export class BadReplyError extends RequestError {}
 
 /** A page or a redirect in place of JSON, as from a captive portal. Several in a row are an outage (B5). */
 export class PortalError extends BadReplyError {}
 
-/** E7: Cloudflare answered in the service's place. It says nothing about the login. */
+/** Cloudflare answered in the service's place. It says nothing about the login (E7). */
 export class ChallengeError extends AppError {
   override readonly exitCode = EXIT.signIn;
 }
@@ -58,8 +58,8 @@ export class ChallengeError extends AppError {
 export class NotSentError extends AppError {}
 
 /**
- * `failed` may pass; `gone` (the host no longer has the file) and `refused` (by our own rules) do not.
- * `resting` says nothing about the file: its host is being left alone.
+ * `failed` is worth a later try; `gone` (the host no longer has the file) and `refused` (by our own rules)
+ * are not. `resting` says nothing about the file: its host asked us to stay away for a while.
  */
 export class DownloadError extends AppError {
   readonly kind: 'failed' | 'gone' | 'refused' | 'resting';

@@ -1,3 +1,5 @@
+import type { Clock } from './clock.ts';
+
 /** What the network layer tells the user. Durations are those of the rules, before any time scale. */
 export type NetEvent =
   /** An ordinary pause before a request. */
@@ -13,3 +15,10 @@ export type NetEvent =
   | { type: 'trace'; text: string };
 
 export type NetReporter = (event: NetEvent) => void;
+
+/** What any code needs in order to wait: a clock, a way to tell the user, and a way to be interrupted. */
+export interface WaitContext {
+  clock: Clock;
+  report: NetReporter;
+  signal: AbortSignal;
+}

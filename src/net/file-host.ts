@@ -1,5 +1,6 @@
 import { formatLocal, HOUR, MINUTE } from '../base/time.ts';
 import { DownloadError } from './errors.ts';
+import type { WaitContext } from './events.ts';
 import { type HostNote, readHostNote, writeHostNote } from './host-notes.ts';
 import type { HttpReply } from './route.ts';
 import {
@@ -10,12 +11,11 @@ import {
   MAX_STAY_AWAY,
   parseRetryAfter,
 } from './rules.ts';
-import type { Surroundings } from './surroundings.ts';
-import { WaitNarrator } from './wait-narrator.ts';
+import { WaitReporter } from './wait-reporter.ts';
 
 const REST_AFTER_LAST_ATTEMPT = HOUR;
 
-export interface FileHostOptions extends Surroundings {
+export interface FileHostOptions extends WaitContext {
   stateFolder: string;
   delay: DelayRange;
 }
@@ -29,57 +29,57 @@ export interface Transfer extends HttpReply {
 export class FileHost {
   readonly #name: string;
   readonly #options: FileHostOptions;
-  readonly #narrator: WaitNarrator;
+  readonly #waitReporter: WaitReporter;
   /** Refusals in a row. Those of requests that were in flight together count as one. */
   #refusals = 0;
   #round = 0;
-  #line: Promise<unknown> = Promise.resolve();
+  #queue: Promise<unknown> = Promise.resolve();
   /** `until` is monotonic. */
   #backoff = { until: 0, cause: '' };
-  #obeyed: HostNote | undefined;
+  #activeNote: HostNote | undefined;
 
   constructor(name: string, options: FileHostOptions) {
     this.#name = name;
     this.#options = options;
-    this.#narrator = new WaitNarrator(options.clock, options.report);
+    this.#waitReporter = new WaitReporter(options.clock, options.report);
   }
 
   /** The first reply that is no rate limit. Throws a `resting` error when the host is to be left alone. */
   async request(send: () => Promise<Transfer>): Promise<Transfer> {
     for (let attempt = 1; ; attempt++) {
       const tryIt = () => this.#attempt(send, attempt);
-      const transfer = await (this.#refusals > 0 ? this.#inLine(tryIt) : tryIt());
+      const transfer = await (this.#refusals > 0 ? this.#enqueue(tryIt) : tryIt());
       if (transfer) return transfer;
     }
   }
 
   /** After a refusal, requests go one at a time until one gets through. */
-  #inLine<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#line.then(work);
-    this.#line = Promise.allSettled([result]);
+  #enqueue<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#queue.then(work);
+    this.#queue = Promise.allSettled([result]);
     return result;
   }
 
   async #attempt(send: () => Promise<Transfer>, attempt: number): Promise<Transfer | undefined> {
     const { clock, delay } = this.#options;
-    await this.#waitUntilWelcome();
+    await this.#waitUntilAllowed();
     const round = this.#round;
     const transfer = await send();
-    const isNews = round === this.#round;
+    const isCurrentRound = round === this.#round;
     const { status, headers } = transfer;
     const retryAfter = headers.get('retry-after');
     if (status !== 429 && !(status === 503 && retryAfter)) {
-      if (isNews) this.#refusals = 0;
+      if (isCurrentRound) this.#refusals = 0;
       return transfer;
     }
 
     transfer.stop();
-    if (isNews) {
+    if (isCurrentRound) {
       this.#round++;
       this.#refusals++;
     }
     const asked = parseRetryAfter(retryAfter, clock.now()) ?? 0;
-    const own = isNews ? backoffDuration(delay, this.#refusals, Math.random()) : 0;
+    const own = isCurrentRound ? backoffDuration(delay, this.#refusals, Math.random()) : 0;
     const cause = `HTTP ${status} from ${this.#name}`;
     if (asked > MAX_BACKOFF) this.#record(cause, Math.min(asked, MAX_STAY_AWAY));
     else if (Math.max(attempt, this.#refusals) >= MAX_ATTEMPTS) this.#record(cause, REST_AFTER_LAST_ATTEMPT);
@@ -91,29 +91,32 @@ export class FileHost {
     const { clock, stateFolder } = this.#options;
     const from = clock.now();
     const note = { from, until: from + clock.scaled(duration), cause, isRest: duration > MAX_BACKOFF };
-    this.#obey(note, from);
+    this.#applyNote(note, from);
     writeHostNote(stateFolder, this.#name, note);
   }
 
-  #obey(note: HostNote, now: number): void {
-    const obeyed = this.#obeyed;
-    // A rest is never taken back, so it lasts for the rest of the run.
-    if (obeyed && (note.isRest === obeyed.isRest ? note.until <= obeyed.until : obeyed.isRest)) return;
-    this.#obeyed = note;
+  #applyNote(note: HostNote, now: number): void {
+    const active = this.#activeNote;
+    // A shorter wait never replaces a longer one, and a rest stays in force until the run ends.
+    if (active && (note.isRest === active.isRest ? note.until <= active.until : active.isRest)) return;
+    this.#activeNote = note;
     this.#backoff = { until: this.#options.clock.monotonic() + note.until - now, cause: note.cause };
   }
 
   /** Waits as after a refusal by the service, with a countdown (B1, B4, H1). */
-  async #waitUntilWelcome(): Promise<void> {
+  async #waitUntilAllowed(): Promise<void> {
     const { clock, signal, stateFolder } = this.#options;
     for (;;) {
       const now = clock.now();
       const note = readHostNote(stateFolder, this.#name, now);
-      if (note) this.#obey(note, now);
-      if (this.#obeyed?.isRest) throw restingError(this.#obeyed);
+      if (note) this.#applyNote(note, now);
+      if (this.#activeNote?.isRest) throw restingError(this.#activeNote);
       const left = this.#backoff.until - clock.monotonic();
       if (left <= 0) return;
-      await clock.sleep(Math.min(left, this.#narrator.tell({ for: 'backoff', ...this.#backoff })), signal);
+      await clock.sleep(
+        Math.min(left, this.#waitReporter.tell({ for: 'backoff', ...this.#backoff })),
+        signal,
+      );
     }
   }
 }

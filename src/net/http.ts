@@ -7,7 +7,7 @@ import type { HttpReply } from './route.ts';
 const PROXY_VARIABLES = ['https_proxy', 'HTTPS_PROXY', 'http_proxy', 'HTTP_PROXY'];
 
 /** After this much silence Node's own `fetch` gives up, whatever its caller is willing to wait. */
-export const BUILT_IN_PATIENCE = 300 * SECOND;
+export const BUILT_IN_TIMEOUT = 300 * SECOND;
 
 interface FetchOptions {
   method?: string;
@@ -32,13 +32,13 @@ export type Send = (
   body: HttpReply['body'] | null;
 }>;
 
-interface Needs {
+interface FetchNeeds {
   /** No time limit but the caller's. */
-  patient?: boolean;
+  untimed?: boolean;
   lookup?: LookupFunction | undefined;
 }
 
-export function createFetch(needs: Needs = {}): Fetch {
+export function createFetch(needs: FetchNeeds = {}): Fetch {
   let loading: Promise<Send> | undefined;
   return async (url, options) => {
     loading ??= loadSender(needs);
@@ -49,8 +49,8 @@ export function createFetch(needs: Needs = {}): Fetch {
 }
 
 /** Node's own `fetch` where it will do, since the other takes longer to load than a small sync takes to run. */
-async function loadSender({ patient, lookup }: Needs): Promise<Send> {
+async function loadSender({ untimed, lookup }: FetchNeeds): Promise<Send> {
   const proxies = PROXY_VARIABLES.filter((name) => process.env[name]);
-  const isSpecial = patient || lookup || proxies.length > 0;
+  const isSpecial = untimed || lookup || proxies.length > 0;
   return isSpecial ? (await import('./configured-fetch.ts')).configuredFetch(proxies, lookup) : fetch;
 }

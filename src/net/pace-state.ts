@@ -6,14 +6,14 @@ import { isRunning, Lock } from '../base/lock.ts';
 import { SECOND } from '../base/time.ts';
 import type { Clock } from './clock.ts';
 
-/** A waiter shows itself this often. One that does not (Ctrl-Z) loses its place and blocks nobody. */
+/** A waiter renews its place this often. One that is suspended (Ctrl-Z) loses it and blocks nobody. */
 export const CHECK_IN_INTERVAL = SECOND;
 const ABSENT_AFTER = 5 * CHECK_IN_INTERVAL;
 
-/** The requests that together open one thread. P1 separates one visit from the next. */
+/** The requests that together fetch one thread. The long pause comes between visits (P1). */
 export interface Visit {
   id: string;
-  /** The pause that is drawn for after this visit. */
+  /** The random pause that must follow this visit. */
   pauseAfter: number;
   /** The least pause before it that its own command allows. */
   pauseBefore: number;
@@ -33,24 +33,24 @@ export interface PaceState {
   lastReply?: { at: number; probeOf: string | undefined };
   lastVisit?: Visit & { endedAt: number };
   backoff?: { until: number; cause: string } | undefined;
-  /** Failures in a row (B1, B3). */
+  /** Failures in a row, which set the length of the backoff (B1, B3). */
   failures: number;
   lastReplyDate: number;
-  /** B4: no request before this. */
+  /** A long `Retry-After` forbids any request before this date (B4). */
   comeBackDate: number;
   queue: Waiter[];
 }
 
-/** When P1 lets this waiter go: at once, unless it opens another thread than the last one. */
+/** When the pause between threads (P1) ends for this waiter; 0 unless it starts on another thread. */
 export function visitAllowedAt({ lastVisit }: PaceState, { visit }: Waiter): number {
   if (!visit || !lastVisit || lastVisit.id === visit.id) return 0;
   return lastVisit.endedAt + Math.max(lastVisit.pauseAfter, visit.pauseBefore);
 }
 
 /**
- * First come, first served, except that a waiter who sits out P1 lets those pass who open no thread.
- * That keeps a thread's requests together and lets a short command through during a batch, and since
- * they do not restart P1, nobody starves.
+ * First come, first served, with one exception: while a request waits for the pause between threads (P1),
+ * requests that start no new thread go ahead of it. That keeps a thread's requests together and lets a short
+ * command through during a batch. They do not restart that pause, so nobody waits forever.
  */
 export function nextInLine(state: PaceState, now: number): Waiter | undefined {
   const firstOpener = state.queue.find((waiter) => visitAllowedAt(state, waiter) > 0);
@@ -98,7 +98,7 @@ function rebaseAfterReboot(state: PaceState, savedAt: number): void {
   state.queue = [];
 }
 
-/** A rest (B4) must not grow by as much as the date was set back. At worst it begins again. */
+/** Setting the date back must not lengthen a `Retry-After` (B4) by as much. At worst it starts again. */
 function followDateSetBack(state: PaceState, date: number): void {
   const setBack = state.lastReplyDate - date;
   if (setBack <= 0) return;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { TryLaterError } from '../base/errors.ts';
 import { Lock } from '../base/lock.ts';
 import { formatLocal, MINUTE } from '../base/time.ts';
+import type { WaitContext } from './events.ts';
 import {
   CHECK_IN_INTERVAL,
   nextInLine,
@@ -20,15 +21,14 @@ import {
   MAX_STAY_AWAY,
   REQUEST_GAP,
 } from './rules.ts';
-import type { Surroundings } from './surroundings.ts';
-import { type Wait, WaitNarrator } from './wait-narrator.ts';
+import { type Wait, WaitReporter } from './wait-reporter.ts';
 
 const QUEUE_POLL_INTERVAL = 100;
 const SHORTEST_POLL_INTERVAL = 4;
 
 /** What a request asks of the pacer. */
 export interface Pace {
-  /** The least pause since the last reply. Default: the 3 s of P9. */
+  /** The least pause since the last reply. Default: `REQUEST_GAP`. */
   gap?: number;
   /** From `Pacer.newVisit()`, on each request that reads a thread. */
   visit?: Visit | undefined;
@@ -39,7 +39,7 @@ export interface Pace {
 interface Failure {
   kind: 'failure';
   cause: Error;
-  /** Whether the next request waits out B1. */
+  /** Whether the next request must wait for a backoff (B1). */
   backOff: boolean;
   retryAfter: number | undefined;
 }
@@ -50,7 +50,7 @@ export type Outcome =
   | { kind: 'other' }
   | Failure;
 
-export interface PacerOptions extends Surroundings {
+export interface PacerOptions extends WaitContext {
   /** Holds the state that all of this user's processes share. */
   folder: string;
   /** How this process is named to those that wait for it. */
@@ -64,15 +64,15 @@ export class Pacer {
   readonly #id = randomUUID();
   readonly #options: PacerOptions;
   readonly #store: PaceStore;
-  /** Held while a request is in flight. That it is free shows that a sender was killed. */
+  /** Held while a request is in flight. If it is free while `inFlight` is set, the sender was killed. */
   readonly #turn: Lock;
-  readonly #narrator: WaitNarrator;
+  readonly #waitReporter: WaitReporter;
 
   constructor(options: PacerOptions) {
     this.#options = options;
     this.#store = new PaceStore(options.folder, options.clock);
     this.#turn = Lock.at(join(options.folder, 'turn.lock'));
-    this.#narrator = new WaitNarrator(options.clock, options.report);
+    this.#waitReporter = new WaitReporter(options.clock, options.report);
   }
 
   get delay(): DelayRange {
@@ -90,15 +90,15 @@ export class Pacer {
     const { clock, command, signal } = this.#options;
     const me: Waiter = { id: randomUUID(), pid: process.pid, command, visit: pace.visit, seenAt: 0 };
     const pollInterval = Math.max(clock.scaled(QUEUE_POLL_INTERVAL), SHORTEST_POLL_INTERVAL);
-    this.#narrator.begin();
+    this.#waitReporter.begin();
     try {
       for (;;) {
         signal.throwIfAborted();
         const wait = await this.#store.update((state, now) => this.#claim(state, now, me, pace));
         if (!wait) return;
-        const untilNextWord = this.#narrator.tell(wait);
+        const untilNextReport = this.#waitReporter.tell(wait);
         const left = wait.for === 'command' ? pollInterval : wait.until - clock.monotonic();
-        await clock.sleep(Math.min(left, untilNextWord, CHECK_IN_INTERVAL), signal);
+        await clock.sleep(Math.min(left, untilNextReport, CHECK_IN_INTERVAL), signal);
       }
     } catch (error) {
       await this.#store.update((state) => leaveQueue(state, me));
@@ -120,7 +120,7 @@ export class Pacer {
     }
   }
 
-  /** B5: makes the next request of any process wait out the longest backoff. */
+  /** After an outage, makes the next request of any process wait out the longest backoff (B5). */
   backOffFully(cause: string): Promise<void> {
     return this.#store.update((state, now) => this.#backOff(state, now, cause, MAX_BACKOFF));
   }
@@ -175,7 +175,7 @@ export class Pacer {
       state.comeBackDate = clock.now() + clock.scaled(Math.min(retryAfter, MAX_STAY_AWAY));
     }
     const own = backOff ? backoffDuration(delay, state.failures, random()) : 0;
-    // Also after a B4 stop, so that setting the date forward cannot skip every wait.
+    // Also when the run stops for a long Retry-After, so that setting the date forward cannot skip every wait.
     const duration = Math.max(own, Math.min(retryAfter, MAX_BACKOFF));
     if (duration > 0) this.#backOff(state, now, cause.message, duration);
     return retryAfter > MAX_BACKOFF ? state.comeBackDate : undefined;
@@ -183,7 +183,7 @@ export class Pacer {
 
   #backOff(state: PaceState, now: number, cause: string, duration: number): void {
     state.backoff = { until: now + this.#options.clock.scaled(duration), cause };
-    this.#narrator.expectBackoff({ ...state.backoff, duration });
+    this.#waitReporter.expectBackoff({ ...state.backoff, duration });
   }
 }
 

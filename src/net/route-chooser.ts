@@ -25,7 +25,7 @@ export class RouteChooser implements Route {
   /** Set once the browser route is chosen. */
   #executable: string | undefined;
   #browser: BrowserRoute | undefined;
-  #movedUnproven = false;
+  #isMoveUnconfirmed = false;
 
   constructor(direct: Route, options: ChooserOptions) {
     const { transport, stateFolder, clock } = options;
@@ -53,8 +53,8 @@ export class RouteChooser implements Route {
 
   async send(request: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
     const reply = await (this.#browser ?? this.#direct).send(request, signal);
-    if (this.#movedUnproven && reply.headers.get('content-type')?.includes('json')) {
-      this.#movedUnproven = false;
+    if (this.#isMoveUnconfirmed && reply.headers.get('content-type')?.includes('json')) {
+      this.#isMoveUnconfirmed = false;
       writeAtomically(this.#memoryPath, JSON.stringify({ movedToBrowserAt: this.#options.clock.now() }));
     }
     return reply;
@@ -77,7 +77,7 @@ export class RouteChooser implements Route {
         `Cloudflare answered with a challenge page; this says nothing about your login. Requests from a browser usually get through. ${NO_BROWSER}`,
       );
     }
-    this.#movedUnproven = true;
+    this.#isMoveUnconfirmed = true;
     const text = 'Cloudflare challenges direct requests, so they now go through your browser.';
     this.#options.report({ type: 'notice', level: 'info', text });
   }

@@ -5,7 +5,7 @@ export interface HttpRequest {
   body: string | undefined;
   /** How long the caller waits for the next byte; the route must not give up sooner. */
   timeout?: number | undefined;
-  /** E8: it creates something, so it is sent again only when it surely had no effect. */
+  /** It creates something, so it is sent again only when it surely had no effect (E8). */
   creates?: boolean;
 }
 
@@ -18,9 +18,9 @@ export interface HttpReply {
 /** A way to the service. It adds the user's cookies and follows no redirect; it neither paces nor retries. */
 export interface Route {
   send(request: HttpRequest, signal: AbortSignal): Promise<HttpReply>;
-  /** Runs in the request's turn, before `send`. Getting ready may take a request of its own, and so the turn. */
+  /** Runs before `send`. Gives `turn spent` if it sent a request itself, so that another pause is due. */
   prepare?(): Promise<Readiness>;
-  /** E7: throws unless the route has another way to send the request that was challenged. */
+  /** Switches to another way of sending a request that Cloudflare challenged, or throws (E7). */
   meetChallenge?(challenge: Error): void;
 }
 

@@ -3,7 +3,7 @@ import type { Clock } from './clock.ts';
 import { SilenceError, TransientError } from './errors.ts';
 import { SILENCE_TIMEOUT } from './rules.ts';
 
-const HEAD_START = 2 * MINUTE;
+const GRACE_PERIOD = 2 * MINUTE;
 const LEAST_BYTES_PER_SECOND = 5000;
 
 /**
@@ -21,23 +21,23 @@ export async function* withinTime(
   let size = 0;
   for await (const chunk of body) {
     size += chunk.length;
-    const allowed = Math.min(HEAD_START + (size / LEAST_BYTES_PER_SECOND) * SECOND, longest);
+    const allowed = Math.min(GRACE_PERIOD + (size / LEAST_BYTES_PER_SECOND) * SECOND, longest);
     if ((clock.monotonic() - start) * scale > allowed)
       throw new TransientError(`timed out: the reply was still arriving after ${formatDuration(allowed)}`);
     yield chunk;
   }
 }
 
-/** A stream's groups of events, failing when only empty ones have come for `timeout`: keep-alives are no headway. */
-export async function* whileMakingHeadway<Event>(
+/** A stream's groups of events, failing when only keep-alives have come for `timeout`. */
+export async function* whileEventsArrive<Event>(
   groups: AsyncIterable<Event[]>,
   clock: Clock,
   timeout: number,
 ): AsyncGenerator<Event[]> {
-  let headwayAt = clock.monotonic();
+  let lastEventAt = clock.monotonic();
   for await (const group of groups) {
-    if (group.length > 0) headwayAt = clock.monotonic();
-    else if (clock.monotonic() - headwayAt > clock.scaledTimeout(timeout))
+    if (group.length > 0) lastEventAt = clock.monotonic();
+    else if (clock.monotonic() - lastEventAt > clock.scaledTimeout(timeout))
       throw new SilenceError(`timed out after ${formatDuration(timeout)} without an event`);
     yield group;
   }

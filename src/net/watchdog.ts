@@ -2,13 +2,13 @@ import { AppError } from '../base/errors.ts';
 import { formatDuration } from '../base/time.ts';
 import { HEARTBEAT_INTERVAL } from './clock.ts';
 import { networkError, SilenceError } from './errors.ts';
+import type { WaitContext } from './events.ts';
 import { SILENCE_TIMEOUT } from './rules.ts';
-import type { Surroundings } from './surroundings.ts';
 
-export interface Patience {
+export interface Timeouts {
   /** How long to wait for the next byte. Default: 60 s. */
   timeout?: number | undefined;
-  /** Completes "still waiting for". Default: "a response". */
+  /** What the heartbeat names after "still waiting for". Default: "a response". */
   waitingFor?: string | undefined;
 }
 
@@ -21,8 +21,8 @@ export class Watchdog {
   readonly #onInterruption = () => this.#controller.abort(this.#interruption.reason);
   #silence = 0;
 
-  constructor({ clock, report, signal }: Surroundings, patience: Patience = {}) {
-    const { timeout = SILENCE_TIMEOUT, waitingFor = 'a response' } = patience;
+  constructor({ clock, report, signal }: WaitContext, timeouts: Timeouts = {}) {
+    const { timeout = SILENCE_TIMEOUT, waitingFor = 'a response' } = timeouts;
     this.#interruption = signal;
     signal.addEventListener('abort', this.#onInterruption);
     if (signal.aborted) this.#onInterruption();

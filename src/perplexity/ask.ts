@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { createParser } from 'eventsource-parser';
 import { isObject, type JsonObject, nestsTooDeeply, tryParseJson } from '../base/json.ts';
-import { whileMakingHeadway } from '../net/time-limit.ts';
+import { whileEventsArrive } from '../net/time-limit.ts';
 import { API_VERSION, type Call, PRIVATE_ACCESS, type Service } from './service.ts';
 
 const ASK_PATH = '/rest/sse/perplexity_ask';
@@ -25,13 +25,13 @@ export interface Predecessor {
 }
 
 export interface Listener<T> {
-  /** The longest silence to sit out. */
+  /** How long to wait for the next event. */
   timeout: number;
   /** Gets the events in the groups in which they arrive. */
   read: (events: AsyncIterable<JsonObject[]>) => Promise<T>;
 }
 
-/** E8: never sent twice. */
+/** Not retried once it may have arrived, since that would ask the question twice (E8). */
 export function sendQuery<T>(service: Service, query: Query, listener: Listener<T>): Promise<T> {
   const id = randomUUID();
   const body = { query_str: query.text, params: { ...paramsOf(query), frontend_uuid: id } };
@@ -48,7 +48,7 @@ function listen<T>(service: Service, call: Call, { timeout, read }: Listener<T>)
   const headers = { ...call.headers, accept: 'text/event-stream' };
   const request = service.request({ ...call, headers, timeout, waitingFor: 'the answer stream' });
   const { client } = service;
-  return client.stream(request, (body) => read(whileMakingHeadway(readEvents(body), client.clock, timeout)));
+  return client.stream(request, (body) => read(whileEventsArrive(readEvents(body), client.clock, timeout)));
 }
 
 export async function* readEvents(body: AsyncIterable<Uint8Array>): AsyncGenerator<JsonObject[]> {

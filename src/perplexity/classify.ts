@@ -12,7 +12,7 @@ import {
 
 /** Cloudflare's own: it could not get an answer from the service. */
 const EDGE_STATUSES = [520, 521, 522, 523, 524, 525, 526, 527, 530];
-const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504, ...EDGE_STATUSES]);
+const TRANSIENT_STATUSES = new Set([408, 429, 500, 502, 503, 504, ...EDGE_STATUSES]);
 const NETWORK_SIGN_IN_REQUIRED = 511;
 const GONE_CODES = ['ENTRY_DELETED', 'ENTRY_EXPIRED'];
 const ITEM_REFUSALS = ['VIEW_THREAD_NOT_ALLOWED', 'thread_usage_forbidden', 'ASSET_ACCESS_DENIED'];
@@ -24,7 +24,7 @@ const KNOWN_CODES = [
   'RATE_LIMITED',
 ];
 
-/** Rules E2 to E7: the error that a reply stands for, or undefined when it may be read. */
+/** The error that a reply stands for, or undefined when it may be read (E2 to E7). */
 export function classify(reply: CompleteReply): Error | undefined {
   if (isChallenge(reply)) {
     return new ChallengeError(
@@ -50,7 +50,7 @@ export function classify(reply: CompleteReply): Error | undefined {
     return saysFailed
       ? new BadReplyError(`the service reported a failure (${message})`, { status, code })
       : undefined;
-  if (PASSING_STATUSES.has(status)) return new TransientError(message, { status, code });
+  if (TRANSIENT_STATUSES.has(status)) return new TransientError(message, { status, code });
   if (status === 400 && code && GONE_CODES.includes(code)) return new GoneError(message, { status, code });
   if (status === 403 && code && ITEM_REFUSALS.includes(code))
     return new ItemRefusedError(message, { status, code });

@@ -31,7 +31,7 @@ export async function listLibrary(
   return { threads: [...threads.values()], complete: true };
 }
 
-/** It mostly repeats the main list, which can however leave a pinned thread out. */
+/** The main list can leave a pinned thread out, so these are listed too. */
 export function listPinned(service: Service): Promise<ListedThread[]> {
   return service.json({ path: '/rest/thread/list_pinned_ask_threads', body: {} }, readRows);
 }

@@ -15,7 +15,6 @@ export interface SpaceDetails {
   description: string;
   /** Undefined when the reply has no such key, which does not mean that the space has none. */
   instructions: string | undefined;
-  /** The reply itself. */
   raw: JsonObject;
 }
 
@@ -29,7 +28,7 @@ export async function listSpaces(service: Service): Promise<SpaceDetails[]> {
   return spaces;
 }
 
-/** E8: never sent twice. */
+/** Not retried once it may have arrived, since that would create the space twice (E8). */
 export function createSpace(service: Service, title: string, description = ''): Promise<SpaceDetails> {
   const body = {
     title,

@@ -1,7 +1,6 @@
 /** Changes to a thread. Both name it by its context UUID, and both are safe to repeat. */
 import type { Service } from './service.ts';
 
-/** Gives the service's reply. */
 export function markViewed(service: Service, contextUuid: string): Promise<unknown> {
   const body = { context_uuids: [contextUuid] };
   return service.json({ path: '/rest/thread/mark_viewed', body }, (reply) => reply);

@@ -1,4 +1,4 @@
-/** conversation.md: the clean read, which shows or links everything that the thread holds. */
+/** conversation.md: the questions and answers, with links to all else that the thread holds. */
 import { count, oneLine } from '../base/text.ts';
 import { unplacedFiles } from '../thread/files/unplaced-files.ts';
 import type { Run, Superseded, Turn } from '../thread/model.ts';
@@ -7,7 +7,7 @@ import { codeSpan, escapeText, facts, heading, paragraphs, webLink } from './esc
 import { renderFrontMatter } from './front-matter.ts';
 import { RECOVERED, type RenderInput } from './input.ts';
 import { MODE_LABELS, runLabel, spaceLabel, statusLabel } from './labels.ts';
-import type { Page } from './page.ts';
+import type { MarkdownPage } from './page.ts';
 import { renderSuperseded } from './superseded.ts';
 import {
   ANSWER_LEVEL,
@@ -27,16 +27,16 @@ function titleHeading(title: string): string {
   return heading(1, oneLine(title, LONGEST_HEADING) || 'Untitled');
 }
 
-export function renderConversation(input: RenderInput, page: Page): string {
+export function renderConversation(input: RenderInput, page: MarkdownPage): string {
   const { thread, superseded } = input;
   const turnsWith = (wanted: (earlier: Superseded) => boolean) =>
     new Set(superseded.filter(wanted).map(({ replacedBy }) => replacedBy));
   const replaced = turnsWith(({ kind }) => kind !== 'parts');
-  const thinned = turnsWith(({ kind }) => kind === 'parts');
+  const withLostParts = turnsWith(({ kind }) => kind === 'parts');
   const history = ({ number }: Turn) =>
     paragraphs([
       replaced.has(number) && '*This replaced [an earlier answer](#superseded).*',
-      thinned.has(number) && '*An earlier export had [more parts of this turn](#superseded).*',
+      withLostParts.has(number) && '*An earlier export had [more parts of this turn](#superseded).*',
     ]);
   return paragraphs([
     renderFrontMatter(input),
@@ -83,7 +83,7 @@ function renderOverview({ thread, url, space, superseded, recovered }: RenderInp
   ]);
 }
 
-function renderTurn(turn: Turn, page: Page, history: string): string {
+function renderTurn(turn: Turn, page: MarkdownPage, history: string): string {
   const path = turnPath(turn.number);
   const unknown = new Set(itemsIn(allSteps(turn.steps), 'unknown').map(({ name }) => codeSpan(name)));
   return paragraphs([
@@ -100,7 +100,7 @@ function renderTurn(turn: Turn, page: Page, history: string): string {
   ]);
 }
 
-function renderRunSummary(run: Run, turn: Turn, page: Page): string {
+function renderRunSummary(run: Run, turn: Turn, page: MarkdownPage): string {
   // A run in the foreground leaves its result on the step that started it.
   const start = turn.steps.filter(({ id }) => id && id === run.id);
   const summary = itemsIn(start, 'text').map(({ text }) =>

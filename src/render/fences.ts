@@ -75,8 +75,8 @@ function readFenced(
 ): { text: string; citations: string; lastLine: number } {
   const [, prefix = '', fence = ''] = OPENING.exec(opening) ?? [];
   // Outside a list, an indented fence would be no fence, and its content would be read as Markdown.
-  const isAdrift = !inList && INDENTED.test(prefix);
-  const margin = isAdrift ? '' : marginOf(prefix);
+  const isIndentedOutsideList = !inList && INDENTED.test(prefix);
+  const margin = isIndentedOutsideList ? '' : marginOf(prefix);
   const closes = (line: string) => {
     const [, indent = '', run = ''] = CLOSING.exec(line) ?? [];
     const isInReach =
@@ -89,7 +89,7 @@ function readFenced(
   // A line outside the margin would end the list or quote, and turn the closing fence into an opening one.
   const isInside = body.every((line) => line.startsWith(margin) || line.trimEnd() === margin.trimEnd());
   // With a bar in it, some viewers take the opening line for the head of a table.
-  const opener = opening.slice(isAdrift ? prefix.length : 0).replaceAll('|', ' ');
+  const opener = opening.slice(isIndentedOutsideList ? prefix.length : 0).replaceAll('|', ' ');
   const contained = isInside ? body : body.map((line) => margin + line);
   const citations = CLOSING.exec(lines[lastLine] ?? '')?.[3] ?? '';
   return {

@@ -1,5 +1,5 @@
 /** Rewrites the maths, citations, links and HTML in a model's prose. Code spans pass untouched. */
-import { displayMaths, inlineMaths, type Surroundings, standsAlone, UNSPACED_SCRIPT } from './maths.ts';
+import { displayMaths, inlineMaths, standsAlone, type TextAround, UNSPACED_SCRIPT } from './maths.ts';
 
 export interface InlineOptions {
   /** What the mark `[n]` becomes; undefined leaves it as it is. */
@@ -19,7 +19,7 @@ const kept = (pattern: RegExp): Rule => ({ pattern, rewrite: (match) => match[0]
 const replaced = (pattern: RegExp, text: string): Rule => ({ pattern, rewrite: () => text });
 const maths = (pattern: RegExp, write: typeof inlineMaths): Rule => ({
   pattern,
-  rewrite: (match) => write(match[1] ?? '', surroundings(match)),
+  rewrite: (match) => write(match[1] ?? '', textAround(match)),
 });
 
 /** By first character, in order of precedence. */
@@ -89,7 +89,7 @@ export function rewriteInline(text: string, options: InlineOptions): string {
 const LINE_REACH = 1000;
 const TEXT = /[^\s>]/;
 
-function surroundings({ input, index, 0: found }: RegExpExecArray): Surroundings {
+function textAround({ input, index, 0: found }: RegExpExecArray): TextAround {
   const end = index + found.length;
   const preceding = input.slice(Math.max(0, index - LINE_REACH), index);
   const [after = '', below = ''] = input.slice(end, end + LINE_REACH).split('\n', 2);
@@ -105,7 +105,7 @@ function surroundings({ input, index, 0: found }: RegExpExecArray): Surroundings
 
 function rewriteDoubleDollars(match: RegExpExecArray): string | undefined {
   const tex = match[1] ?? '';
-  const around = surroundings(match);
+  const around = textAround(match);
   if (standsAlone(around)) return displayMaths(tex, around);
   if (!looksLikeMaths(tex) || tex.includes('\n\n')) return undefined;
   return tex.includes('\n') ? displayMaths(tex, around) : inlineMaths(tex, around);
@@ -122,7 +122,7 @@ function looksLikeMaths(tex: string): boolean {
 /** A mark with punctuation on its inner side and a letter on its outer one is shown as asterisks. */
 function rewriteBoldMark(match: RegExpExecArray): string {
   const [mark] = match;
-  const { before, after } = surroundings(match);
+  const { before, after } = textAround(match);
   const earlierMarks = before.replace(/`[^`]*`/g, '').match(/\*{2,}/g) ?? [];
   const needsSpace = (inner: string, outer: string) =>
     /[\p{P}\p{S}]/u.test(inner) && /[\p{L}\p{N}]/u.test(outer);

@@ -27,7 +27,6 @@ export function statusLabel({ kind, raw }: Status): string {
   return kind === 'unknown' ? `${STATUS_LABELS[kind]}: ${raw}` : STATUS_LABELS[kind];
 }
 
-/** Plain text. */
 export function runLabel({ kind, headline, model }: Run): string {
   if (kind === 'council') return headline.trim() || model || 'Council member';
   return headline.trim() ? `Sub-agent: ${headline}` : 'Sub-agent';

@@ -66,7 +66,7 @@ function plainText(text: string): string {
 }
 
 /** A mark of three characters becomes a link of any length, so their sum needs a bound. */
-function rationed(cite: InlineOptions['cite'], textLength: number): InlineOptions['cite'] {
+function withinAllowance(cite: InlineOptions['cite'], textLength: number): InlineOptions['cite'] {
   let left = citationAllowance(textLength);
   return (number) => {
     const citation = cite?.(number);
@@ -78,7 +78,7 @@ function rationed(cite: InlineOptions['cite'], textLength: number): InlineOption
 /** The parts of one text share one shift of their headings. */
 function cleanParts(parts: string[], options: MarkdownOptions): string[] {
   const length = parts.reduce((sum, part) => sum + part.length, 0);
-  const inline = { retarget: options.retarget, cite: rationed(options.cite, length) };
+  const inline = { retarget: options.retarget, cite: withinAllowance(options.cite, length) };
   const split = parts.map((part) => splitCode(tidy(part)));
   let highest = DEEPEST_HEADING;
   const withHeadings: Chunk[] = [];

@@ -23,8 +23,8 @@ const MISSING_LABELS: Record<MissingReason, string> = {
   unavailable: 'the service offers no way to download it',
 };
 
-/** What all pages of one thread share. Most sources and answers are shown twice, and are rendered once. */
-export class Shared {
+/** Shared by a thread's pages, so that a source or answer that is shown twice is rendered once. */
+export class RenderCache {
   readonly #files: SavedFiles;
   readonly #places = new Map<ThreadFile, ReturnType<SavedFiles['locate']>>();
   readonly filesByUrl = new Map<string, ThreadFile>();
@@ -51,23 +51,24 @@ export class Shared {
   }
 }
 
-export class Page {
-  readonly #shared: Shared;
-  /** The way from this page to the thread's folder. */
+/** Writes for one Markdown file, since links to saved files depend on the folder that it is in. */
+export class MarkdownPage {
+  readonly #cache: RenderCache;
+  /** The relative path from this page to the thread's folder. */
   readonly root: '' | '../';
 
-  constructor(shared: Shared, root: '' | '../') {
-    this.#shared = shared;
+  constructor(cache: RenderCache, root: '' | '../') {
+    this.#cache = cache;
     this.root = root;
   }
 
   answer(answer: Answer, sources: Source[], level: number): string {
-    const known = this.#shared.answers.get(answer);
+    const known = this.#cache.answers.get(answer);
     if (known?.level === level) return known.markdown;
     const markdown = answerMarkdown(answer, this.#options(sources, level));
     const isSameOnEveryPage =
-      this.#shared.filesByUrl.size === 0 && !answer.images.some(({ image }) => image.file);
-    if (isSameOnEveryPage) this.#shared.answers.set(answer, { level, markdown });
+      this.#cache.filesByUrl.size === 0 && !answer.images.some(({ image }) => image.file);
+    if (isSameOnEveryPage) this.#cache.answers.set(answer, { level, markdown });
     return markdown;
   }
 
@@ -78,9 +79,9 @@ export class Page {
   /** The list that `[n]` marks count in. */
   numberedSources(sources: Source[]): string {
     const list =
-      this.#shared.sourceLists.get(sources) ??
+      this.#cache.sourceLists.get(sources) ??
       sources.map((source, index) => `${index + 1}. ${this.source(source)}`).join('\n');
-    if (this.#shared.filesByUrl.size === 0) this.#shared.sourceLists.set(sources, list);
+    if (this.#cache.filesByUrl.size === 0) this.#cache.sourceLists.set(sources, list);
     return list;
   }
 
@@ -88,8 +89,8 @@ export class Page {
     const file = this.#fileAt(source.url);
     const saved = file && this.#target(file);
     if (saved) return facts([webLink(source.name || file.name, source.url), link('saved copy', saved)]);
-    const line = this.#shared.sourceLines.get(source) ?? sourceLine(source);
-    this.#shared.sourceLines.set(source, line);
+    const line = this.#cache.sourceLines.get(source) ?? sourceLine(source);
+    this.#cache.sourceLines.set(source, line);
     return line;
   }
 
@@ -105,9 +106,9 @@ export class Page {
   /** A link to the saved copy, or the reason why there is none. */
   file(file: ThreadFile): string {
     const { content } = file;
-    const location = this.#shared.locate(file);
+    const location = this.#cache.locate(file);
     const notes = [
-      this.#shared.versionedFamilies.has(file.family) && `version ${file.version}`,
+      this.#cache.versionedFamilies.has(file.family) && `version ${file.version}`,
       file.type === DIFF_TYPE && 'the changes made to it',
       content.kind === 'inline' && content.partial && 'unfinished',
       content.kind === 'unavailable' && content.path.trim() && codeSpan(content.path),
@@ -129,12 +130,12 @@ export class Page {
   }
 
   #fileAt(url: string): ThreadFile | undefined {
-    const { filesByUrl } = this.#shared;
+    const { filesByUrl } = this.#cache;
     return filesByUrl.size === 0 ? undefined : filesByUrl.get(withoutQuery(url));
   }
 
   #target(file: ThreadFile): string | undefined {
-    const location = this.#shared.locate(file);
+    const location = this.#cache.locate(file);
     return 'path' in location ? this.root + pathTarget(location.path) : undefined;
   }
 

@@ -3,7 +3,7 @@ import { redacted } from '../thread/redact.ts';
 import { facts, heading, labelled, paragraphs } from './escape.ts';
 import type { SavedFiles } from './input.ts';
 import { timeLabel } from './labels.ts';
-import type { Page } from './page.ts';
+import type { MarkdownPage } from './page.ts';
 import { turnPath } from './turn.ts';
 
 /** The report's Markdown, from the reply if it is there, else from a download. Both still hold signatures. */
@@ -21,14 +21,19 @@ export function isReportText(text: string): boolean {
   return text.trim() !== '' && !text.includes('\0') && !text.startsWith('%PDF-');
 }
 
-interface Place {
-  page: Page;
+interface ReportContext {
+  page: MarkdownPage;
   files: SavedFiles;
   level: number;
 }
 
 /** A report under its title, or the reason why its text is missing. */
-export function renderReport(report: Report, turn: Turn, { page, files, level }: Place, origin = ''): string {
+export function renderReport(
+  report: Report,
+  turn: Turn,
+  { page, files, level }: ReportContext,
+  origin = '',
+): string {
   const title = report.title.trim() || 'Research report';
   const body = reportBody(report, files);
   return paragraphs([
@@ -46,7 +51,7 @@ function withoutTitle(body: string, title: string): string {
 }
 
 /** Every report of the thread in the order written, each with its turn's sources. Empty if there is none. */
-export function renderReportFile(turns: Turn[], page: Page, files: SavedFiles): string {
+export function renderReportFile(turns: Turn[], page: MarkdownPage, files: SavedFiles): string {
   const written = turns.flatMap((turn) => turn.reports.map((report) => ({ turn, report })));
   const sections = written.map(({ turn, report }, index) => {
     const origin = facts([

@@ -3,14 +3,14 @@ import type { Item, Step, Superseded, Turn } from '../thread/model.ts';
 import { heading, labelled, paragraphs } from './escape.ts';
 import type { SavedFiles } from './input.ts';
 import { supersededLabel } from './labels.ts';
-import type { Page } from './page.ts';
+import type { MarkdownPage } from './page.ts';
 import { renderReport } from './report.ts';
 import { ANSWER_LEVEL, renderFilesAndSources, renderOutcome, renderQuestion, turnFacts } from './turn.ts';
 import { renderRun, renderSteps } from './work.ts';
 
 const LEVEL = ANSWER_LEVEL + 1;
 
-export function renderSuperseded(earlier: Superseded, page: Page, files: SavedFiles): string {
+export function renderSuperseded(earlier: Superseded, page: MarkdownPage, files: SavedFiles): string {
   const { kind, turn } = earlier;
   const isWhole = kind !== 'parts';
   // The answer shows the user's own pictures.

@@ -4,16 +4,16 @@ import type { Source } from '../thread/model.ts';
 import { renderConversation } from './conversation.ts';
 import { paragraphs } from './escape.ts';
 import type { RenderInput } from './input.ts';
-import { Page, Shared } from './page.ts';
+import { MarkdownPage, RenderCache } from './page.ts';
 import { renderReportFile } from './report.ts';
 import { renderTurnFile, turnPath } from './turn.ts';
 
 /** Each file's content by its path within the thread's folder. */
 export function renderThread(input: RenderInput): Map<string, string> {
   const { turns, sources } = input.thread;
-  const shared = new Shared(input);
-  const page = new Page(shared, '');
-  const turnPage = new Page(shared, '../');
+  const cache = new RenderCache(input);
+  const page = new MarkdownPage(cache, '');
+  const turnPage = new MarkdownPage(cache, '../');
   const files = new Map<string, string>();
 
   files.set('conversation.md', `${renderConversation(input, page)}\n`);
@@ -26,7 +26,7 @@ export function renderThread(input: RenderInput): Map<string, string> {
   return files;
 }
 
-function renderSourcesFile(sources: Source[], page: Page): string {
+function renderSourcesFile(sources: Source[], page: MarkdownPage): string {
   return paragraphs([
     '# Sources',
     `[The conversation](conversation.md) cited or consulted ${count(sources.length, 'source')}.`,

@@ -15,7 +15,7 @@ import {
   webLink,
 } from './escape.ts';
 import { sourcesLabel, statusLabel, timeLabel } from './labels.ts';
-import type { Page } from './page.ts';
+import type { MarkdownPage } from './page.ts';
 import {
   LAST_MESSAGE_NOTE,
   renderQuestions,
@@ -37,7 +37,7 @@ export function turnFacts({ createdAt, model }: Turn): string {
 }
 
 /** What the user said and attached. */
-export function renderQuestion(turn: Turn, page: Page): string {
+export function renderQuestion(turn: Turn, page: MarkdownPage): string {
   const words = paragraphs([
     turn.question.trim() && quoteVerbatim(turn.question),
     renderReplies(turn.replies, page),
@@ -49,7 +49,7 @@ export function renderQuestion(turn: Turn, page: Page): string {
 }
 
 /** The answer or the reason why there is none, with the pictures that the turn made. */
-export function renderAnswer(turn: Turn, page: Page, level: number): string {
+export function renderAnswer(turn: Turn, page: MarkdownPage, level: number): string {
   const { answer, variant } = turn;
   const mark = statusLabel(turn.status);
   return paragraphs([
@@ -67,7 +67,7 @@ export function renderAnswer(turn: Turn, page: Page, level: number): string {
 }
 
 /** The answer, after those of the council members that it compares. */
-export function renderOutcome(turn: Turn, page: Page, level: number): string {
+export function renderOutcome(turn: Turn, page: MarkdownPage, level: number): string {
   if (turn.council.length === 0) return renderAnswer(turn, page, level);
   const members = turn.council.map((member) =>
     paragraphs([
@@ -85,7 +85,7 @@ function absenceOfAnswer(turn: Turn): string {
   return '*No answer was recorded.*';
 }
 
-export function renderReportLinks(turn: Turn, page: Page): string {
+export function renderReportLinks(turn: Turn, page: MarkdownPage): string {
   return paragraphs(
     turn.reports.map(
       ({ title }) => `**Report:** ${link(title || 'Research report', `${page.root}report.md`)}`,
@@ -93,14 +93,14 @@ export function renderReportLinks(turn: Turn, page: Page): string {
   );
 }
 
-export function renderFilesAndSources(turn: Turn, page: Page): string {
+export function renderFilesAndSources(turn: Turn, page: MarkdownPage): string {
   return paragraphs([
     labelled('Files', page.files(turn.files)),
     labelled(sourcesLabel(turn), page.numberedSources(turn.sources)),
   ]);
 }
 
-export function renderTurnFile(turn: Turn, turnCount: number, page: Page): string {
+export function renderTurnFile(turn: Turn, turnCount: number, page: MarkdownPage): string {
   const { number } = turn;
   const section = (title: string, content: string) => content && `## ${title}\n\n${content}`;
   const pictures = turn.images.filter(({ file }) => !file).map(({ caption, url }) => webLink(caption, url));

@@ -15,30 +15,30 @@ import {
   webLink,
 } from './escape.ts';
 import { runLabel, statusLabel, stepStatusLabel } from './labels.ts';
-import type { Page } from './page.ts';
+import type { MarkdownPage } from './page.ts';
 
 /** Where steps are shown: the page, what their `[n]` marks mean, and the level of their headings. */
-interface Place {
-  page: Page;
+interface StepContext {
+  page: MarkdownPage;
   sources: Source[];
   level: number;
 }
 
 export const LAST_MESSAGE_NOTE = '*Nothing was marked as the answer. This was the last message:*';
 
-export function renderSteps(steps: Step[], place: Place): string {
-  return paragraphs(steps.map((step) => renderStep(step, place)));
+export function renderSteps(steps: Step[], context: StepContext): string {
+  return paragraphs(steps.map((step) => renderStep(step, context)));
 }
 
-function renderStep(step: Step, place: Place): string {
+function renderStep(step: Step, context: StepContext): string {
   const { title, tool, items } = step;
   const mark = stepStatusLabel(step);
   const name = title.trim() && `**${escapeText(title)}**`;
   const header = facts([name, tool?.trim() && codeSpan(tool), mark && `*${escapeText(mark)}*`]);
-  return paragraphs([header, ...items.map((item) => renderItem(item, place))]);
+  return paragraphs([header, ...items.map((item) => renderItem(item, context))]);
 }
 
-function renderItem(item: Item, { page, sources, level }: Place): string {
+function renderItem(item: Item, { page, sources, level }: StepContext): string {
   switch (item.kind) {
     case 'text':
       // Prose from a tool is someone else's text, whose marks are not this turn's citations.
@@ -94,7 +94,7 @@ export function renderQuestions(questions: Question[]): string {
   );
 }
 
-export function renderReplies(replies: Reply[], page: Page): string {
+export function renderReplies(replies: Reply[], page: MarkdownPage): string {
   return paragraphs(
     replies.map(({ question, answer, uploads }) =>
       paragraphs([
@@ -120,7 +120,7 @@ export function renderRunHeader(run: Run, level: number, extraFact = ''): string
   ]);
 }
 
-export function renderRunResult({ answer, sources }: Run, page: Page, level: number): string {
+export function renderRunResult({ answer, sources }: Run, page: MarkdownPage, level: number): string {
   if (!answer) return '';
   return paragraphs([
     answer.isLastMessage && LAST_MESSAGE_NOTE,
@@ -130,7 +130,7 @@ export function renderRunResult({ answer, sources }: Run, page: Page, level: num
 }
 
 /** All of a run: prompt, steps and result. */
-export function renderRun(run: Run, page: Page, level: number): string {
+export function renderRun(run: Run, page: MarkdownPage, level: number): string {
   return paragraphs([
     renderRunHeader(run, level),
     labelled('Prompt', run.prompt.trim() && quoteVerbatim(run.prompt)),

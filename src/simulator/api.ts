@@ -2,7 +2,7 @@
 import { linkedAccounts, modelsConfig, page, session } from './endpoints/account.ts';
 import { ask, reconnect } from './endpoints/ask.ts';
 import { renewAsset } from './endpoints/assets.ts';
-import type { Call, Service } from './endpoints/call.ts';
+import type { Call, ServiceState } from './endpoints/call.ts';
 import { listPinned, listThreads } from './endpoints/lists.ts';
 import { createSpace, getSpace, listSpaces, listSpaceThreads, moveThreads } from './endpoints/spaces.ts';
 import { creditUsage, markViewed, readCursor, readThread } from './endpoints/threads.ts';
@@ -38,7 +38,7 @@ const ENDPOINTS: [pattern: RegExp, kind: RequestKind, answer: (call: Call) => Re
 const LISTS: RequestKind[] = ['list', 'pinned', 'spaces', 'space-threads'];
 
 /** Fills in what the log says a request is about. */
-export function describeRequest({ library, logins }: Service, request: LoggedRequest): void {
+export function describeRequest({ library, logins }: ServiceState, request: LoggedRequest): void {
   const { query, body, path } = request;
   const { kind = /^\/(rest|api)\//.test(path) ? 'unknown' : 'page', id = '' } = endpointOf(request) ?? {};
   request.kind = kind === 'thread' && query.with_schematized_response === 'true' ? 'blocks' : kind;
@@ -51,7 +51,7 @@ export function describeRequest({ library, logins }: Service, request: LoggedReq
   }
 }
 
-export function answerRequest(service: Service, request: LoggedRequest, signal: AbortSignal): Reply {
+export function answerRequest(service: ServiceState, request: LoggedRequest, signal: AbortSignal): Reply {
   const { headers, kind, path } = request;
   if (isChallenged(service, request)) return challenge();
   const account = service.logins.identify(headers);
@@ -78,7 +78,7 @@ function endpointOf({ method, path }: LoggedRequest) {
 }
 
 /** Only a browser says where a request comes from. */
-function isChallenged({ settings }: Service, { headers }: LoggedRequest): boolean {
+function isChallenged({ settings }: ServiceState, { headers }: LoggedRequest): boolean {
   return settings.challenge === 'all' || (settings.challenge === 'direct' && !headers['sec-fetch-site']);
 }
 
@@ -86,7 +86,7 @@ function emptyListOr(kind: RequestKind, other: Reply): Reply {
   return LISTS.includes(kind) ? json([]) : other;
 }
 
-function loginHeaders({ logins }: Service, { headers, fault }: LoggedRequest, account: Account) {
+function loginHeaders({ logins }: ServiceState, { headers, fault }: LoggedRequest, account: Account) {
   // A cookie rolled in a reply that never arrives would sign the client out.
   const rolled = fault === 'lost' || fault === 'cut-off' ? [] : logins.roll(account, headers);
   return {

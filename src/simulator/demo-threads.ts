@@ -19,7 +19,6 @@ const home = {
   instructions: 'Use metric units. Prefer what one person can do in a weekend.',
 };
 
-/** Each is for `library.add`. */
 export function demoThreads(): ThreadSpec[] {
   return [
     ...[tides, bayes, seasons].map((thread) => ({ ...thread, space: science })),

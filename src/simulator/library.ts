@@ -3,12 +3,12 @@ import { seededUuid, slugOf } from './content/ids.ts';
 import { FIRST_TIME, inventThread } from './content/invent-thread.ts';
 import { readRecordedThreads, recordedSpace } from './content/recorded.ts';
 import type { Space, SpaceSpec, ThreadSpec } from './content/specs.ts';
-import type { Shelf, SimulatedThread } from './content/thread.ts';
+import type { LibraryHooks, SimulatedThread } from './content/thread.ts';
 
 type Placement = Pick<ThreadSpec, 'account' | 'space' | 'pinned' | 'expired'>;
 
 /** The threads and spaces of all accounts. */
-export class Library implements Shelf {
+export class Library implements LibraryHooks {
   readonly threads: SimulatedThread[] = [];
   readonly spaces: Space[] = [];
   readonly #byId = new Map<string, SimulatedThread>();
@@ -50,7 +50,7 @@ export class Library implements Shelf {
       ? this.#spaceFor(typeof space === 'string' ? { title: space } : space, account)
       : undefined;
     thread.pinned = pinned;
-    thread.shelf = this;
+    thread.library = this;
     if (expired) thread.expire();
     this.threads.push(thread);
     for (const id of [thread.uuid, thread.slug, thread.contextUuid]) this.#byId.set(id, thread);

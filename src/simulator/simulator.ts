@@ -1,6 +1,6 @@
 /** A stand-in for the service on loopback, as awkward as the real one, for the tests and the demo. */
 import { answerRequest, describeRequest } from './api.ts';
-import type { Service } from './endpoints/call.ts';
+import type { ServiceState } from './endpoints/call.ts';
 import { isApiKind, type LoggedRequest, type RequestKind } from './exchange.ts';
 import { type Fault, Faults } from './faults.ts';
 import { Files } from './files.ts';
@@ -16,7 +16,7 @@ export interface SimulatorOptions extends Partial<Settings> {
   port?: number;
 }
 
-export interface Simulator extends Service {
+export interface Simulator extends ServiceState {
   origin: string;
   faults: Faults;
   /** Every request to either port, in order of arrival. */
@@ -30,7 +30,7 @@ export interface Simulator extends Service {
 
 export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
   const { accounts = ['alice'], port, ...chosen } = options;
-  const service = createService(accounts, { ...DEFAULT_SETTINGS, ...chosen });
+  const service = createServiceState(accounts, { ...DEFAULT_SETTINGS, ...chosen });
   const { files, settings } = service;
   const faults = new Faults();
   const log: LoggedRequest[] = [];
@@ -79,7 +79,7 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
   return simulator;
 }
 
-function createService(accounts: [string, ...string[]], settings: Settings): Service {
+function createServiceState(accounts: [string, ...string[]], settings: Settings): ServiceState {
   const logins = new Logins(settings);
   for (const name of accounts) logins.add(name);
   const library = new Library(accounts[0], () => Date.now() + settings.clockOffset);

@@ -1,18 +1,18 @@
-/** Raw replies to one `Thread`. Total: whatever the replies hold, nothing here throws. */
+/** Raw replies to one `Thread`. Whatever the replies hold, nothing here throws. */
 import { asObject, asString, type JsonObject } from '../base/json.ts';
 import { parseInstant } from '../base/time.ts';
 import { threadIdFromSlug } from '../perplexity/urls.ts';
 import { detectMode, type Hints } from './facts/mode.ts';
 import { metadataOf } from './facts/summary.ts';
 import { findSurprises } from './facts/surprises.ts';
-import { FileCatalog } from './files/file-registry.ts';
+import { FileRegistry } from './files/file-registry.ts';
 import { Uploads } from './files/uploads.ts';
 import type { Space, Thread, Turn } from './model.ts';
 import { type Entry, pairEntries } from './raw/entries.ts';
 import { type RawThread, sharedFiles } from './raw/replies.ts';
 import { fromEpoch } from './raw/values.ts';
 import { redactThread } from './redact.ts';
-import type { Scope } from './turn/scope.ts';
+import type { EntryContext } from './turn/entry-context.ts';
 import { allSources, numberedResults, readSources } from './turn/sources.ts';
 import { entryStatus } from './turn/status.ts';
 import { finishTurn, type TurnDraft } from './turn/turn.ts';
@@ -24,10 +24,10 @@ export function parseThread(raw: RawThread, hints: Hints = {}): Thread {
   const entries = pairEntries([raw.plain?.entries, raw.blocks?.entries]);
   const background = pairEntries([raw.plain?.background_entries, raw.blocks?.background_entries]);
   const shared = [raw.plain, raw.blocks].flatMap((reply) => sharedFiles(asObject(reply?.thread_metadata)));
-  const catalog = new FileCatalog(entries.concat(background), shared);
-  const uploads = new Uploads(catalog, entries);
-  const scopeOf = (entry: Entry): Scope => ({
-    catalog,
+  const registry = new FileRegistry(entries.concat(background), shared);
+  const uploads = new Uploads(registry, entries);
+  const contextOf = (entry: Entry): EntryContext => ({
+    registry,
     uploads,
     lockedReason: entry.text('locked_reason') || asString(metadata.locked_reason),
     sources: readSources(numberedResults(entry)),
@@ -35,10 +35,10 @@ export function parseThread(raw: RawThread, hints: Hints = {}): Thread {
   });
 
   const drafts = entries.map((entry): TurnDraft => {
-    const scope = scopeOf(entry);
-    return { entry, scope, uploads: uploads.ofEntry(entry), steps: readWork(entry, scope) };
+    const context = contextOf(entry);
+    return { entry, context, uploads: uploads.ofEntry(entry), steps: readWork(entry, context) };
   });
-  const runs = background.flatMap((entry) => readBackgroundRuns(entry, scopeOf(entry)));
+  const runs = background.flatMap((entry) => readBackgroundRuns(entry, contextOf(entry)));
   const unplacedRuns = placeRuns(runs, drafts);
   const turns = drafts.map((draft, index) => finishTurn(draft, index + 1));
 
@@ -64,13 +64,13 @@ export function parseThread(raw: RawThread, hints: Hints = {}): Thread {
     forms: formsOf(entries),
     turns,
     unplacedRuns,
-    files: catalog.finish(),
+    files: registry.finish(),
     sources: allSources(turns, unplacedRuns),
     surprises: findSurprises(turns, unplacedRuns),
   });
 }
 
-/** Rule P8: whether a thread parsed from its plain reply alone is worth the request for the other. */
+/** Whether the second reply is needed: a search whose plain reply lacks nothing does without it (P8). */
 export function needsBlocks(thread: Thread): boolean {
   const isUnanswered = (turn: Turn) => turn.status.kind !== 'answering' && !turn.answer;
   return (

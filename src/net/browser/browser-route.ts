@@ -2,8 +2,8 @@ import type { Page } from 'playwright-core';
 import { AppError } from '../../base/errors.ts';
 import { MINUTE } from '../../base/time.ts';
 import { ChallengeError, TransientError } from '../errors.ts';
+import type { WaitContext } from '../events.ts';
 import type { CookieStore, HttpReply, HttpRequest, Readiness, Route } from '../route.ts';
-import type { Surroundings } from '../surroundings.ts';
 import { withCookies } from './cookies.ts';
 import { hasDisplay } from './installed.ts';
 import { BrowserProfile, browserProblem } from './profile.ts';
@@ -19,7 +19,7 @@ import {
 const HAND_OVER_CHECK_INTERVAL = 100;
 const TIME_TO_ANSWER = 10 * MINUTE;
 
-export interface BrowserRouteOptions extends Surroundings {
+export interface BrowserRouteOptions extends WaitContext {
   origin: string;
   stateFolder: string;
   cookies: CookieStore;
@@ -130,7 +130,7 @@ export class BrowserRoute implements Route {
       });
       if (!(await challengeAnswered(page, TIME_TO_ANSWER))) throw unansweredChallenge();
     } else if (this.#homePage === 'due for a challenge') {
-      // E7: with nothing for the user to answer, nothing has changed that would justify a retry.
+      // With nothing for the user to answer, a retry would only be challenged again (E7).
       throw new ChallengeError(
         'Cloudflare challenges the browser too, but shows nothing to answer. Try again later.',
       );

@@ -6,7 +6,7 @@ import { makeFolder } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { Lock } from '../../base/lock.ts';
 import { oneLine } from '../../base/text.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { WaitContext } from '../events.ts';
 import { browserFlags } from './installed.ts';
 
 const RETRY_INTERVAL = 50;
@@ -38,7 +38,7 @@ export class BrowserProfile {
     return false;
   }
 
-  async acquire({ clock, report, signal }: Surroundings): Promise<void> {
+  async acquire({ clock, report, signal }: WaitContext): Promise<void> {
     if (!this.#inUse.tryAcquire()) {
       report({ type: 'queued', behind: 'the command that has the browser open' });
       await this.#waiting.hold(async () => {
@@ -49,7 +49,7 @@ export class BrowserProfile {
 
   create(): void {
     makeFolder(this.folder);
-    // One that was left under another host name makes the browser hang.
+    // A lock that was left under another host name makes the browser hang.
     rmSync(join(this.folder, 'SingletonLock'), { force: true });
   }
 

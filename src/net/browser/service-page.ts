@@ -53,8 +53,8 @@ async function isChallenge(response: PageResponse): Promise<boolean> {
 }
 
 /**
- * E8: when a connection that was used before drops without a reply, Chromium sends the request again by
- * itself, even a POST. On a new connection it does not.
+ * When a connection that was used before drops without a reply, Chromium sends the request again by itself,
+ * even a POST. On a new connection it does not, so nothing is created twice (E8).
  */
 export async function closeConnections(page: Page): Promise<void> {
   try {

@@ -5,8 +5,8 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AppError, describeError } from '../../base/errors.ts';
 import { SECOND } from '../../base/time.ts';
+import type { WaitContext } from '../events.ts';
 import type { Cookie } from '../route.ts';
-import type { Surroundings } from '../surroundings.ts';
 import { readCookies } from './cookies.ts';
 import { browserFlags, hasDisplay } from './installed.ts';
 import { BrowserProfile } from './profile.ts';
@@ -21,7 +21,7 @@ const READING_FLAGS = [
   '--host-resolver-rules=MAP * ~NOTFOUND',
 ];
 
-interface WindowOptions extends Surroundings {
+interface WindowOptions extends WaitContext {
   executable: string;
   origin: string;
   stateFolder: string;

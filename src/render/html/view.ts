@@ -5,7 +5,7 @@ import { isWebUrl } from '../../thread/files/urls.ts';
 import type { Source, ThreadFile } from '../../thread/model.ts';
 import { pathTarget } from '../escape.ts';
 import type { RenderInput, SavedFiles } from '../input.ts';
-import { Page, Shared } from '../page.ts';
+import { MarkdownPage, RenderCache } from '../page.ts';
 import { renderBlocks, renderLine } from './markdown.ts';
 import { type Content, fold, type Html, list, mediaKind } from './markup.ts';
 import type { References } from './references.ts';
@@ -14,14 +14,14 @@ const SNIPPET_LENGTH = 280;
 
 export class ThreadView {
   /** Writes the same Markdown as the archive's files hold, so that both say the same. */
-  readonly page: Page;
+  readonly page: MarkdownPage;
   readonly files: SavedFiles;
   readonly #fileUrl: (path: string) => string;
   readonly #sourceLists = new Map<Source[], number>();
   readonly #embedded = new Set<string>();
 
   constructor(input: RenderInput, fileUrl: (path: string) => string) {
-    this.page = new Page(new Shared(input), '');
+    this.page = new MarkdownPage(new RenderCache(input), '');
     this.files = input.files;
     this.#fileUrl = fileUrl;
   }

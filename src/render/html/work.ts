@@ -13,7 +13,7 @@ import type { ThreadView } from './view.ts';
 const HEADING_LEVEL = 4;
 const NO_ANSWER = '*No answer was recorded.*';
 
-interface Placement {
+interface SubAgentOptions {
   open?: boolean;
   turnSteps?: Step[];
   /** What to say of a run that has no result. */
@@ -85,7 +85,7 @@ function todo({ text, status }: Todo): Html {
 export function subAgent(
   view: ThreadView,
   run: Run,
-  { open = false, turnSteps = [], absence = NO_ANSWER }: Placement = {},
+  { open = false, turnSteps = [], absence = NO_ANSWER }: SubAgentOptions = {},
 ): Html {
   const start = turnSteps.filter(({ id }) => id && id === run.id);
   const remarks = itemsIn(start, 'text').map(({ text }) =>

@@ -10,7 +10,7 @@ export interface Run extends Required<RunSpec> {
 }
 
 /** All that happened in a turn, with nothing left open. Both forms of its entry are written from this. */
-export interface Script {
+export interface TurnScript {
   id: string;
   time: number;
   mode: Mode;
@@ -36,7 +36,7 @@ export function writeScript(
   time: number,
   mode: Mode,
   spec: TurnSpec & { question: string },
-): Script {
+): TurnScript {
   const { question, clarify = [] } = spec;
   const report =
     spec.report ?? (mode === 'deep-research' && !spec.clarify ? defaultReport(question) : undefined);

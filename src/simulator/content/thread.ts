@@ -16,8 +16,8 @@ export interface ThreadParts {
   recordedMetadata?: JsonObject;
 }
 
-/** The library's side of an edit. */
-export interface Shelf {
+/** What a thread needs from its library when it is edited. */
+export interface LibraryHooks {
   nextEditTime(): number;
   reorder(): void;
 }
@@ -44,7 +44,7 @@ export class SimulatedThread {
   pendingReads = 0;
   /** While set, reads get this in the thread's stead, and lists still tell the truth. See `copy`. */
   standIn: SimulatedThread | undefined;
-  shelf: Shelf = { nextEditTime: Date.now, reorder() {} };
+  library: LibraryHooks = { nextEditTime: Date.now, reorder() {} };
   readonly #recordedMetadata: JsonObject | undefined;
   #edits = 0;
 
@@ -103,7 +103,7 @@ export class SimulatedThread {
   /** Out of the main list, still readable. */
   unlist(): void {
     this.listed = false;
-    this.shelf.reorder();
+    this.library.reorder();
   }
 
   delete(): void {
@@ -121,7 +121,7 @@ export class SimulatedThread {
     const copy = new SimulatedThread({ ...this, turns: this.turns.slice(0, turnCount) });
     copy.account = this.account;
     copy.space = this.space;
-    copy.shelf = { nextEditTime: () => copy.time, reorder() {} };
+    copy.library = { nextEditTime: () => copy.time, reorder() {} };
     return copy;
   }
 
@@ -167,8 +167,8 @@ export class SimulatedThread {
 
   #touch(): void {
     this.#edits++;
-    this.time = this.shelf.nextEditTime();
-    this.shelf.reorder();
+    this.time = this.library.nextEditTime();
+    this.library.reorder();
   }
 }
 

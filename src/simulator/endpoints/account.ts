@@ -1,7 +1,7 @@
 import { MODES } from '../content/specs.ts';
 import { html, json, type Reply, withHeaders } from '../exchange.ts';
 import { type Account, setCookieHeader } from '../logins.ts';
-import type { Call, Service } from './call.ts';
+import type { Call, ServiceState } from './call.ts';
 
 const COUNCIL_MODELS = { alder_thinking: 'Alder Thinking', birch_pro: 'Birch Pro', cedar_high: 'Cedar High' };
 
@@ -40,7 +40,7 @@ export function modelsConfig(): Reply {
 }
 
 /** The home and sign-in page. With `signInAs` set, its visitor has signed in by the time it loads. */
-export function page({ settings: { signInAs }, logins }: Service, account: Account | undefined): Reply {
+export function page({ settings: { signInAs }, logins }: ServiceState, account: Account | undefined): Reply {
   const reply = html(
     'Perplexity (simulated)',
     signInAs || account ? 'You are signed in.' : 'Please sign in.',

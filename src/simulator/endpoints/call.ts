@@ -7,7 +7,7 @@ import type { Settings } from '../settings.ts';
 import type { AskScript } from './answer-stream.ts';
 
 /** All that the service holds. */
-export interface Service {
+export interface ServiceState {
   settings: Settings;
   logins: Logins;
   library: Library;
@@ -17,7 +17,7 @@ export interface Service {
 }
 
 /** A request that has proved its login. */
-export interface Call extends Service {
+export interface Call extends ServiceState {
   request: LoggedRequest;
   account: Account;
   /** The id in the path, where it has one. */

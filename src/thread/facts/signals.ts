@@ -1,4 +1,4 @@
-/** The little of a thread that can tie it to others. */
+/** The facts by which `relations` links one thread to others. */
 import { firstCharacters } from '../../base/text.ts';
 import { linkedThreadIds, mentionedUuids } from '../../perplexity/urls.ts';
 import type { Run, Thread } from '../model.ts';

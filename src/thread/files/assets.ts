@@ -21,7 +21,7 @@ export interface Asset {
   /** Text to fall back on when there is no link: what the file was built from, or a preview's stream. */
   fallback: { text: string; partial: boolean } | undefined;
   createdAt: number | undefined;
-  /** The names under which other versions refer to this one, and this one's to the version it follows. */
+  /** `alias` is the name by which other versions refer to this one; `ancestor` names the one before it. */
   alias: string;
   ancestor: string;
   renditions: Rendition[];
@@ -87,7 +87,7 @@ export function readAsset(asset: JsonObject): Asset {
   };
 }
 
-/** No one copy of an asset is complete. */
+/** Each mention of an asset lacks something, so the second fills in the first. */
 export function mergeAssets(first: Asset, second: Asset): Asset {
   const isFuller = (second.fallback?.text.length ?? 0) >= (first.fallback?.text.length ?? 0);
   return {
@@ -115,7 +115,7 @@ export function assetContent(asset: Asset): FileContent {
 }
 
 /** Whether the reply offers all of the file, and not just its name or a draft. */
-export function isWhole({ content }: ThreadFile): boolean {
+export function isFullyOffered({ content }: ThreadFile): boolean {
   return content.kind === 'link' || (content.kind === 'inline' && !content.partial);
 }
 

@@ -8,18 +8,18 @@ import { type Asset, assetContent, DIFF_TYPE, mergeAssets, readAsset } from './a
 import { extensionHint, nameInUrl, withExtension } from './file-names.ts';
 import { withoutQuery } from './urls.ts';
 
-export class FileCatalog {
+export class FileRegistry {
   readonly #files = new Map<string, ThreadFile>();
   readonly #byUrl = new Map<string, ThreadFile>();
   /** Each asset's file, followed by its other renditions. */
   readonly #byAsset = new Map<string, ThreadFile[]>();
   readonly #assets = new Map<string, Asset>();
   /** The assets that each entry is the first to hold. */
-  readonly #firstHeld = new Map<Entry | undefined, string[]>();
+  readonly #firstSeen = new Map<Entry | undefined, string[]>();
 
   constructor(entries: Entry[], sharedFiles: JsonObject[]) {
-    for (const entry of entries) this.#note(assetsIn(entry), entry);
-    this.#note(sharedFiles, undefined);
+    for (const entry of entries) this.#recordAssets(assetsIn(entry), entry);
+    this.#recordAssets(sharedFiles, undefined);
     const families = findFamilies(this.#assets);
     for (const [id, asset] of this.#assets) this.#addAsset(id, asset, families.get(id) ?? id);
   }
@@ -29,7 +29,7 @@ export class FileCatalog {
   }
 
   ofEntry(entry: Entry): ThreadFile[] {
-    return this.#firstHeld.get(entry)?.flatMap((id) => this.ofAsset(id)) ?? [];
+    return this.#firstSeen.get(entry)?.flatMap((id) => this.ofAsset(id)) ?? [];
   }
 
   assetOf(file: ThreadFile): Asset | undefined {
@@ -85,15 +85,15 @@ export class FileCatalog {
     return files;
   }
 
-  #note(copies: JsonObject[], holder: Entry | undefined): void {
-    const firstHeld: string[] = [];
+  #recordAssets(copies: JsonObject[], holder: Entry | undefined): void {
+    const firstSeen: string[] = [];
     for (const asset of copies.map(readAsset)) {
       const id = asset.uuid || withoutQuery(asset.url) || `${holder?.id ?? 'shared'}:${nameOf(asset)}`;
       const known = this.#assets.get(id);
-      if (!known) firstHeld.push(id);
+      if (!known) firstSeen.push(id);
       this.#assets.set(id, known ? mergeAssets(known, asset) : asset);
     }
-    this.#firstHeld.set(holder, firstHeld);
+    this.#firstSeen.set(holder, firstSeen);
   }
 
   #addAsset(id: string, asset: Asset, family: string): void {

@@ -5,24 +5,24 @@ import { contentOf, type Entry } from '../raw/entries.ts';
 import { unique } from '../raw/values.ts';
 import { numberedResults } from '../turn/sources.ts';
 import { extensionOf, nameInUrl } from './file-names.ts';
-import type { FileCatalog } from './file-registry.ts';
+import type { FileRegistry } from './file-registry.ts';
 import { isWebUrl, withoutQuery } from './urls.ts';
 
 const UPLOAD_TYPE = 'UPLOAD';
 
 export class Uploads {
-  readonly #catalog: FileCatalog;
+  readonly #registry: FileRegistry;
   readonly #entries: Entry[];
   #wordsInQuestions: Set<string> | undefined;
 
-  constructor(catalog: FileCatalog, entries: Entry[]) {
-    this.#catalog = catalog;
+  constructor(registry: FileRegistry, entries: Entry[]) {
+    this.#registry = registry;
     this.#entries = entries;
   }
 
   /** The files in a list that holds uploads only. */
   listed(list: unknown): ThreadFile[] {
-    return urlsIn(list).map((url) => this.#catalog.link(UPLOAD_TYPE, url));
+    return urlsIn(list).map((url) => this.#registry.link(UPLOAD_TYPE, url));
   }
 
   /** What was uploaded with this entry's question. Later turns mention the same files again. */
@@ -35,13 +35,13 @@ export class Uploads {
     const inSources = urlsIn(asObjects(numberedResults(entry)).filter((source) => source.is_attachment));
     const mentioned = inSteps.concat(inSources).filter((url) => this.#looksUploaded(url));
     const urls = attached.concat(mentioned);
-    const fresh = urls.filter((url) => !this.#catalog.at(url));
+    const fresh = urls.filter((url) => !this.#registry.at(url));
     this.listed(urls);
     return unique(this.listed(fresh));
   }
 
   #looksUploaded(url: string): boolean {
-    if (this.#catalog.at(url)) return true;
+    if (this.#registry.at(url)) return true;
     const extension = extensionOf(nameInUrl(url));
     const isFile = extension ? !/^(?:html?|php|aspx?)$/i.test(extension) : url.includes('Signature=');
     this.#wordsInQuestions ??= new Set(

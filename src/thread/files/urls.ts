@@ -1,5 +1,3 @@
-/** Links, apart from what they are signed with. */
-
 /** What identifies one of the service's own files, whatever its link is signed with. */
 export function withoutQuery(url: string): string {
   const start = url.indexOf('?');

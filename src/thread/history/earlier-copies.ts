@@ -1,6 +1,6 @@
 /** Joins a thread with its earlier copies, so that whatever was once readable stays so. */
 
-import { isWhole } from '../files/assets.ts';
+import { isFullyOffered } from '../files/assets.ts';
 import type { Superseded, Thread, ThreadFile, Turn } from '../model.ts';
 import { allSources, distinctSources } from '../turn/sources.ts';
 import { filesIn } from '../work/walk.ts';
@@ -34,13 +34,13 @@ export function withEarlierCopies(
 
 /** By id. The newest link is the likeliest to work still. */
 function lastOffered(copies: Thread[]): Map<string, ThreadFile> {
-  return new Map(copies.flatMap(({ files }) => files.filter(isWhole)).map((file) => [file.id, file]));
+  return new Map(copies.flatMap(({ files }) => files.filter(isFullyOffered)).map((file) => [file.id, file]));
 }
 
-/** The turns, of which one whose answer came back without sources has those that its marks meant. */
+/** Where an answer came back unchanged but without its sources, puts an earlier copy's back. */
 function withEarlierSources(current: Thread, earlier: Thread[]): Turn[] {
   const restored = new Map<Turn, Turn>();
-  // Unlike the gist, this keeps the marks: other numbers would mean another list.
+  // Unlike `comparable`, this keeps the marks: other numbers would mean another list.
   const wording = ({ answer }: Turn) => answer?.text.replace(/\s+/g, '');
   for (const copy of earlier) {
     const findSuccessor = successorFinder(copy, current);

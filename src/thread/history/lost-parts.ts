@@ -1,24 +1,24 @@
 /** Cuts an earlier copy of a turn down to the parts that are shown nowhere else. */
-import { isWhole } from '../files/assets.ts';
+import { isFullyOffered } from '../files/assets.ts';
 import type { Image, Item, Run, Status, Step, Thread, ThreadFile, Turn } from '../model.ts';
 import { newStep } from '../work/plain-steps.ts';
 import { itemsIn, runsIn } from '../work/walk.ts';
-import type { Holdings } from './holdings.ts';
+import type { ShownContent } from './shown-content.ts';
 
 /**
  * What can be compared: what was `said` (reports and the council's answers), also the other `results`
  * (those of sub-agents, files, sources and pictures), or also the `work` that led to them.
  */
-export type Depth = 'said' | 'results' | 'work';
+export type Extent = 'said' | 'results' | 'work';
 
 interface Comparison {
-  shown: Holdings;
-  depth: Depth;
-  /** That of the innermost turn or run, unless one around it had not finished. */
+  shown: ShownContent;
+  extent: Extent;
+  /** The status of the innermost turn or run, or of an unfinished one around it. */
   progress: Status;
 }
 
-const NO_TURN: Turn = {
+const EMPTY_TURN: Turn = {
   number: 0,
   id: '',
   createdAt: undefined,
@@ -43,8 +43,8 @@ const NO_TURN: Turn = {
 };
 
 /** Undefined when nothing is lost. */
-export function lostParts(turn: Turn, shown: Holdings, depth: Depth): Turn | undefined {
-  const comparison = { shown, depth, progress: turn.status };
+export function lostParts(turn: Turn, shown: ShownContent, extent: Extent): Turn | undefined {
+  const comparison = { shown, extent, progress: turn.status };
   const steps = lostSteps(turn.steps, comparison);
   const reports = turn.reports.filter((report) => !shown.hasReport(report));
   const inAnswer = turn.answer?.images.map(({ image }) => image) ?? [];
@@ -61,7 +61,7 @@ export function lostParts(turn: Turn, shown: Holdings, depth: Depth): Turn | und
   const { number, id, createdAt, model } = turn;
   const runs = runsIn(steps);
   return {
-    ...NO_TURN,
+    ...EMPTY_TURN,
     ...parts,
     number,
     id,
@@ -74,28 +74,30 @@ export function lostParts(turn: Turn, shown: Holdings, depth: Depth): Turn | und
 }
 
 /** The same for the runs and files that no turn shows. The copy's turns must be `shown` by now. */
-export function lostUnplaced(copy: Thread, shown: Holdings, depth: Depth): Turn | undefined {
+export function lostUnplaced(copy: Thread, shown: ShownContent, extent: Extent): Turn | undefined {
   const steps = copy.unplacedRuns.map((run) => newStep('', [{ kind: 'run', run }]));
   const status: Status = { kind: copy.finished ? 'completed' : 'answering', raw: '' };
-  return lostParts({ ...NO_TURN, status, steps, files: copy.files }, shown, depth);
+  return lostParts({ ...EMPTY_TURN, status, steps, files: copy.files }, shown, extent);
 }
 
 /** What a turn or run lists while it is being written is provisional, and is no loss when it changes. */
-function isSettled({ depth, progress }: Comparison): boolean {
-  return depth !== 'said' && progress.kind !== 'answering';
+function isFinal({ extent, progress }: Comparison): boolean {
+  return extent !== 'said' && progress.kind !== 'answering';
 }
 
 function lacksSources({ sources }: Turn | Run, comparison: Comparison): boolean {
-  return isSettled(comparison) && sources.some((source) => !comparison.shown.hasSource(source));
+  return isFinal(comparison) && sources.some((source) => !comparison.shown.hasSource(source));
 }
 
 function lostImages(images: Image[], comparison: Comparison): Image[] {
-  return isSettled(comparison) ? images.filter((image) => !comparison.shown.hasImage(image)) : [];
+  return isFinal(comparison) ? images.filter((image) => !comparison.shown.hasImage(image)) : [];
 }
 
 function lostFiles(files: ThreadFile[], comparison: Comparison): ThreadFile[] {
-  if (comparison.depth === 'said') return [];
-  return files.filter((file) => (isWhole(file) || isSettled(comparison)) && !comparison.shown.hasFile(file));
+  if (comparison.extent === 'said') return [];
+  return files.filter(
+    (file) => (isFullyOffered(file) || isFinal(comparison)) && !comparison.shown.hasFile(file),
+  );
 }
 
 function lostSteps(steps: Step[], comparison: Comparison): Step[] {
@@ -103,9 +105,9 @@ function lostSteps(steps: Step[], comparison: Comparison): Step[] {
     // A run in the foreground leaves its result on the step that started it.
     const holdsResult = step.tool === 'run_subagent';
     const comparesWork =
-      isSettled(comparison) &&
+      isFinal(comparison) &&
       step.status.kind !== 'answering' &&
-      (comparison.depth === 'work' || holdsResult);
+      (comparison.extent === 'work' || holdsResult);
     const items = step.items.flatMap((item) => lostItem(item, comparison, comparesWork) ?? []);
     return items.length > 0 ? [{ ...step, items }] : [];
   });
@@ -127,11 +129,11 @@ function lostItem(item: Item, comparison: Comparison, comparesWork: boolean): It
       return images.length > 0 ? { kind: 'images', images } : undefined;
     }
     case 'sources': {
-      const sources = isSettled(comparison) ? item.sources.filter((source) => !shown.hasSource(source)) : [];
+      const sources = isFinal(comparison) ? item.sources.filter((source) => !shown.hasSource(source)) : [];
       return sources.length > 0 ? { kind: 'sources', sources } : undefined;
     }
     case 'replies':
-      return comparison.depth !== 'said' && !shown.hasItem(item) ? item : undefined;
+      return comparison.extent !== 'said' && !shown.hasItem(item) ? item : undefined;
     case 'text':
     case 'code':
       return comparesWork && !shown.hasText(item.text) ? item : undefined;
@@ -141,7 +143,7 @@ function lostItem(item: Item, comparison: Comparison, comparesWork: boolean): It
 }
 
 function lostRun(run: Run, around: Comparison): Run | undefined {
-  if (around.depth === 'said' && run.kind !== 'council') return undefined;
+  if (around.extent === 'said' && run.kind !== 'council') return undefined;
   const comparison = around.progress.kind === 'completed' ? { ...around, progress: run.status } : around;
   const { shown, progress } = comparison;
   const steps = lostSteps(run.steps, comparison);

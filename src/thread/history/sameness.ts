@@ -2,7 +2,7 @@
 import type { Answer, Report, Status, Thread, Turn } from '../model.ts';
 import { allSteps, itemsIn } from '../work/walk.ts';
 
-/** A rewrite keeps the entry's id, or asks the same question under an id that the copy does not know. */
+/** Finds a turn's counterpart in `current`: by its id, else by its question among the turns with new ids. */
 export function successorFinder(copy: Thread, current: Thread): (turn: Turn) => Turn | undefined {
   const oldIds = new Set(copy.turns.map(({ id }) => id));
   const byId = new Map(current.turns.map((turn) => [turn.id, turn]));
@@ -15,21 +15,21 @@ export function successorFinder(copy: Thread, current: Thread): (turn: Turn) => 
     byQuestion.get(turn.question);
 }
 
-/** The forms of one answer differ in white space and in how citations are numbered. */
-export function gist(text: string): string {
+/** The text without white space and citation marks, in which the two forms of one answer differ. */
+export function comparable(text: string): string {
   return text.replace(/\s+|\[\d*(?:\]|$)/g, '');
 }
 
 /** Whether `later` is the same answer, or the rest of one that had not been finished. */
-export function continues(answer: Answer, status: Status, later: Answer | undefined): boolean {
+export function isContinuedBy(answer: Answer, status: Status, later: Answer | undefined): boolean {
   if (!later) return false;
   if (later.text === answer.text) return true;
   return status.kind === 'completed'
-    ? gist(later.text) === gist(answer.text)
-    : gist(later.text).startsWith(gist(answer.text));
+    ? comparable(later.text) === comparable(answer.text)
+    : comparable(later.text).startsWith(comparable(answer.text));
 }
 
-/** What passes for the last message in one form of the reply is a step of the work in another. */
+/** Whether the turn says `message` anywhere: one form of reply has as a step what the other has last. */
 export function mentions(turn: Turn, message: string): boolean {
   const steps = allSteps(turn.steps);
   const texts = [
@@ -38,13 +38,13 @@ export function mentions(turn: Turn, message: string): boolean {
     ...itemsIn(steps, 'text').map(({ text }) => text),
     ...turn.runs.map(({ headline }) => headline),
   ];
-  const wanted = gist(message);
-  return texts.some((text) => gist(text).includes(wanted));
+  const wanted = comparable(message);
+  return texts.some((text) => comparable(text).includes(wanted));
 }
 
 export function isSameReport(report: Report, other: Report): boolean {
   const [text, otherText] = [inlineText(report), inlineText(other)];
-  if (text && otherText) return gist(otherText).startsWith(gist(text));
+  if (text && otherText) return comparable(otherText).startsWith(comparable(text));
   if (report.files.length === 0) return report.title === other.title;
   return (
     (report.url !== '' && report.url === other.url) ||

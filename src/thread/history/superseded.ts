@@ -1,9 +1,9 @@
 /** Finds what earlier copies of a thread held and the current one no longer does. */
 
 import type { Superseded, Thread, Turn } from '../model.ts';
-import { Holdings } from './holdings.ts';
 import { lostParts, lostUnplaced } from './lost-parts.ts';
-import { continues, inlineText, mentions, successorFinder } from './sameness.ts';
+import { inlineText, isContinuedBy, mentions, successorFinder } from './sameness.ts';
+import { ShownContent } from './shown-content.ts';
 
 /** One thing that a turn said, as a test of whether another turn says it too. */
 type Statement = (other: Turn) => boolean;
@@ -18,36 +18,36 @@ interface Candidate {
 }
 
 /**
- * `earlier` is oldest first, and may hold duplicates and half-written copies. A copy in the other form
- * of reply counts only if it tells a turn differently: otherwise it is this thread's other half.
+ * `earlier` is oldest first, and may hold duplicates and half-written copies. A copy in the other form of
+ * reply (plain or blocks) counts only if what it says differs, since its work always differs.
  */
 export function findSuperseded(current: Thread, earlier: Thread[]): Superseded[] {
   const isComparable = ({ forms }: Thread) => forms.some((form) => current.forms.includes(form));
-  const halves = earlier.filter((copy) => !isComparable(copy));
-  return findLost(current, earlier, new Set(halves));
+  const otherForms = earlier.filter((copy) => !isComparable(copy));
+  return findLost(current, earlier, new Set(otherForms));
 }
 
-/** All that only the earlier copies hold, each thing once. Of `halves`, only what they said counts. */
-export function findLost(current: Thread, earlier: Thread[], halves = new Set<Thread>()): Superseded[] {
+/** All that only the earlier copies hold, each thing once. Of `otherForms`, only what they said counts. */
+export function findLost(current: Thread, earlier: Thread[], otherForms = new Set<Thread>()): Superseded[] {
   const candidates = earlier.flatMap((copy) => candidatesIn(copy, current));
   // Taking the fullest copies first leaves nothing for partial and repeated ones to add.
   const fullestFirst = candidates.toSorted(
-    (left, right) => right.lost.length - left.lost.length || bulk(right.turn) - bulk(left.turn),
+    (left, right) => right.lost.length - left.lost.length || contentSize(right.turn) - contentSize(left.turn),
   );
-  const shown = new Holdings(current);
+  const shown = new ShownContent(current);
   const found = new Map<Candidate, Superseded>();
   const keep = (candidate: Candidate, kind: Superseded['kind'], turn: Turn) => {
     found.set(candidate, { kind, turn, replacedBy: candidate.successor?.number });
     shown.addTurn(turn);
   };
-  for (const candidate of distinctTellings(fullestFirst)) keep(candidate, 'turn', candidate.turn);
+  for (const candidate of distinctVersions(fullestFirst)) keep(candidate, 'turn', candidate.turn);
   for (const candidate of fullestFirst.filter((each) => !found.has(each))) {
     const { copy, turn } = candidate;
-    const parts = lostParts(turn, shown, depthFor(copy));
+    const parts = lostParts(turn, shown, extentFor(copy));
     if (parts) keep(candidate, 'parts', parts);
   }
   const unplaced = earlier.toReversed().flatMap((copy): Superseded[] => {
-    const turn = lostUnplaced(copy, shown, depthFor(copy));
+    const turn = lostUnplaced(copy, shown, extentFor(copy));
     if (turn) shown.addTurn(turn);
     return turn ? [{ kind: 'parts', turn, replacedBy: undefined }] : [];
   });
@@ -57,8 +57,8 @@ export function findLost(current: Thread, earlier: Thread[], halves = new Set<Th
     .concat(unplaced);
 
   /** Each form words the work in its own way, so steps are compared only within a form. */
-  function depthFor(copy: Thread) {
-    if (halves.has(copy)) return 'said';
+  function extentFor(copy: Thread) {
+    if (otherForms.has(copy)) return 'said';
     return copy.forms.every((form) => current.forms.includes(form)) ? 'work' : 'results';
   }
 }
@@ -69,13 +69,13 @@ function candidatesIn(copy: Thread, current: Thread): Candidate[] {
     const successor = findSuccessor(turn);
     const lost = successor
       ? statements(turn).filter((isSaidBy) => !isSaidBy(successor))
-      : statements(turn).concat(wordlessContent(turn));
+      : statements(turn).concat(statementsWithoutText(turn));
     return { copy, turn, successor, lost };
   });
 }
 
-/** Those that say something which no candidate before them does. */
-function distinctTellings(candidates: Candidate[]): Candidate[] {
+/** The candidates that say something which no candidate before them does. */
+function distinctVersions(candidates: Candidate[]): Candidate[] {
   const keptByTurn = new Map<string | number, Candidate[]>();
   for (const candidate of candidates) {
     const key = candidate.successor?.number ?? (candidate.turn.question || candidate.turn.id);
@@ -90,16 +90,16 @@ function statements({ question, answer, status }: Turn): Statement[] {
   const said: Statement[] = [];
   if (question) said.push((other) => other.question.trim() === question.trim());
   if (answer?.isLastMessage) said.push((other) => mentions(other, answer.text));
-  else if (answer) said.push((other) => continues(answer, status, other.answer));
+  else if (answer) said.push((other) => isContinuedBy(answer, status, other.answer));
   return said;
 }
 
 /** A notice or a filled-in form can be a whole turn, without a question or an answer. */
-function wordlessContent(turn: Turn): Statement[] {
+function statementsWithoutText(turn: Turn): Statement[] {
   return turn.runs.length + turn.replies.length === 0 ? [] : [(other) => other.id === turn.id];
 }
 
-function bulk(turn: Turn): number {
+function contentSize(turn: Turn): number {
   const texts = [turn, ...turn.council]
     .map(({ answer }) => answer?.text)
     .concat(turn.reports.map(inlineText));

@@ -92,7 +92,7 @@ export function openAnswer(value: unknown): JsonObject {
 }
 
 /** Whether an answer object holds something under a key that is not known to hold the answer. */
-export function holdsUnknownKeys(final: JsonObject): boolean {
+export function hasUnknownKeys(final: JsonObject): boolean {
   return Object.keys(final).some(
     (key) => final[key] && !ANSWER_KEYS.includes(key) && key !== 'extra_web_results',
   );

@@ -76,7 +76,7 @@ function joinCopies(pages: JsonObject[]): RawReply[] {
   return copies.map(joinOldestFirst);
 }
 
-/** Paging can start from the newest end, and old entries have no time to sort by. The first names the thread. */
+/** Pages may come newest first, and old entries have no time. The first entry's id is the thread's. */
 function joinOldestFirst(pages: RawReply[]): RawReply {
   const start = pages.findIndex(({ entries }) => entries.some((entry) => entryId(entry) === slugId(entry)));
   const reply = joinPages(pages);
@@ -88,7 +88,7 @@ function joinOldestFirst(pages: RawReply[]): RawReply {
   };
 }
 
-/** With entries of its own, which can be added to. */
+/** The page with copies of its entries, so that adding keys to them leaves the input as it was. */
 function editablePage(page: JsonObject): RawReply {
   const reply = joinPages([page]);
   const copy = (entry: JsonObject) => ({ ...entry });

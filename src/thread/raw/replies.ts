@@ -76,12 +76,9 @@ export function joinPages(pages: unknown[]): RawReply {
 /** The two copies as one, if each is a lone reply, one with `text` and the other with `blocks`. */
 export function pairReplies(first: RawThread, second: RawThread): RawThread | undefined {
   const replies = [first, second].flatMap(({ plain, blocks }) => [plain ?? [], blocks ?? []].flat());
-  const holdsOnly = (key: string, other: string) => (reply: RawReply) =>
+  const hasOnly = (key: string, other: string) => (reply: RawReply) =>
     reply.entries.some((entry) => entry[key]) && !reply.entries.some((entry) => entry[other]);
-  const [plain, blocks] = [
-    replies.find(holdsOnly('text', 'blocks')),
-    replies.find(holdsOnly('blocks', 'text')),
-  ];
+  const [plain, blocks] = [replies.find(hasOnly('text', 'blocks')), replies.find(hasOnly('blocks', 'text'))];
   return replies.length === 2 && plain && blocks ? { plain, blocks } : undefined;
 }
 
@@ -137,7 +134,7 @@ function endOfString(json: string, start: number, quoteEscapes: number): number 
   return json.length;
 }
 
-/** Update times, counters and tokens, which move although nothing was said or unsaid. */
+/** Update times, counters and tokens, which change although the content does not. */
 const VOLATILE_KEY =
   /^(?:(?:entry_)?updated_(?:us|at|datetime)|(?:view|like|fork|thread|page|file)_count|read_write_token)$/;
 

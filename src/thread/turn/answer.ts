@@ -1,6 +1,6 @@
-/** Finds the answer, which has a different home in each generation of the service's replies. */
+/** Finds the answer, which each generation of the service's replies keeps in a different place. */
 import { asObject, asObjects, asString, type JsonObject } from '../../base/json.ts';
-import type { FileCatalog } from '../files/file-registry.ts';
+import type { FileRegistry } from '../files/file-registry.ts';
 import type { Answer, Image, Item, Status, Step } from '../model.ts';
 import type { Entry } from '../raw/entries.ts';
 import { isBlank, textOrChunks } from '../raw/values.ts';
@@ -19,10 +19,10 @@ export function plainAnswer(text: string): Answer | undefined {
 }
 
 /** The answer that an entry holds outside its workflow: in a `FINAL` step, else in Markdown blocks. */
-export function statedAnswer(entry: Entry, catalog: FileCatalog): Answer | undefined {
+export function statedAnswer(entry: Entry, registry: FileRegistry): Answer | undefined {
   const final = entry.finals.find((candidate) => !isBlank(textOrChunks(candidate.answer, candidate.chunks)));
-  const inFinal = segmentsInFinal(final ?? entry.finals[0] ?? {}, catalog);
-  const inBlocks = segmentsInBlocks(entry.blocks, catalog);
+  const inFinal = segmentsInFinal(final ?? entry.finals[0] ?? {}, registry);
+  const inBlocks = segmentsInBlocks(entry.blocks, registry);
   const whole = final
     ? textOrChunks(final.answer, final.chunks)
     : markdownIn(entry.block('ask_text', 'markdown_block'));
@@ -75,14 +75,14 @@ function joined(segments: { text: string }[]): string {
     .join('\n\n');
 }
 
-function segmentsInFinal(final: JsonObject, catalog: FileCatalog): Segment[] {
+function segmentsInFinal(final: JsonObject, registry: FileRegistry): Segment[] {
   return asObjects(final.structured_answer).map((segment) => ({
     text: textOrChunks(segment.text, segment.chunks),
-    images: readImages(segment.images, catalog),
+    images: readImages(segment.images, registry),
   }));
 }
 
-function segmentsInBlocks(blocks: JsonObject[], catalog: FileCatalog): Segment[] {
+function segmentsInBlocks(blocks: JsonObject[], registry: FileRegistry): Segment[] {
   const segments = new Map<number, Segment>();
   for (const block of blocks) {
     const [, position, part] = SEGMENT_USAGE.exec(asString(block.intended_usage)) ?? [];
@@ -91,7 +91,7 @@ function segmentsInBlocks(blocks: JsonObject[], catalog: FileCatalog): Segment[]
     const markdown = asObject(block.markdown_block);
     if (part === 'markdown') segment.text = markdownIn(markdown);
     if (segment.images.length === 0)
-      segment.images = imagesInBlock(block, catalog) ?? readImages(markdown.media_items, catalog);
+      segment.images = imagesInBlock(block, registry) ?? readImages(markdown.media_items, registry);
     segments.set(Number(position), segment);
   }
   return [...segments].sort(([left], [right]) => left - right).map(([, segment]) => segment);

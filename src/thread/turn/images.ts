@@ -1,13 +1,13 @@
 import { asObject, asObjects, asString, isObject, type JsonObject } from '../../base/json.ts';
 import { withoutSignatures } from '../../base/signatures.ts';
-import type { FileCatalog } from '../files/file-registry.ts';
+import type { FileRegistry } from '../files/file-registry.ts';
 import { isWebUrl, withoutQuery } from '../files/urls.ts';
 import type { Image } from '../model.ts';
 
 const GENERATED_TYPE = 'GENERATED_MEDIA';
 
 /** Reads inline images, media items and image results, which differ only in their keys. */
-export function readImages(list: unknown, catalog: FileCatalog, areGenerated = false): Image[] {
+export function readImages(list: unknown, registry: FileRegistry, areGenerated = false): Image[] {
   const images: Image[] = [];
   for (const media of asObjects(list)) {
     const isVideo = media.medium === 'video' || isObject(media.video);
@@ -15,7 +15,7 @@ export function readImages(list: unknown, catalog: FileCatalog, areGenerated = f
     if (!url) continue;
     const isOwn =
       areGenerated || media.source === 'code_interpreter' || isObject(media.generated_media_metadata);
-    const file = isOwn ? catalog.link(GENERATED_TYPE, url) : catalog.at(url);
+    const file = isOwn ? registry.link(GENERATED_TYPE, url) : registry.at(url);
     const prompt = asObject(media.generated_media_metadata).prompt ?? media.prompt;
     images.push({
       url: file ? withoutQuery(url) : withoutSignatures(url),
@@ -34,11 +34,11 @@ function addressOf(media: JsonObject, isVideo: boolean): string | undefined {
 }
 
 /** The pictures of a `media_items` or `ask_text_<N>_images` block; undefined for any other block. */
-export function imagesInBlock(block: JsonObject, catalog: FileCatalog): Image[] | undefined {
+export function imagesInBlock(block: JsonObject, registry: FileRegistry): Image[] | undefined {
   const media = block.media_block ?? asObject(block.inline_entity_block).media_block;
   if (!isObject(media)) return undefined;
-  return readImages(media.media_items, catalog).concat(
-    readImages(media.generated_media_items, catalog, true),
+  return readImages(media.media_items, registry).concat(
+    readImages(media.generated_media_items, registry, true),
   );
 }
 

@@ -42,7 +42,7 @@ export function distinctSources(lists: Source[][]): Source[] {
     for (const source of list) {
       const key = sourceKey(source);
       const known = found.get(key);
-      if (key) found.set(key, known ? completed(known, source) : source);
+      if (key) found.set(key, known ? filledIn(known, source) : source);
     }
   }
   return [...found.values()];
@@ -60,7 +60,7 @@ export function allSources(turns: Turn[], unplacedRuns: Run[]): Source[] {
   return distinctSources(lists);
 }
 
-function completed(known: Source, other: Source): Source {
+function filledIn(known: Source, other: Source): Source {
   const name = known.name || other.name;
   const snippet = known.snippet || other.snippet;
   const timestamp = known.timestamp ?? other.timestamp;

@@ -1,40 +1,40 @@
 import { asArray, asObject, asString, type JsonObject } from '../../base/json.ts';
 import { formatInstant } from '../../base/time.ts';
 import type { Answer, Image, Question, Reply, Status, Step, ThreadFile, Turn, Variant } from '../model.ts';
-import { contentOf, type Entry, holdsUnknownKeys } from '../raw/entries.ts';
+import { contentOf, type Entry, hasUnknownKeys } from '../raw/entries.ts';
 import { asStrings, fromEpoch, unique, unknownItem } from '../raw/values.ts';
 import { isNotice } from '../work/background.ts';
 import { newStep } from '../work/plain-steps.ts';
 import { allSteps, itemsIn, runsIn } from '../work/walk.ts';
 import { isComputerWork } from '../work/work.ts';
 import { lastMessage, statedAnswer, takeAnswer } from './answer.ts';
+import type { EntryContext } from './entry-context.ts';
 import { distinctImages, imagesInBlock, readImages } from './images.ts';
 import { readReports } from './reports.ts';
-import type { Scope } from './scope.ts';
 import { turnStatus } from './status.ts';
 
 /** A main entry whose work has been read, and has been joined by its background runs. */
 export interface TurnDraft {
   entry: Entry;
-  scope: Scope;
+  context: EntryContext;
   uploads: ThreadFile[];
   steps: Step[];
 }
 
 export function finishTurn(draft: TurnDraft, number: number): Turn {
-  const { entry, scope } = draft;
-  const status = turnStatus(entry, scope.lockedReason);
-  const stated = statedAnswer(entry, scope.catalog) ?? lastGoal(entry, status, draft.steps);
+  const { entry, context } = draft;
+  const status = turnStatus(entry, context.lockedReason);
+  const stated = statedAnswer(entry, context.registry) ?? lastGoal(entry, status, draft.steps);
   const { answer, steps } = takeAnswer(draft.steps, status, stated);
-  const unread = answer ? undefined : entry.finals.find(holdsUnknownKeys);
+  const unread = answer ? undefined : entry.finals.find(hasUnknownKeys);
   if (unread) steps.push(newStep('', [unknownItem('step', 'FINAL', unread)]));
   const runs = runsIn(steps);
   const replies = itemsIn(steps, 'replies').flatMap((item) => item.replies);
-  const reports = readReports(entry, scope.catalog);
+  const reports = readReports(entry, context.registry);
   const inline = answer?.images.map(({ image }) => image) ?? [];
   const images = distinctImages(imagesOf(draft), inline);
   const named = itemsIn(allSteps(steps), 'files').flatMap((item) => item.files);
-  const files = scope.catalog.ofEntry(entry).concat(
+  const files = context.registry.ofEntry(entry).concat(
     named,
     reports.flatMap((report) => report.files),
     inline.concat(images).flatMap((image) => image.file ?? []),
@@ -54,7 +54,7 @@ export function finishTurn(draft: TurnDraft, number: number): Turn {
     council: runs.filter(({ kind }) => kind === 'council'),
     runs: runs.filter(({ kind }) => kind === 'sub-agent'),
     answer,
-    sources: scope.sources,
+    sources: context.sources,
     reports,
     openQuestions: openQuestions(steps, replies),
     images,
@@ -85,9 +85,9 @@ function lastGoal(entry: Entry, status: Status, steps: Step[]): Answer | undefin
   return lastMessage(asString(goal?.description));
 }
 
-function imagesOf({ entry, scope, steps }: TurnDraft): Image[] {
-  let images = readImages(entry.field('media_items'), scope.catalog);
-  for (const block of entry.blocks) images = images.concat(imagesInBlock(block, scope.catalog) ?? []);
+function imagesOf({ entry, context, steps }: TurnDraft): Image[] {
+  let images = readImages(entry.field('media_items'), context.registry);
+  for (const block of entry.blocks) images = images.concat(imagesInBlock(block, context.registry) ?? []);
   const inSteps = itemsIn(steps, 'images').flatMap((item) => item.images);
   return images.concat(inSteps.filter(({ file }) => file));
 }

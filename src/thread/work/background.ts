@@ -5,9 +5,9 @@ import type { Answer, Item, Run, Step } from '../model.ts';
 import type { Entry } from '../raw/entries.ts';
 import { unique } from '../raw/values.ts';
 import { statedAnswer, takeAnswer } from '../turn/answer.ts';
+import type { EntryContext } from '../turn/entry-context.ts';
 import { readImages } from '../turn/images.ts';
 import { readReports } from '../turn/reports.ts';
-import type { Scope } from '../turn/scope.ts';
 import { turnStatus } from '../turn/status.ts';
 import { newStep } from './plain-steps.ts';
 import { topUp, topUpRun } from './top-up.ts';
@@ -19,7 +19,7 @@ import { hasContent } from './workflow.ts';
 const NOTICE_WINDOW = 10 * SECOND;
 
 /** A main entry with the steps read from it, to which runs are added. */
-export interface Host {
+export interface TurnWork {
   entry: Entry;
   steps: Step[];
 }
@@ -30,29 +30,29 @@ export interface BackgroundRun {
   endedAt: number | undefined;
 }
 
-export function readBackgroundRuns(entry: Entry, scope: Scope): BackgroundRun[] {
-  const steps = topUp(readWork(entry, scope), deliveries(entry, scope));
+export function readBackgroundRuns(entry: Entry, context: EntryContext): BackgroundRun[] {
+  const steps = topUp(readWork(entry, context), deliveries(entry, context));
   const runs = runsIn(steps);
   const last = runs.at(-1);
-  if (!last) return [{ run: runWithoutPayload(entry, steps, scope), endedAt: undefined }];
-  absorb(last, steps, statedAnswer(entry, scope.catalog));
+  if (!last) return [{ run: runWithoutPayload(entry, steps, context), endedAt: undefined }];
+  moveIntoRun(last, steps, statedAnswer(entry, context.registry));
   const updatedAt =
     parseInstant(entry.field('entry_updated_datetime')) ?? parseInstant(entry.field('updated_datetime'));
   return runs.map((run) => ({ run, endedAt: run.id ? (run.completedAt ?? updatedAt) : undefined }));
 }
 
 /** The files, reports and pictures that the entry made, as a last step. */
-function deliveries(entry: Entry, { catalog }: Scope): Step[] {
-  const reports = readReports(entry, catalog).flatMap(({ files }) => files);
+function deliveries(entry: Entry, { registry }: EntryContext): Step[] {
+  const reports = readReports(entry, registry).flatMap(({ files }) => files);
   const items: Item[] = [
-    { kind: 'files', files: unique(catalog.ofEntry(entry).concat(reports)) },
-    { kind: 'images', images: readImages(entry.field('media_items'), catalog) },
+    { kind: 'files', files: unique(registry.ofEntry(entry).concat(reports)) },
+    { kind: 'images', images: readImages(entry.field('media_items'), registry) },
   ];
   return items.some(hasContent) ? [newStep('', items.filter(hasContent))] : [];
 }
 
 /** Moves into the run what its entry holds beside it, which would otherwise be shown nowhere. */
-function absorb(run: Run, entrySteps: Step[], stated: Answer | undefined): void {
+function moveIntoRun(run: Run, entrySteps: Step[], stated: Answer | undefined): void {
   const beside = entrySteps
     .map((step) => ({ ...step, items: step.items.filter(({ kind }) => kind !== 'run') }))
     .filter(({ items, tool }) => items.length > 0 || tool !== 'run_subagent');
@@ -70,8 +70,8 @@ function said(text: string): Step {
   return newStep('', [{ kind: 'text', role: 'narration', text }]);
 }
 
-function runWithoutPayload(entry: Entry, steps: Step[], scope: Scope): Run {
-  const status = turnStatus(entry, scope.lockedReason);
+function runWithoutPayload(entry: Entry, steps: Step[], context: EntryContext): Run {
+  const status = turnStatus(entry, context.lockedReason);
   return {
     kind: 'sub-agent',
     id: '',
@@ -81,16 +81,19 @@ function runWithoutPayload(entry: Entry, steps: Step[], scope: Scope): Run {
     status,
     completedAt: undefined,
     matchedByTime: false,
-    ...takeAnswer(steps, status, statedAnswer(entry, scope.catalog)),
-    sources: scope.sources,
+    ...takeAnswer(steps, status, statedAnswer(entry, context.registry)),
+    sources: context.sources,
   };
 }
 
-/** Puts each run at its anchor, else in the notice nearest in time. Returns those that fit neither. */
-export function placeRuns(runs: BackgroundRun[], hosts: Host[]): Run[] {
+/**
+ * Puts each run at its anchor (a turn's stub with the run's id), else in the notice nearest in time. Returns
+ * those that fit neither.
+ */
+export function placeRuns(runs: BackgroundRun[], turns: TurnWork[]): Run[] {
   if (runs.length === 0) return [];
-  const anchors = findAnchors(hosts);
-  const nearestNotice = noticeFinder(hosts);
+  const anchors = findAnchors(turns);
+  const nearestNotice = noticeFinder(turns);
   const unplaced: Run[] = [];
   for (const { run, endedAt } of runs) {
     const fillAnchor = anchors.get(run.id);
@@ -103,9 +106,9 @@ export function placeRuns(runs: BackgroundRun[], hosts: Host[]): Run[] {
 }
 
 /** For each run id that a turn names, the way to put the run there. */
-function findAnchors(hosts: Host[]): Map<string, (run: Run) => void> {
+function findAnchors(turns: TurnWork[]): Map<string, (run: Run) => void> {
   const anchors = new Map<string, (run: Run) => void>();
-  for (const step of allSteps(hosts.flatMap(({ steps }) => steps))) {
+  for (const step of allSteps(turns.flatMap(({ steps }) => steps))) {
     for (const item of step.items) {
       if (item.kind === 'run' && item.run.id && !anchors.has(item.run.id))
         anchors.set(item.run.id, anchorFiller(step, item));
@@ -128,19 +131,19 @@ export function isNotice(entry: Entry): boolean {
   return entry.text('trigger') === 'subagent_result';
 }
 
-function noticeFinder(hosts: Host[]): (time: number) => Host | undefined {
+function noticeFinder(turns: TurnWork[]): (time: number) => TurnWork | undefined {
   const slotOf = (time: number) => Math.floor(time / NOTICE_WINDOW);
-  const slots = new Map<number, Host[]>();
-  for (const host of hosts) {
-    const { createdAt, workflow } = host.entry;
-    if (createdAt === undefined || !isNotice(host.entry) || asArray(workflow.steps).length > 0) continue;
-    slots.set(slotOf(createdAt), (slots.get(slotOf(createdAt)) ?? []).concat(host));
+  const slots = new Map<number, TurnWork[]>();
+  for (const turn of turns) {
+    const { createdAt, workflow } = turn.entry;
+    if (createdAt === undefined || !isNotice(turn.entry) || asArray(workflow.steps).length > 0) continue;
+    slots.set(slotOf(createdAt), (slots.get(slotOf(createdAt)) ?? []).concat(turn));
   }
   return (time) => {
-    const gap = (host: Host) => Math.abs((host.entry.createdAt ?? 0) - time);
+    const gap = (turn: TurnWork) => Math.abs((turn.entry.createdAt ?? 0) - time);
     const nearby = [-1, 0, 1].flatMap((shift) => slots.get(slotOf(time) + shift) ?? []);
     return nearby
-      .filter((host) => gap(host) <= NOTICE_WINDOW)
+      .filter((turn) => gap(turn) <= NOTICE_WINDOW)
       .sort((left, right) => gap(left) - gap(right))[0];
   };
 }

@@ -5,17 +5,17 @@ import type { Item, Step } from '../model.ts';
 import { contentOf } from '../raw/entries.ts';
 import { asId, asStrings, displayJson, unique, unknownItem } from '../raw/values.ts';
 import { plainAnswer } from '../turn/answer.ts';
+import type { EntryContext } from '../turn/entry-context.ts';
 import { readImages } from '../turn/images.ts';
-import type { Scope } from '../turn/scope.ts';
 import { readSources } from '../turn/sources.ts';
 import { COMPLETED, readStatus } from '../turn/status.ts';
 import { MAX_RUN_DEPTH } from './walk.ts';
 import { hasContent, readItems, readQuestion } from './workflow.ts';
 
-type StepReader = (content: JsonObject, scope: Scope) => Item[];
+type StepReader = (content: JsonObject, context: EntryContext) => Item[];
 
 const shownElsewhere: StepReader = () => [];
-const toolItems: StepReader = (content, scope) => readItems(content.workflow_items, scope);
+const toolItems: StepReader = (content, context) => readItems(content.workflow_items, context);
 
 const STEP_READERS = new Map<string, StepReader>([
   ['INITIAL_QUERY', shownElsewhere],
@@ -40,7 +40,9 @@ const STEP_READERS = new Map<string, StepReader>([
   ['CREATE_CHART', (content) => [listed('Chart', [content.caption])]],
   [
     'GENERATE_IMAGE_RESULTS',
-    (content, scope) => [{ kind: 'images', images: readImages(content.image_results, scope.catalog, true) }],
+    (content, context) => [
+      { kind: 'images', images: readImages(content.image_results, context.registry, true) },
+    ],
   ],
   [
     'RESEARCH_CLARIFYING_QUESTIONS',
@@ -63,7 +65,7 @@ const STEP_READERS = new Map<string, StepReader>([
 ]);
 
 /** Neighbouring steps that serve one goal become one step, with the goal as its title. */
-export function readPlainSteps(rawSteps: JsonObject[], goals: JsonObject[], scope: Scope): Step[] {
+export function readPlainSteps(rawSteps: JsonObject[], goals: JsonObject[], context: EntryContext): Step[] {
   const titles = new Map(goals.map((goal) => [asId(goal.id), asString(goal.description)]));
   const unusedTitles = new Map(titles);
   const steps: Step[] = [];
@@ -74,7 +76,7 @@ export function readPlainSteps(rawSteps: JsonObject[], goals: JsonObject[], scop
     const goal = asId(content.goal_id);
     const title = titles.get(goal) ?? '';
     const read = STEP_READERS.get(type);
-    const items = read ? read(content, scope).filter(hasContent) : [unknownItem('step', type, raw)];
+    const items = read ? read(content, context).filter(hasContent) : [unknownItem('step', type, raw)];
     const id = asString(raw.uuid);
     const previous = steps.at(-1);
     if (items.length === 0 && read !== toolItems) continue;
@@ -94,7 +96,7 @@ export function newStep(title: string, items: Item[]): Step {
   return { id: '', title, tool: undefined, status: COMPLETED, items };
 }
 
-/** The two halves of a tool call share an id. Those of an empty pair that stands for a message do not. */
+/** The two otherForms of a tool call share an id. Those of an empty pair that stands for a message do not. */
 function isNarration(input: JsonObject, output: JsonObject | undefined): boolean {
   const id = asString(input.uuid);
   return input.step_type === 'ASI_TOOL_INPUT' && !id.startsWith('toolu_') && (!id || id !== output?.uuid);
@@ -131,8 +133,8 @@ function code(label: string, value: unknown, language = ''): Item {
 }
 
 /** Uploads are shown with the question, which leaves the pages that it named. */
-function readAttachments(content: JsonObject, scope: Scope): Item[] {
-  return [pages(textsIn(content.attachments, 'url').filter((url) => !scope.catalog.at(url)))];
+function readAttachments(content: JsonObject, context: EntryContext): Item[] {
+  return [pages(textsIn(content.attachments, 'url').filter((url) => !context.registry.at(url)))];
 }
 
 function readCode(content: JsonObject): Item[] {
@@ -144,8 +146,8 @@ function readCode(content: JsonObject): Item[] {
   ];
 }
 
-function readCouncil(content: JsonObject, scope: Scope): Item[] {
-  if (scope.depth >= MAX_RUN_DEPTH) return [unknownItem('step', 'COUNCIL_RESEARCH', content)];
+function readCouncil(content: JsonObject, context: EntryContext): Item[] {
+  if (context.depth >= MAX_RUN_DEPTH) return [unknownItem('step', 'COUNCIL_RESEARCH', content)];
   const states = asObject(content.model_states);
   return unique(textsIn(content.model_summaries, 'model_id').concat(Object.keys(states))).map((model) => {
     const state = asObject(states[model]);
@@ -157,10 +159,10 @@ function readCouncil(content: JsonObject, scope: Scope): Item[] {
         headline: '',
         model,
         prompt: '',
-        status: readStatus(state.status, scope.lockedReason),
+        status: readStatus(state.status, context.lockedReason),
         completedAt: undefined,
         matchedByTime: false,
-        steps: readPlainSteps(asObjects(state.steps), [], { ...scope, depth: scope.depth + 1 }),
+        steps: readPlainSteps(asObjects(state.steps), [], { ...context, depth: context.depth + 1 }),
         answer: plainAnswer(asStrings(state.answer_chunks).join('')),
         sources: [],
       },

@@ -1,4 +1,3 @@
-/** Ways through the steps of a turn or run. */
 import type { Item, Run, Step, ThreadFile, Turn } from '../model.ts';
 
 /** Far beyond real threads. A run nested deeper is shown as JSON, so that no reply can exhaust the stack. */

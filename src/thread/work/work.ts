@@ -4,8 +4,8 @@ import type { Item, Step } from '../model.ts';
 import type { Entry } from '../raw/entries.ts';
 import { unknownItem } from '../raw/values.ts';
 import { SEGMENT_USAGE } from '../turn/answer.ts';
+import type { EntryContext } from '../turn/entry-context.ts';
 import { imagesInBlock } from '../turn/images.ts';
-import type { Scope } from '../turn/scope.ts';
 import { readSources } from '../turn/sources.ts';
 import { newStep, readPlainSteps } from './plain-steps.ts';
 import { topUp } from './top-up.ts';
@@ -25,9 +25,9 @@ const KNOWN_USAGES = new Set([
   'sources_answer_mode',
 ]);
 
-export function readWork(entry: Entry, scope: Scope): Step[] {
-  const plain = readPlainSteps(entry.steps, entry.goals(), scope);
-  const workflow = readWorkflow(entry.workflow, scope);
+export function readWork(entry: Entry, context: EntryContext): Step[] {
+  const plain = readPlainSteps(entry.steps, entry.goals(), context);
+  const workflow = readWorkflow(entry.workflow, context);
   // Only the workflow nests runs and names tools; for a search, the plain steps say more.
   const workflowLeads =
     isComputerWork(entry) || runsIn(workflow).length > 0 || !plain.some(({ items }) => items.length > 0);
@@ -36,7 +36,7 @@ export function readWork(entry: Entry, scope: Scope): Step[] {
     (final): Item => ({ kind: 'sources', sources: readSources(final.extra_web_results) }),
   );
   const unknownBlocks = entry.blocks
-    .filter((block) => !isKnown(block, scope))
+    .filter((block) => !isKnown(block, context))
     .map((block) => unknownItem('block', block.intended_usage, block));
   const rest = [newStep('Also consulted', extraResults.filter(hasContent)), newStep('', unknownBlocks)];
   return topUp(
@@ -49,16 +49,16 @@ export function isComputerWork(entry: Entry): boolean {
   return entry.text('search_mode').toUpperCase() === 'ASI' || entry.stepsOfType('ASI_TOOL_INPUT').length > 0;
 }
 
-function isKnown(block: JsonObject, scope: Scope): boolean {
+function isKnown(block: JsonObject, context: EntryContext): boolean {
   const usage = asString(block.intended_usage);
   if (KNOWN_USAGES.has(usage) || SEGMENT_USAGE.exec(usage)?.[2] === 'markdown') return true;
-  if (usage.endsWith('_answer_mode') && Object.values(block).filter(isObject).every(onlySteersTab))
+  if (usage.endsWith('_answer_mode') && Object.values(block).filter(isObject).every(hasOnlyFlags))
     return true;
-  return imagesInBlock(block, scope.catalog) !== undefined;
+  return imagesInBlock(block, context.registry) !== undefined;
 }
 
 /** The block for a tab such as "Images" is sent even with nothing in it but flags and constants. */
-function onlySteersTab(body: JsonObject): boolean {
+function hasOnlyFlags(body: JsonObject): boolean {
   return Object.values(body).every((value) =>
     typeof value === 'string' ? /^[A-Z_]*$/.test(value) : Object.keys(value ?? {}).length === 0,
   );

@@ -4,23 +4,23 @@ import { parseInstant } from '../../base/time.ts';
 import type { Item, Question, Step } from '../model.ts';
 import { asStrings, displayJson, isBlank, textOrChunks, unique, unknownItem } from '../raw/values.ts';
 import { takeAnswer } from '../turn/answer.ts';
+import type { EntryContext } from '../turn/entry-context.ts';
 import { readImages } from '../turn/images.ts';
-import type { Scope } from '../turn/scope.ts';
 import { readSources } from '../turn/sources.ts';
 import { readStatus } from '../turn/status.ts';
 import { MAX_RUN_DEPTH } from './walk.ts';
 
-export function readWorkflow(workflow: JsonObject, scope: Scope): Step[] {
+export function readWorkflow(workflow: JsonObject, context: EntryContext): Step[] {
   return asObjects(workflow.steps).map((step) => ({
     id: asString(step.id),
     title: asString(step.title),
     tool: asString(step.tool_name) || undefined,
-    status: readStatus(step.status, scope.lockedReason),
-    items: readItems(step.items, scope),
+    status: readStatus(step.status, context.lockedReason),
+    items: readItems(step.items, context),
   }));
 }
 
-type PayloadReader = (payload: JsonObject, scope: Scope, item: JsonObject) => Item[];
+type PayloadReader = (payload: JsonObject, context: EntryContext, item: JsonObject) => Item[];
 
 const KNOWN_TYPE =
   /^WORKFLOW_ITEM_(?:TEXT|QUERIES|SOURCES|TODO_LIST|TABLE|CONTENT|USER_QUESTIONS|USER_RESPONSE|WORKFLOW)$/;
@@ -37,14 +37,14 @@ const PAYLOAD_READERS = new Map<string, PayloadReader>([
   ['workflow_payload', readRun],
 ]);
 
-export function readItems(list: unknown, scope: Scope): Item[] {
+export function readItems(list: unknown, context: EntryContext): Item[] {
   return asObjects(list)
     .flatMap((item) => {
       const payloads = asObject(item.payload);
       let items: Item[] = [];
       for (const [key, read] of PAYLOAD_READERS) {
         const payload = payloads[key];
-        if (isObject(payload)) items = items.concat(read(payload, scope, item));
+        if (isObject(payload)) items = items.concat(read(payload, context, item));
       }
       const unknownKey = Object.keys(payloads).find((key) => payloads[key] && !PAYLOAD_READERS.has(key));
       if (!KNOWN_TYPE.test(asString(item.type))) items.push(unknownItem('item', item.type, item));
@@ -60,17 +60,17 @@ export function hasContent(item: Item): boolean {
   return lists.length === 0 || lists.some((list) => list.length > 0);
 }
 
-function readSourcesPayload(payload: JsonObject, { catalog }: Scope): Item[] {
+function readSourcesPayload(payload: JsonObject, { registry }: EntryContext): Item[] {
   const uuids = asStrings(payload.asset_uuids).concat(
     asObjects(payload.assets).map((asset) => asString(asset.uuid)),
   );
   return [
     { kind: 'sources', sources: readSources(payload.sources) },
-    { kind: 'files', files: unique(uuids).flatMap((uuid) => catalog.ofAsset(uuid)) },
+    { kind: 'files', files: unique(uuids).flatMap((uuid) => registry.ofAsset(uuid)) },
   ];
 }
 
-function readText(payload: JsonObject, scope: Scope, item: JsonObject): Item[] {
+function readText(payload: JsonObject, context: EntryContext, item: JsonObject): Item[] {
   const text = textOrChunks(payload.text, payload.chunks);
   const label = asString(payload.header) || asString(payload.file_handle).replace(/^file:/, '');
   const variant = asString(payload.variant) || asString(item.variant);
@@ -80,7 +80,7 @@ function readText(payload: JsonObject, scope: Scope, item: JsonObject): Item[] {
   const isVerbatim = payload.is_mono || (role === 'prose' && payload.file_handle);
   return [
     isVerbatim ? { kind: 'code', label, language: '', text } : { kind: 'text', role, text },
-    { kind: 'images', images: readImages(asArray(payload.images).map(asMedia), scope.catalog) },
+    { kind: 'images', images: readImages(asArray(payload.images).map(asMedia), context.registry) },
     {
       kind: 'pages',
       urls: asArray(payload.attachments)
@@ -139,22 +139,22 @@ export function readQuestion(field: JsonObject): Question {
   return { text: asString(field.field_name) || asString(field.question_text), options };
 }
 
-function readReplies(payload: JsonObject, scope: Scope): Item[] {
+function readReplies(payload: JsonObject, context: EntryContext): Item[] {
   const replies = asObjects(payload.responses).map((response) => ({
     question: asString(response.question),
     answer: Array.isArray(response.answer)
       ? response.answer.map(cellText).join(', ')
       : cellText(response.answer),
-    uploads: scope.uploads.listed(response.attachment_urls),
+    uploads: context.uploads.listed(response.attachment_urls),
   }));
   return [{ kind: 'replies', replies }];
 }
 
-function readRun(payload: JsonObject, scope: Scope, item: JsonObject): Item[] {
-  if (scope.depth >= MAX_RUN_DEPTH) return [unknownItem('item', item.type, item)];
+function readRun(payload: JsonObject, context: EntryContext, item: JsonObject): Item[] {
+  if (context.depth >= MAX_RUN_DEPTH) return [unknownItem('item', item.type, item)];
   const kind = payload.mode === 'LLM_COUNCIL' ? 'council' : 'sub-agent';
-  const status = readStatus(payload.status, scope.lockedReason);
-  const steps = readWorkflow(payload, { ...scope, depth: scope.depth + 1 });
+  const status = readStatus(payload.status, context.lockedReason);
+  const steps = readWorkflow(payload, { ...context, depth: context.depth + 1 });
   return [
     {
       kind: 'run',
@@ -168,7 +168,7 @@ function readRun(payload: JsonObject, scope: Scope, item: JsonObject): Item[] {
         completedAt: parseInstant(payload.completed_at),
         matchedByTime: false,
         ...takeAnswer(steps, status),
-        sources: kind === 'council' ? [] : scope.sources,
+        sources: kind === 'council' ? [] : context.sources,
       },
     },
   ];

@@ -1,5 +1,5 @@
 /** What the buttons do. */
-import { all, origin } from './dom.ts';
+import { all, closestToTarget } from './dom.ts';
 
 const THEME_KEY = 'pplx-export-theme';
 const CONFIRMATION_TIME = 1500;
@@ -46,7 +46,7 @@ const ACTIONS: Record<string, (button: HTMLElement) => unknown> = {
 
 export function watchActions(): void {
   document.addEventListener('click', (event) => {
-    const button = origin(event, '[data-action]');
+    const button = closestToTarget(event, '[data-action]');
     if (button) ACTIONS[button.dataset.action ?? '']?.(button);
   });
 }

@@ -1,5 +1,5 @@
 /** A card that shows the source of the citation under the pointer, the finger or the focus. */
-import { origin } from './dom.ts';
+import { closestToTarget } from './dom.ts';
 
 /** In pixels, from the mark and from the window's edge. */
 const GAP = 8;
@@ -20,15 +20,15 @@ export function watchCitations(): void {
   document.addEventListener('keydown', ({ key }) => key === 'Escape' && hide());
   document.addEventListener('click', (event) => {
     // A finger cannot hover, so a tap shows the card, and the card has the link.
-    if (origin(event, '.citation') && matchMedia('(hover: none)').matches) event.preventDefault();
+    if (closestToTarget(event, '.citation') && matchMedia('(hover: none)').matches) event.preventDefault();
   });
 }
 
 function follow(event: Event): void {
   clearTimeout(hiding);
-  const citation = origin(event, '.citation');
+  const citation = closestToTarget(event, '.citation');
   if (citation) show(citation);
-  else if (!origin(event, '#source-card')) hiding = setTimeout(hide, LINGER_TIME);
+  else if (!closestToTarget(event, '#source-card')) hiding = setTimeout(hide, LINGER_TIME);
 }
 
 function hide(): void {

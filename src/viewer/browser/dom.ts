@@ -2,7 +2,6 @@ export function all<Found extends HTMLElement = HTMLElement>(selector: string): 
   return [...document.querySelectorAll<Found>(selector)];
 }
 
-/** The element of this kind in which the event happened. */
-export function origin({ target }: Event, selector: string): HTMLElement | null {
+export function closestToTarget({ target }: Event, selector: string): HTMLElement | null {
   return target instanceof Element ? target.closest(selector) : null;
 }

@@ -1,5 +1,5 @@
 import { switchTheme, toggleFolds, toggleHelp } from './actions.ts';
-import { all, origin } from './dom.ts';
+import { all, closestToTarget } from './dom.ts';
 import { moveToTurn } from './thread.ts';
 
 type Keys = Record<string, () => void>;
@@ -32,9 +32,9 @@ export function watchKeys(): void {
 }
 
 function keysAt(event: Event): Keys {
-  if (origin(event, 'input')) return IN_SEARCH_BOX;
-  if (origin(event, 'select')) return {};
-  return origin(event, '.threads') ? IN_LIST : ANYWHERE;
+  if (closestToTarget(event, 'input')) return IN_SEARCH_BOX;
+  if (closestToTarget(event, 'select')) return {};
+  return closestToTarget(event, '.threads') ? IN_LIST : ANYWHERE;
 }
 
 function move(by: number): void {

@@ -41,7 +41,7 @@ async function showHealth(): Promise<void> {
   if (link && response.ok) link.innerHTML = await response.text();
 }
 
-/** Of a page that tells of an error, only the message. */
+/** The markup at `url`. Of an error page, only its message; undefined when the reader has stopped. */
 async function load(url: string, signal: AbortSignal): Promise<string | undefined> {
   try {
     const response = await fetch(url, { signal });

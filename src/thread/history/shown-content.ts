@@ -16,11 +16,11 @@ import type {
 } from '../model.ts';
 import { sourceKey } from '../turn/sources.ts';
 import { allSteps, filesIn } from '../work/walk.ts';
-import { gist, isSameReport } from './sameness.ts';
+import { comparable, isSameReport } from './sameness.ts';
 
-export class Holdings {
+export class ShownContent {
   readonly #keys = new Set<string>();
-  /** The gist of every answer, message, title and output. */
+  /** Every answer, message, title and output, in its `comparable` form. */
   readonly #texts = new Set<string>();
   readonly #reports: Report[] = [];
 
@@ -42,14 +42,14 @@ export class Holdings {
   }
 
   hasText(text: string): boolean {
-    const wanted = gist(text);
+    const wanted = comparable(text);
     return wanted === '' || this.#texts.has(wanted);
   }
 
-  /** One that was not finished may have grown since. */
+  /** An unfinished answer also counts as shown when a known text begins with it. */
   hasAnswer({ text }: Answer, status: Status): boolean {
     if (this.hasText(text)) return true;
-    const start = gist(text);
+    const start = comparable(text);
     return status.kind !== 'completed' && [...this.#texts].some((known) => known.startsWith(start));
   }
 
@@ -57,7 +57,7 @@ export class Holdings {
     return sourceKey(source) === '' || this.#keys.has(`source:${sourceKey(source)}`);
   }
 
-  /** A file that is still named, but can no longer be had, is not held. */
+  /** A file that is still named, but can no longer be downloaded, does not count as shown. */
   hasFile(file: ThreadFile): boolean {
     const [named = '', ...offered] = fileKeys(file);
     return offered.length === 0 ? this.#keys.has(named) : offered.some((key) => this.#keys.has(key));
@@ -81,26 +81,26 @@ export class Holdings {
   }
 
   #addResult({ answer, sources }: Turn | Run): void {
-    this.#texts.add(gist(answer?.text ?? ''));
+    this.#texts.add(comparable(answer?.text ?? ''));
     this.#add(answer?.images.map(({ image }) => imageKey(image)) ?? []);
     this.#add(itemKeys({ kind: 'sources', sources }));
   }
 
   #addSteps(steps: Step[]): void {
     for (const { title, items } of allSteps(steps)) {
-      this.#texts.add(gist(title));
+      this.#texts.add(comparable(title));
       for (const item of items) {
         this.#add(itemKeys(item));
-        if (item.kind === 'text' || item.kind === 'code') this.#texts.add(gist(item.text));
+        if (item.kind === 'text' || item.kind === 'code') this.#texts.add(comparable(item.text));
         if (item.kind !== 'run') continue;
         this.#addResult(item.run);
-        this.#texts.add(gist(item.run.headline)).add(gist(item.run.prompt));
+        this.#texts.add(comparable(item.run.headline)).add(comparable(item.run.prompt));
       }
     }
   }
 }
 
-/** First that it is named, then the ways to know its content: the forms can give one file two ids. */
+/** The key for being named, then those for its content: the two replies can give one file two ids. */
 function fileKeys({ id, name, content }: ThreadFile): string[] {
   if (content.kind === 'unavailable') return [`named:${id}`];
   const body = content.kind === 'link' ? withoutQuery(content.url) : `${name}:${content.text}`;

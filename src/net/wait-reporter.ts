@@ -13,12 +13,12 @@ interface Backoff {
   duration: number;
 }
 
-/** Turns the pacer's many looks at one wait into a few events: one at its start, then a countdown (H1). */
-export class WaitNarrator {
+/** The pacer polls while it waits. This reports each wait once, then counts a backoff down (H1). */
+export class WaitReporter {
   readonly #clock: Clock;
   readonly #report: NetReporter;
   #expected: Backoff | undefined;
-  #told: number | string | undefined;
+  #lastSubject: number | string | undefined;
   #nextCountdown = 0;
 
   constructor(clock: Clock, report: NetReporter) {
@@ -32,7 +32,7 @@ export class WaitNarrator {
   }
 
   begin(): void {
-    this.#told = undefined;
+    this.#lastSubject = undefined;
     if (this.#expected) this.#announce(this.#expected);
     this.#expected = undefined;
   }
@@ -40,16 +40,16 @@ export class WaitNarrator {
   /** Returns the time until there is more to say. */
   tell(wait: Wait): number {
     if (wait.for === 'command') {
-      if (this.#isNews(wait.command)) this.#report({ type: 'queued', behind: wait.command });
+      if (this.#isNewSubject(wait.command)) this.#report({ type: 'queued', behind: wait.command });
       return Number.POSITIVE_INFINITY;
     }
     const now = this.#clock.monotonic();
     const left = (wait.until - now) * this.#clock.scale;
     if (wait.for === 'pause') {
-      if (this.#isNews(wait.until)) this.#report({ type: 'pause', duration: left });
+      if (this.#isNewSubject(wait.until)) this.#report({ type: 'pause', duration: left });
       return Number.POSITIVE_INFINITY;
     }
-    if (this.#told !== wait.until) this.#announce({ ...wait, duration: left });
+    if (this.#lastSubject !== wait.until) this.#announce({ ...wait, duration: left });
     if (now >= this.#nextCountdown) {
       this.#report({ type: 'countdown', left });
       this.#nextCountdown = now + this.#clock.scaled(HEARTBEAT_INTERVAL);
@@ -57,14 +57,14 @@ export class WaitNarrator {
     return this.#nextCountdown - now;
   }
 
-  #isNews(subject: number | string): boolean {
-    const isNews = this.#told !== subject;
-    this.#told = subject;
-    return isNews;
+  #isNewSubject(subject: number | string): boolean {
+    const isNewSubject = this.#lastSubject !== subject;
+    this.#lastSubject = subject;
+    return isNewSubject;
   }
 
   #announce({ until, cause, duration }: Backoff): void {
-    this.#told = until;
+    this.#lastSubject = until;
     this.#nextCountdown = this.#clock.monotonic() + this.#clock.scaled(HEARTBEAT_INTERVAL);
     this.#report({ type: 'backoff', cause, duration });
   }

@@ -1,10 +1,10 @@
-import type { FileCatalog } from '../files/file-registry.ts';
+import type { FileRegistry } from '../files/file-registry.ts';
 import type { Uploads } from '../files/uploads.ts';
 import type { Source } from '../model.ts';
 
-/** What the readers of one entry share. */
-export interface Scope {
-  catalog: FileCatalog;
+/** What the functions that read one entry share. */
+export interface EntryContext {
+  registry: FileRegistry;
   uploads: Uploads;
   /** Why the service has locked the entry or its thread, if it has. */
   lockedReason: string;
