@@ -145,9 +145,8 @@ class Table {
   }
 
   #get(key: string): unknown {
-    return (
-      this.#values[key] ?? this.#values[this.keys().find((written) => written.toLowerCase() === key) ?? key]
-    );
+    const written = this.keys().find((each) => each.toLowerCase() === key);
+    return this.#values[key] ?? this.#values[written ?? key];
   }
 
   #refuse(key: string, expected: string): never {

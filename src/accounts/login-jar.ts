@@ -83,12 +83,8 @@ export class LoginJar implements CookieStore {
   #change(change: (login: SavedLogin, others: SavedLogin[]) => SavedLogin[]): Promise<void> {
     return updateLogins(this.#folder, (logins) => {
       const login = logins.find(this.#isInUse);
-      return login
-        ? change(
-            login,
-            logins.filter((other) => other !== login),
-          )
-        : logins;
+      const others = logins.filter((other) => other !== login);
+      return login ? change(login, others) : logins;
     });
   }
 }

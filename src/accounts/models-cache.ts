@@ -12,7 +12,5 @@ export function readModelsCache(): JsonObject | undefined {
 }
 
 export function writeModelsCache(models: JsonObject): void {
-  writeAtomically(cachePath(), `${JSON.stringify(models, null, 2)}\n`, {
-    unlocked: true,
-  });
+  writeAtomically(cachePath(), `${JSON.stringify(models, null, 2)}\n`, { unlocked: true });
 }

@@ -47,9 +47,8 @@ export async function* browserSources(
     else {
       for (const problem of problems) {
         const text = `${browser}: ${problem}`;
-        report(
-          /not found/i.test(problem) ? { type: 'trace', text } : { type: 'notice', level: 'warning', text },
-        );
+        if (/not found/i.test(problem)) report({ type: 'trace', text });
+        else report({ type: 'notice', level: 'warning', text });
       }
     }
   }

@@ -125,8 +125,6 @@ const lookUpPublicAddress: LookupFunction = (hostname, options, done) => {
 /** A bare 404 may be temporary (E5); storage hosts add `NoSuchKey` when the file itself is gone. */
 async function failureOf(status: number, body: AsyncGenerator<Uint8Array>): Promise<DownloadError> {
   const start = status === 404 ? new TextDecoder().decode((await body.next()).value) : '';
-  return new DownloadError(
-    status === 410 || start.includes('NoSuchKey') ? 'gone' : 'failed',
-    `HTTP ${status}`,
-  );
+  const isGone = status === 410 || start.includes('NoSuchKey');
+  return new DownloadError(isGone ? 'gone' : 'failed', `HTTP ${status}`);
 }

@@ -44,10 +44,8 @@ export class RouteChooser implements Route {
 
   async prepare(): Promise<Readiness> {
     if (!this.#executable) return 'ready';
-    this.#browser ??= new (await import('./browser/browser-route.ts')).BrowserRoute(
-      this.#executable,
-      this.#options,
-    );
+    const { BrowserRoute } = await import('./browser/browser-route.ts');
+    this.#browser ??= new BrowserRoute(this.#executable, this.#options);
     return this.#browser.prepare();
   }
 

@@ -3,6 +3,8 @@ import { BadReplyError } from '../net/errors.ts';
 const OVERLAP = 5;
 const MAX_FRUITLESS_PAGES = 3;
 
+type FetchPage<Row> = (offset: number) => Promise<Row[]>;
+
 /** The service answers a dead login with `[]`, so an empty page in the middle of a list is not its end. */
 export class EmptyPageError extends BadReplyError {
   constructor() {
@@ -18,7 +20,7 @@ export class EmptyPageError extends BadReplyError {
  * moved rows up past our offset.
  */
 export async function* pagesOf<Row extends { uuid: string }>(
-  fetchPage: (offset: number) => Promise<Row[]>,
+  fetchPage: FetchPage<Row>,
 ): AsyncGenerator<Row[]> {
   const seen = new Set<string>();
   let offset = 0;
@@ -44,4 +46,10 @@ export async function* pagesOf<Row extends { uuid: string }>(
     offset += page.length > OVERLAP ? page.length - OVERLAP : Math.min(1, page.length - 1);
   }
   throw new BadReplyError('the list does not advance from one page to the next');
+}
+
+export async function allRowsOf<Row extends { uuid: string }>(fetchPage: FetchPage<Row>): Promise<Row[]> {
+  const rows: Row[] = [];
+  for await (const page of pagesOf(fetchPage)) rows.push(...page);
+  return rows;
 }

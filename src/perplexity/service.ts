@@ -15,15 +15,13 @@ export interface Call extends Omit<Partial<ApiRequest>, 'url' | 'method' | 'body
 
 /** The service's conventions for requests. Each group of endpoints has a file of its own beside this one. */
 export class Service {
-  readonly client: Client;
-  readonly origin: string;
   /** The signed-in user's id. Without it, lists come back empty and the user's own threads are refused. */
   userId: string | undefined;
 
-  constructor(client: Client, origin: string) {
-    this.client = client;
-    this.origin = origin;
-  }
+  constructor(
+    readonly client: Client,
+    readonly origin: string,
+  ) {}
 
   json<T>(call: Call, read: (json: unknown) => T): Promise<T> {
     return this.client.json(this.request(call), read);

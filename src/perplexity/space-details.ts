@@ -4,7 +4,7 @@ import { UsageError } from '../base/errors.ts';
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json.ts';
 import { oneLine } from '../base/text.ts';
 import { RequestError } from '../net/errors.ts';
-import { pagesOf } from './paging.ts';
+import { allRowsOf } from './paging.ts';
 import { type ListedThread, readRows } from './rows.ts';
 import type { Service } from './service.ts';
 import { readSpace, type SpaceDetails } from './spaces.ts';
@@ -37,13 +37,8 @@ export function fetchSpace(service: Service, slug: string): Promise<FullSpace> {
 export async function listSpaceThreads(service: Service, slug: string): Promise<ListedThread[]> {
   const path = '/rest/collections/list_collection_threads';
   const query = { collection_slug: slug, limit: PAGE_SIZE, filter_by_user: false };
-  const threads: ListedThread[] = [];
-  for await (const page of pagesOf((offset) =>
-    service.json({ path, query: { ...query, offset } }, readRows),
-  )) {
-    threads.push(...page);
-  }
-  return threads;
+  const fetchPage = (offset: number) => service.json({ path, query: { ...query, offset } }, readRows);
+  return allRowsOf(fetchPage);
 }
 
 /** The account has left the space, or the space was deleted. It says nothing about the login. */

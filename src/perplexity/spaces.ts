@@ -1,6 +1,6 @@
 import { asObject, asString, type JsonObject } from '../base/json.ts';
 import { BadReplyError } from '../net/errors.ts';
-import { pagesOf } from './paging.ts';
+import { allRowsOf } from './paging.ts';
 import { PRIVATE_ACCESS, type Service } from './service.ts';
 
 const PAGE_SIZE = 30;
@@ -23,9 +23,7 @@ export async function listSpaces(service: Service): Promise<SpaceDetails[]> {
   const path = '/rest/collections/list_user_collections';
   const fetchPage = (offset: number) =>
     service.json({ path, query: { limit: PAGE_SIZE, offset } }, readSpaces);
-  const spaces: SpaceDetails[] = [];
-  for await (const page of pagesOf(fetchPage)) spaces.push(...page);
-  return spaces;
+  return allRowsOf(fetchPage);
 }
 
 /** Not retried once it may have arrived, since that would create the space twice (E8). */

@@ -18,14 +18,10 @@ import {
   turnFacts,
   turnPath,
 } from './turn.ts';
-import { renderRun, renderRunHeader, renderRunResult } from './work.ts';
+import { renderResultOnStep, renderRun, renderRunHeader, renderRunResult } from './work.ts';
 
 /** A title can be a whole question. The front matter keeps all of it. */
 const LONGEST_HEADING = 200;
-
-function titleHeading(title: string): string {
-  return heading(1, oneLine(title, LONGEST_HEADING) || 'Untitled');
-}
 
 export function renderConversation(input: RenderInput, page: MarkdownPage): string {
   const { thread, superseded } = input;
@@ -40,7 +36,7 @@ export function renderConversation(input: RenderInput, page: MarkdownPage): stri
     ]);
   return paragraphs([
     renderFrontMatter(input),
-    titleHeading(input.title),
+    heading(1, oneLine(input.title, LONGEST_HEADING) || 'Untitled'),
     renderOverview(input),
     ...thread.turns.map((turn) => renderTurn(turn, page, history(turn))),
     section(
@@ -101,15 +97,11 @@ function renderTurn(turn: Turn, page: MarkdownPage, history: string): string {
 }
 
 function renderRunSummary(run: Run, turn: Turn, page: MarkdownPage): string {
-  // A run in the foreground leaves its result on the step that started it.
-  const start = turn.steps.filter(({ id }) => id && id === run.id);
-  const summary = itemsIn(start, 'text').map(({ text }) =>
-    page.markdown(text, run.sources, ANSWER_LEVEL + 1),
-  );
+  const summary = renderResultOnStep(run, turn.steps, page, ANSWER_LEVEL + 1);
   const stopped = runsIn(allSteps(run.steps)).filter(({ status }) => status.kind !== 'completed');
   return paragraphs([
     renderRunHeader(run, ANSWER_LEVEL, `[Work](${turnPath(turn.number)})`),
-    renderRunResult(run, page, ANSWER_LEVEL) || paragraphs(summary) || '*No result was recorded.*',
+    renderRunResult(run, page, ANSWER_LEVEL) || summary || '*No result was recorded.*',
     ...stopped.map((nested) => escapeText(`${runLabel(nested)} · ${statusLabel(nested.status)}.`)),
   ]);
 }

@@ -35,9 +35,8 @@ export class RenderCache {
 
   constructor({ thread, superseded, files }: RenderInput) {
     this.#files = files;
-    for (const file of superseded
-      .flatMap(({ turn }) => [...turn.uploads, ...turn.files])
-      .concat(thread.files)) {
+    const earlier = superseded.flatMap(({ turn }) => [...turn.uploads, ...turn.files]);
+    for (const file of [...earlier, ...thread.files]) {
       if (file.content.kind === 'link') this.filesByUrl.set(withoutQuery(file.content.url), file);
       if (file.version > 1) this.versionedFamilies.add(file.family);
     }

@@ -18,6 +18,7 @@ import { sourcesLabel, statusLabel, timeLabel } from './labels.ts';
 import type { MarkdownPage } from './page.ts';
 import {
   LAST_MESSAGE_NOTE,
+  NO_ANSWER_NOTE,
   renderQuestions,
   renderReplies,
   renderRunHeader,
@@ -70,10 +71,7 @@ export function renderAnswer(turn: Turn, page: MarkdownPage, level: number): str
 export function renderOutcome(turn: Turn, page: MarkdownPage, level: number): string {
   if (turn.council.length === 0) return renderAnswer(turn, page, level);
   const members = turn.council.map((member) =>
-    paragraphs([
-      renderRunHeader(member, level),
-      renderRunResult(member, page, level) || '*No answer was recorded.*',
-    ]),
+    paragraphs([renderRunHeader(member, level), renderRunResult(member, page, level) || NO_ANSWER_NOTE]),
   );
   return paragraphs([...members, heading(level, 'Comparison'), renderAnswer(turn, page, level + 1)]);
 }
@@ -82,7 +80,7 @@ function absenceOfAnswer(turn: Turn): string {
   if (turn.isNotice) return turn.runs.length > 0 ? '' : '*No run could be matched to this notice.*';
   if (turn.runs.some(({ answer }) => answer))
     return '*This turn has no answer of its own: see the result of its sub-agent.*';
-  return '*No answer was recorded.*';
+  return NO_ANSWER_NOTE;
 }
 
 export function renderReportLinks(turn: Turn, page: MarkdownPage): string {

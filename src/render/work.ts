@@ -1,5 +1,6 @@
 /** The steps of a turn, and the runs of sub-agents and council members among them. */
 import type { Item, Question, Reply, Run, Source, Step, Todo } from '../thread/model.ts';
+import { itemsIn } from '../thread/work/walk.ts';
 import {
   bullets,
   codeBlock,
@@ -25,6 +26,7 @@ interface StepContext {
 }
 
 export const LAST_MESSAGE_NOTE = '*Nothing was marked as the answer. This was the last message:*';
+export const NO_ANSWER_NOTE = '*No answer was recorded.*';
 
 export function renderSteps(steps: Step[], context: StepContext): string {
   return paragraphs(steps.map((step) => renderStep(step, context)));
@@ -38,7 +40,7 @@ function renderStep(step: Step, context: StepContext): string {
   return paragraphs([header, ...items.map((item) => renderItem(item, context))]);
 }
 
-function renderItem(item: Item, { page, sources, level }: StepContext): string {
+export function renderItem(item: Item, { page, sources, level }: StepContext): string {
   switch (item.kind) {
     case 'text':
       // Prose from a tool is someone else's text, whose marks are not this turn's citations.
@@ -127,6 +129,12 @@ export function renderRunResult({ answer, sources }: Run, page: MarkdownPage, le
     page.answer(answer, sources, level + 1),
     labelled('Sources', page.numberedSources(sources)),
   ]);
+}
+
+/** A run in the foreground leaves its result on the step that started it, one of `turnSteps`. */
+export function renderResultOnStep(run: Run, turnSteps: Step[], page: MarkdownPage, level: number): string {
+  const start = turnSteps.filter(({ id }) => id && id === run.id);
+  return paragraphs(itemsIn(start, 'text').map(({ text }) => page.markdown(text, run.sources, level)));
 }
 
 /** All of a run: prompt, steps and result. */

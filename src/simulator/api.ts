@@ -1,5 +1,5 @@
 /** Which endpoint a request is for, and whether it gets that far. */
-import { linkedAccounts, modelsConfig, page, session } from './endpoints/account.ts';
+import { modelsConfig, page, session } from './endpoints/account.ts';
 import { ask, reconnect } from './endpoints/ask.ts';
 import { renewAsset } from './endpoints/assets.ts';
 import type { Call, ServiceState } from './endpoints/call.ts';
@@ -19,7 +19,6 @@ import { type Account, setCookieHeader } from './logins.ts';
 
 const ENDPOINTS: [pattern: RegExp, kind: RequestKind, answer: (call: Call) => Reply][] = [
   [/^GET \/api\/auth\/session$/, 'probe', session],
-  [/^GET \/api\/auth\/linked-accounts$/, 'linked-accounts', linkedAccounts],
   [/^\w+ \/rest\/thread\/list_ask_threads$/, 'list', listThreads],
   [/^POST \/rest\/thread\/list_pinned_ask_threads$/, 'pinned', listPinned],
   [/^POST \/rest\/thread\/mark_viewed$/, 'mark-viewed', markViewed],

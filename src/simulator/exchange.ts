@@ -4,7 +4,6 @@ import type { JsonObject } from '../base/json.ts';
 
 export type RequestKind =
   | 'probe'
-  | 'linked-accounts'
   | 'list'
   | 'pinned'
   | 'thread'

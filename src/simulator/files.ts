@@ -41,7 +41,7 @@ export class Files {
   /** Points the links in a reply's text at this server, with fresh signatures. */
   signLinks(text: string, thread: string): string {
     if (!this.#settings.rewriteLinks) return text;
-    const grant = { thread, number: ++this.#linksSigned, signedAt: Date.now() };
+    const grant = { thread, number: ++this.#linksSigned };
     const policy = Buffer.from(JSON.stringify(grant)).toString('base64url');
     return text.replace(
       FILE_LINK,
@@ -69,12 +69,8 @@ export class Files {
   }
 
   #isValid(request: LoggedRequest): boolean {
-    const { number, signedAt } = grantOf(request);
-    return (
-      request.query.Signature === signatureOf(request.query.Policy ?? '') &&
-      (asNumber(number) ?? 0) > this.#lastExpiredLink &&
-      Date.now() - (asNumber(signedAt) ?? 0) < this.#settings.linkLifetime
-    );
+    const isSigned = request.query.Signature === signatureOf(request.query.Policy ?? '');
+    return isSigned && (asNumber(grantOf(request).number) ?? 0) > this.#lastExpiredLink;
   }
 }
 

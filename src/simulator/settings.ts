@@ -1,48 +1,29 @@
 /** How the service behaves. Each can be changed while the simulator runs. */
-export interface Settings {
+export const DEFAULT_SETTINGS = {
   /** The most rows in a page of any list, whatever `limit` asks for. */
-  listPageCap: number;
-  /** The most entries in a page of a thread. */
-  threadPageCap: number;
-  /** Whether a row's `has_next_page` is right, rather than always true. */
-  truthfulNextPage: boolean;
-  /** Whom Cloudflare stops. `direct` lets the requests of a browser through. */
-  challenge: 'off' | 'direct' | 'all';
-  /** Which cookies prove a login. Clients disagree, so either reading can be chosen. */
-  loginCookie: 'either' | 'legacy' | 'per-account';
-  /** Whether replies carry new login cookies. */
-  rollCookies: boolean;
-  /** Whether a login cookie stops working once it has been rolled. */
-  oldCookiesDie: boolean;
-  /** The account that a visitor of any page signs in to, as if by hand. */
-  signInAs: string | undefined;
-  /** Whether links to files are pointed at the simulator's file server. */
-  rewriteLinks: boolean;
-  /** In milliseconds. */
-  linkLifetime: number;
-  /** Whether a broken answer stream can be taken up again. */
-  reconnect: boolean;
-  /** Milliseconds before each API reply. */
-  latency: number;
-  /** Milliseconds by which the service's clock is ahead of this machine's. */
-  clockOffset: number;
-  /** Whether the rows of the list of spaces have an `instructions` key. */
-  listsInstructions: boolean;
-}
-
-export const DEFAULT_SETTINGS: Settings = {
   listPageCap: 100,
+  /** The most entries in a page of a thread. */
   threadPageCap: 100,
-  truthfulNextPage: false,
-  challenge: 'off',
-  loginCookie: 'either',
+  /** Whom Cloudflare stops. `direct` lets the requests of a browser through. */
+  challenge: 'off' as 'off' | 'direct' | 'all',
+  /** Which cookies prove a login. Clients disagree, so either reading can be chosen. */
+  loginCookie: 'either' as 'either' | 'legacy' | 'per-account',
+  /** Whether replies carry new login cookies. */
   rollCookies: true,
+  /** Whether a login cookie stops working once it has been rolled. */
   oldCookiesDie: false,
-  signInAs: undefined,
+  /** The account that a visitor of any page signs in to, as if by hand. */
+  signInAs: undefined as string | undefined,
+  /** Whether links to files are pointed at the simulator's file server. */
   rewriteLinks: true,
-  linkLifetime: Number.POSITIVE_INFINITY,
+  /** Whether a broken answer stream can be taken up again. */
   reconnect: true,
+  /** Milliseconds before each API reply. */
   latency: 0,
+  /** Milliseconds by which the service's clock is ahead of this machine's. */
   clockOffset: 0,
+  /** Whether the rows of the list of spaces have an `instructions` key. */
   listsInstructions: true,
 };
+
+export type Settings = typeof DEFAULT_SETTINGS;

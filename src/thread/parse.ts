@@ -43,17 +43,18 @@ export function parseThread(raw: RawThread, hints: Hints = {}): Thread {
   const turns = drafts.map((draft, index) => finishTurn(draft, index + 1));
 
   const firstText = (key: string) => entries.find((entry) => entry.text(key))?.text(key);
+  const titles = [
+    asString(metadata.title),
+    firstText('thread_title'),
+    ...turns.map(({ question }) => question),
+  ];
   const isAnswering =
     turns.some(({ status }) => status.kind === 'answering') ||
     background.some((entry) => entryStatus(entry, '').kind === 'answering');
   return redactThread({
     uuid: threadIdFromSlug(firstText('thread_url_slug') ?? '') ?? turns.find(({ id }) => id)?.id ?? '',
     contextUuid: firstText('context_uuid'),
-    title: (
-      asString(metadata.title).trim() ||
-      firstText('thread_title')?.trim() ||
-      firstQuestion(turns)
-    ).trim(),
+    title: titles.map((title) => title?.trim()).find(Boolean) ?? '',
     mode: detectMode(entries, metadata, hints),
     author: firstText('author_username'),
     space: findSpace(entries),
@@ -83,10 +84,6 @@ export function needsBlocks(thread: Thread): boolean {
 function formsOf(entries: Entry[]): Thread['forms'] {
   const has = (key: string) => entries.some(({ copies }) => copies.some((copy) => copy[key]));
   return (['plain', 'blocks'] as const).filter((form) => has(form === 'plain' ? 'text' : 'blocks'));
-}
-
-function firstQuestion(turns: Turn[]): string {
-  return turns.find(({ question }) => question.trim())?.question ?? '';
 }
 
 function findSpace(entries: Entry[]): Space | undefined {

@@ -11,7 +11,7 @@ import { RestlessService } from './service.js';
 
 const CRASH = /^\s+at |TypeError|is not a function/m;
 /** A run that cannot list the account may end with exit 1. */
-const LISTING = ['probe', 'linked-accounts', 'list'];
+const LISTING = ['probe', 'list'];
 const SWEEP = ['sync', '--full'];
 const QUIET_SWEEP = { args: SWEEP, isQuiet: true };
 

@@ -44,10 +44,8 @@ export async function signInByHand(
     try {
       const page = await context.newPage();
       // The window that got the cookies was not headless.
-      const userAgent = String(await page.evaluate('navigator.userAgent')).replace(
-        'HeadlessChrome',
-        'Chrome',
-      );
+      const headless = String(await page.evaluate('navigator.userAgent'));
+      const userAgent = headless.replace('HeadlessChrome', 'Chrome');
       return { cookies: await readCookies(context, origin), userAgent };
     } finally {
       await context.close();

@@ -36,11 +36,8 @@ export function supersededTurn(view: ThreadView, earlier: Superseded): Html {
   const { kind, turn, replacedBy } = earlier;
   const title = kind === 'turn' && replacedBy !== undefined ? 'Earlier answer' : supersededLabel(earlier);
   const summary = facts([html`<b>${title}</b>`, moment(turn.createdAt), 'no longer on Perplexity']);
-  return fold(
-    'superseded',
-    summary,
-    kind === 'parts' ? parts(view, turn) : [question(turn), turnBody(view, turn)],
-  );
+  const body = kind === 'parts' ? parts(view, turn) : [question(turn), turnBody(view, turn)];
+  return fold('superseded', summary, body);
 }
 
 function parts(view: ThreadView, turn: Turn): Content {
@@ -48,10 +45,7 @@ function parts(view: ThreadView, turn: Turn): Content {
   const pictured = new Set(turn.images.map(({ file }) => file));
   return [
     turn.reports.map((each) => report(view, each, turn)),
-    list(
-      'found',
-      turn.images.map((image) => view.line(view.page.image(image))),
-    ),
+    view.linkList(turn.images.map((image) => view.page.image(image))),
     view.fileList(files),
     view.media(files.filter((file) => !pictured.has(file))),
     view.sourceList(turn.sources),

@@ -47,11 +47,15 @@ export class ThreadView {
     return fold('sources', summary, html`<ol>${entries}</ol>`);
   }
 
+  /** One item for each line of Markdown. */
+  linkList(lines: string[], className = 'found'): Content {
+    const items = lines.map((line) => this.line(line));
+    return list(className, items);
+  }
+
   fileList(files: ThreadFile[]): Content {
-    return list(
-      'files',
-      files.map((file) => this.line(this.page.file(file))),
-    );
+    const lines = files.map((file) => this.page.file(file));
+    return this.linkList(lines, 'files');
   }
 
   /** The pictures, videos and recordings among the files, but for those that `markdown` embeds itself. */

@@ -2,16 +2,14 @@
 import { html } from 'hono/html';
 import { count } from '../../base/text.ts';
 import type { Item, Run, Source, Step, Todo } from '../../thread/model.ts';
-import { itemsIn } from '../../thread/work/walk.ts';
 import { paragraphs, webLink } from '../escape.ts';
 import { runLabel, statusLabel, stepStatusLabel } from '../labels.ts';
-import { LAST_MESSAGE_NOTE, renderSteps } from '../work.ts';
+import { LAST_MESSAGE_NOTE, NO_ANSWER_NOTE, renderItem, renderResultOnStep } from '../work.ts';
 import { codeBlock } from './markdown.ts';
 import { type Content, facts, fold, type Html, list, notice } from './markup.ts';
 import type { ThreadView } from './view.ts';
 
 const HEADING_LEVEL = 4;
-const NO_ANSWER = '*No answer was recorded.*';
 
 interface SubAgentOptions {
   open?: boolean;
@@ -45,20 +43,15 @@ function stepHeader(step: Step): Content {
 
 function stepItem(view: ThreadView, item: Item, sources: Source[]): Content {
   const { page } = view;
-  const linkList = (lines: string[]) =>
-    list(
-      'found',
-      lines.map((line) => view.line(line)),
-    );
   switch (item.kind) {
     case 'code':
       return codeBlock(item.text, item.language, item.label || item.language);
     case 'queries':
       return list('queries', item.queries);
     case 'sources':
-      return linkList(item.sources.map((source) => page.source(source)));
+      return view.linkList(item.sources.map((source) => page.source(source)));
     case 'pages':
-      return linkList(item.urls.map((url) => webLink('', url)));
+      return view.linkList(item.urls.map((url) => webLink('', url)));
     case 'files':
       return view.fileList(item.files);
     case 'todos':
@@ -66,9 +59,7 @@ function stepItem(view: ThreadView, item: Item, sources: Source[]): Content {
     case 'run':
       return subAgent(view, item.run);
     default: {
-      const status = { kind: 'completed', raw: '' } as const;
-      const alone: Step = { id: '', title: '', tool: undefined, status, items: [item] };
-      const markdown = renderSteps([alone], { page, sources, level: HEADING_LEVEL });
+      const markdown = renderItem(item, { page, sources, level: HEADING_LEVEL });
       // Prose from a tool is someone else's text, whose marks are not this turn's citations.
       return view.prose(markdown, item.kind === 'text' && item.role !== 'prose' ? sources : []);
     }
@@ -81,16 +72,12 @@ function todo({ text, status }: Todo): Html {
   return html`<label>${box}${text}</label> ${facts([note])}`;
 }
 
-/** A run in the foreground leaves its result on the step that started it, one of `turnSteps`. */
 export function subAgent(
   view: ThreadView,
   run: Run,
-  { open = false, turnSteps = [], absence = NO_ANSWER }: SubAgentOptions = {},
+  { open = false, turnSteps = [], absence = NO_ANSWER_NOTE }: SubAgentOptions = {},
 ): Html {
-  const start = turnSteps.filter(({ id }) => id && id === run.id);
-  const remarks = itemsIn(start, 'text').map(({ text }) =>
-    view.page.markdown(text, run.sources, HEADING_LEVEL),
-  );
+  const result = renderResultOnStep(run, turnSteps, view.page, HEADING_LEVEL);
   const summary = facts([
     html`<b>${runLabel(run)}</b>`,
     run.model,
@@ -98,7 +85,7 @@ export function subAgent(
     run.matchedByTime && 'matched to this turn by time',
   ]);
   const prompt = run.prompt.trim() && fold('prompt', 'Prompt', html`<p class="verbatim">${run.prompt}</p>`);
-  return fold('run', summary, [prompt, runBody(view, run, paragraphs(remarks) || absence)], { open });
+  return fold('run', summary, [prompt, runBody(view, run, result || absence)], { open });
 }
 
 export function council(view: ThreadView, members: Run[]): Content {
@@ -111,7 +98,11 @@ export function council(view: ThreadView, members: Run[]): Content {
   return members.length > 0 && html`<div class="council">${columns}</div><h3 class="label">Comparison</h3>`;
 }
 
-function runBody(view: ThreadView, { steps, answer, sources }: Run, inPlaceOfAnswer = NO_ANSWER): Content {
+function runBody(
+  view: ThreadView,
+  { steps, answer, sources }: Run,
+  inPlaceOfAnswer = NO_ANSWER_NOTE,
+): Content {
   const result = paragraphs([
     answer?.isLastMessage && LAST_MESSAGE_NOTE,
     answer ? view.page.answer(answer, sources, HEADING_LEVEL) : inPlaceOfAnswer,

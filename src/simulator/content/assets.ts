@@ -12,7 +12,7 @@ const TYPES: Record<string, string> = {
   '.txt': 'DOC_FILE',
 };
 
-export interface InventedFile {
+interface InventedFile {
   name: string;
   url: string;
   content: FileContent | undefined;

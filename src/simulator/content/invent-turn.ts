@@ -2,15 +2,10 @@ import type { JsonObject } from '../../base/json.ts';
 import { seededUuid, serviceTime } from './ids.ts';
 import { plainRunSteps, plainSteps } from './plain-steps.ts';
 import { defaultAnswer, type Run, type TurnScript, writeScript } from './script.ts';
-import { type Form, MODES, type Mode, type Turn, type TurnSpec } from './specs.ts';
+import { type AskedTurn, type Form, MODES, type Mode, type Turn } from './specs.ts';
 import { backgroundSteps, workflowOf } from './workflow.ts';
 
-export function inventTurn(
-  id: string,
-  time: number,
-  mode: Mode,
-  spec: TurnSpec & { question: string },
-): Turn {
+export function inventTurn(id: string, time: number, mode: Mode, spec: AskedTurn): Turn {
   const script = () => writeScript(id, time, mode, spec);
   return {
     id,
@@ -69,23 +64,12 @@ function entryFields({ mode, time }: TurnScript, id: string, form: Form): JsonOb
     display_model: model,
   };
   if (form === 'plain') {
-    const microseconds = Math.round(time * 1000);
-    return {
-      ...shared,
-      mode: 'copilot',
-      status: 'completed',
-      created_us: microseconds,
-      updated_us: microseconds,
-    };
+    const micros = Math.round(time * 1000);
+    return { ...shared, mode: 'copilot', status: 'completed', created_us: micros, updated_us: micros };
   }
   const zoned = `${serviceTime(time)}+00:00`;
-  return {
-    ...shared,
-    mode: 'COPILOT',
-    status: 'COMPLETED',
-    entry_created_datetime: zoned,
-    entry_updated_datetime: zoned,
-  };
+  const times = { entry_created_datetime: zoned, entry_updated_datetime: zoned };
+  return { ...shared, mode: 'COPILOT', status: 'COMPLETED', ...times };
 }
 
 function blocksOf(script: TurnScript): JsonObject[] {
@@ -96,14 +80,8 @@ function blocksOf(script: TurnScript): JsonObject[] {
     block('web_results', 'web_result_block', { progress: 'DONE', web_results: sources }),
   ];
   if (script.mode !== 'computer' && answer) {
-    blocks.push(
-      block('ask_text', 'markdown_block', {
-        progress: 'DONE',
-        answer,
-        chunks: [answer],
-        chunk_starting_offset: 0,
-      }),
-    );
+    const whole = { progress: 'DONE', answer, chunks: [answer], chunk_starting_offset: 0 };
+    blocks.push(block('ask_text', 'markdown_block', whole));
   }
   if (assets.length > 0) blocks.push(block('unified_assets', 'unified_assets_block', { assets }));
   return blocks;

@@ -1,6 +1,6 @@
-import { type InventedFile, inventFile, inventReport, uploadUrl } from './assets.ts';
+import { inventFile, inventReport, uploadUrl } from './assets.ts';
 import { seededUuid } from './ids.ts';
-import type { Mode, RunSpec, Source, TurnSpec } from './specs.ts';
+import type { AskedTurn, Mode, RunSpec, Source } from './specs.ts';
 
 const COUNCIL = ['Alder Thinking', 'Birch Pro', 'Cedar High'];
 
@@ -10,33 +10,13 @@ export interface Run extends Required<RunSpec> {
 }
 
 /** All that happened in a turn, with nothing left open. Both forms of its entry are written from this. */
-export interface TurnScript {
-  id: string;
-  time: number;
-  mode: Mode;
-  question: string;
-  answer: string;
-  sources: Source[];
-  queries: string[];
-  thought: string | undefined;
-  files: InventedFile[];
-  uploads: string[];
-  report: (InventedFile & { title: string }) | undefined;
-  members: Run[];
-  subAgents: Run[];
-  clarify: string[];
-}
+export type TurnScript = ReturnType<typeof writeScript>;
 
 export function defaultAnswer(question: string): string {
   return `An invented answer to "${question}".[1] A second source agrees.[2]`;
 }
 
-export function writeScript(
-  id: string,
-  time: number,
-  mode: Mode,
-  spec: TurnSpec & { question: string },
-): TurnScript {
+export function writeScript(id: string, time: number, mode: Mode, spec: AskedTurn) {
   const { question, clarify = [] } = spec;
   const report =
     spec.report ?? (mode === 'deep-research' && !spec.clarify ? defaultReport(question) : undefined);
@@ -62,28 +42,15 @@ export function writeScript(
 
 function completeRun(turnId: string, run: RunSpec): Run {
   const id = `toolu_${seededUuid(`${turnId} ${run.name}`).replaceAll('-', '').slice(0, 24)}`;
-  return {
-    prompt: '',
-    queries: [],
-    sources: [],
-    ...run,
-    id,
-    model: run.name.toLowerCase().replaceAll(' ', '_'),
-  };
+  const model = run.name.toLowerCase().replaceAll(' ', '_');
+  return { prompt: '', queries: [], sources: [], ...run, id, model };
 }
 
 function defaultSources(id: string): Source[] {
+  const path = id.slice(0, 8);
   return [
-    {
-      name: 'First source',
-      url: `https://example.com/${id.slice(0, 8)}`,
-      snippet: 'What the first one says.',
-    },
-    {
-      name: 'Second source',
-      url: `https://example.org/${id.slice(0, 8)}`,
-      snippet: 'What the second one says.',
-    },
+    { name: 'First source', url: `https://example.com/${path}`, snippet: 'What the first one says.' },
+    { name: 'Second source', url: `https://example.org/${path}`, snippet: 'What the second one says.' },
   ];
 }
 

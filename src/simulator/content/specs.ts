@@ -53,6 +53,8 @@ export interface TurnSpec {
   clarify?: string[];
 }
 
+export type AskedTurn = TurnSpec & { question: string };
+
 export interface Space {
   uuid: string;
   slug: string;

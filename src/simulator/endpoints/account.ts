@@ -10,19 +10,6 @@ export function session({ account: { id, email, name, expires } }: Call): Reply 
   return json({ user, expires: new Date(expires).toISOString() });
 }
 
-/** Complete only for the primary account, which is the first. */
-export function linkedAccounts({ logins, account }: Call): Reply {
-  const [primary] = logins.accounts;
-  const known = account === primary ? logins.accounts : [account];
-  const accounts = known.map((linked) => ({
-    user_id: linked.id,
-    email: linked.email,
-    username: linked.name,
-    is_primary: linked === primary,
-  }));
-  return json({ accounts });
-}
-
 export function modelsConfig(): Reply {
   const own = Object.entries(MODES).map(([label, { model, searchMode }]) => ({
     model,
@@ -41,10 +28,8 @@ export function modelsConfig(): Reply {
 
 /** The home and sign-in page. With `signInAs` set, its visitor has signed in by the time it loads. */
 export function page({ settings: { signInAs }, logins }: ServiceState, account: Account | undefined): Reply {
-  const reply = html(
-    'Perplexity (simulated)',
-    signInAs || account ? 'You are signed in.' : 'Please sign in.',
-  );
+  const text = signInAs || account ? 'You are signed in.' : 'Please sign in.';
+  const reply = html('Perplexity (simulated)', text);
   if (!signInAs || signInAs === account?.name) return reply;
   return withHeaders(reply, { 'set-cookie': logins.signIn(signInAs).map(setCookieHeader) });
 }

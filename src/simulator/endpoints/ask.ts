@@ -29,12 +29,10 @@ export function ask(call: Call): Reply {
   }
 
   const script = { ...call.asks.shift(), question };
-  if (script.fail)
-    return streamReply(
-      streamText(failureEvents(newestEntry(continued ?? inventThread()), script.fail)),
-      script,
-      signal,
-    );
+  if (script.fail) {
+    const events = failureEvents(newestEntry(continued ?? inventThread()), script.fail);
+    return streamReply(streamText(events), script, signal);
+  }
   const recording = Array.isArray(script.replay) ? streamText(script.replay) : script.replay;
   continued?.appendTurn(script, mode);
   const thread = continued ?? startThread(call, mode, script, eventsIn(recording ?? ''));
@@ -51,12 +49,8 @@ export function ask(call: Call): Reply {
 export function reconnect({ request, library, files, settings, account, id, signal }: Call): Reply {
   const thread = library.getByEntry(id);
   if (!settings.reconnect || thread?.account !== account.name) return refusal(404, 'NOT_FOUND');
-  const events = thread
-    .reply(
-      'schematized',
-      thread.turns.filter((turn) => turn.id === id),
-    )
-    .entries.map(lastEvent);
+  const turns = thread.turns.filter((turn) => turn.id === id);
+  const events = thread.reply('schematized', turns).entries.map(lastEvent);
   if (thread.pendingReads > 0) thread.pendingReads--;
   request.thread = thread.uuid;
   return streamReply(files.signLinks(streamText(events), thread.uuid), {}, signal);

@@ -1,5 +1,4 @@
 import { asObject, isObject, type JsonObject, tryParseJson } from '../../base/json.ts';
-import type { SimulatedThread } from '../content/thread.ts';
 import { type Reply, refusal } from '../exchange.ts';
 import { type Call, jsonWithLinks } from './call.ts';
 
@@ -7,7 +6,8 @@ import { type Call, jsonWithLinks } from './call.ts';
 export function renewAsset(call: Call): Reply {
   const threads = call.id.startsWith('toolu_') ? [] : call.library.threads;
   for (const thread of threads) {
-    const asset = thread.gone ? undefined : assetIn(thread, call.id);
+    if (thread.gone) continue;
+    const asset = findAsset([thread.reply('schematized'), thread.reply('plain')], call.id);
     if (!asset) continue;
     if (thread.account !== call.account.name) return refusal(403, 'ASSET_ACCESS_DENIED');
     call.request.thread = thread.uuid;
@@ -15,10 +15,6 @@ export function renewAsset(call: Call): Reply {
     return jsonWithLinks(call, thread, { asset_type: asset.asset_type, asset_data: asset, ...owners });
   }
   return refusal(404, 'ASSET_NOT_FOUND');
-}
-
-function assetIn(thread: SimulatedThread, uuid: string): JsonObject | undefined {
-  return findAsset([thread.reply('schematized'), thread.reply('plain')], uuid);
 }
 
 function findAsset(value: unknown, uuid: string): JsonObject | undefined {

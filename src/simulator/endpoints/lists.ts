@@ -33,8 +33,8 @@ export function listPage<Item>(
 ): Reply {
   const { offset = 0, body, query } = request;
   const end = offset + Math.min(Number(body.limit ?? query.limit ?? DEFAULT_LIMIT), settings.listPageCap);
-  const hasNextPage = !settings.truthfulNextPage || end < items.length;
-  return json(items.slice(offset, end).map((item) => ({ ...describe(item), has_next_page: hasNextPage })));
+  // The service claims a next page even after the last.
+  return json(items.slice(offset, end).map((item) => ({ ...describe(item), has_next_page: true })));
 }
 
 export function rowOf(thread: SimulatedThread): JsonObject {

@@ -53,16 +53,11 @@ export function searchModeOf({ plain, blocks }: RawThread): string {
 }
 
 /** The best guess for a thread of which only the listing's row is known. */
-export function listedMode({
-  searchMode,
-  model,
-  mode,
-}: Record<'searchMode' | 'model' | 'mode', string>): Mode {
-  const named = namedMode([searchMode.toUpperCase()], [model]);
-  return (
-    named ??
-    (COMPUTER_ROW_MODE.test(mode) ? 'computer' : model === RESEARCH_MODEL ? 'deep-research' : 'search')
-  );
+export function listedMode(row: Record<'searchMode' | 'model' | 'mode', string>): Mode {
+  const named = namedMode([row.searchMode.toUpperCase()], [row.model]);
+  if (named) return named;
+  if (COMPUTER_ROW_MODE.test(row.mode)) return 'computer';
+  return row.model === RESEARCH_MODEL ? 'deep-research' : 'search';
 }
 
 function namedMode(searchModes: string[], models: string[]): Mode | undefined {

@@ -2,6 +2,7 @@
 import { firstCharacters } from '../../base/text.ts';
 import { linkedThreadIds, mentionedUuids } from '../../perplexity/urls.ts';
 import type { Run, Thread } from '../model.ts';
+import { unique } from '../raw/values.ts';
 import { allSteps, runsIn } from '../work/walk.ts';
 
 const EXCERPT_LENGTH = 80;
@@ -27,8 +28,8 @@ export function signalsOf({ turns, unplacedRuns, sources }: Thread): Signals {
     promptKey: promptKey(first?.question ?? ''),
     promptExcerpt: firstCharacters(first?.question.trim() ?? '', EXCERPT_LENGTH),
     isScheduled: first?.querySource === SCHEDULED_SOURCE,
-    linked: distinct([...answers, ...sources.map(({ url }) => url)].flatMap(linkedThreadIds)),
-    mentioned: distinct([
+    linked: unique([...answers, ...sources.map(({ url }) => url)].flatMap(linkedThreadIds)),
+    mentioned: unique([
       ...[...questions, ...answers].flatMap(mentionedUuids),
       ...questions.flatMap(linkedThreadIds),
     ]),
@@ -48,8 +49,4 @@ export function promptKey(question: string): string {
 
 function runId({ kind, id, model }: Run): string {
   return (kind === 'council' && model) || id;
-}
-
-function distinct(values: string[]): string[] {
-  return [...new Set(values)];
 }

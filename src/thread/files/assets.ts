@@ -174,11 +174,9 @@ function renditions(file: JsonObject, downloads: JsonObject[]): Rendition[] {
     if (isWebUrl(url)) found.push({ suffix: format, name: '', content: { kind: 'link', url } });
   }
   for (const download of downloads) {
-    const [name, url, text] = [
-      asString(download.filename),
-      asString(download.url),
-      asString(download.text_content),
-    ];
+    const name = asString(download.filename);
+    const url = asString(download.url);
+    const text = asString(download.text_content);
     const suffix = name || withoutQuery(url);
     if (text) found.push({ suffix, name, content: { kind: 'inline', text, partial: false } });
     else if (isWebUrl(url)) found.push({ suffix, name, content: { kind: 'link', url } });

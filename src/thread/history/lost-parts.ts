@@ -2,7 +2,7 @@
 import { isFullyOffered } from '../files/assets.ts';
 import type { Image, Item, Run, Status, Step, Thread, ThreadFile, Turn } from '../model.ts';
 import { newStep } from '../work/plain-steps.ts';
-import { itemsIn, runsIn } from '../work/walk.ts';
+import { runsAndReplies } from '../work/walk.ts';
 import type { ShownContent } from './shown-content.ts';
 
 /**
@@ -59,18 +59,7 @@ export function lostParts(turn: Turn, shown: ShownContent, extent: Extent): Turn
   };
   if (Object.values(parts).every(({ length }) => length === 0)) return undefined;
   const { number, id, createdAt, model } = turn;
-  const runs = runsIn(steps);
-  return {
-    ...EMPTY_TURN,
-    ...parts,
-    number,
-    id,
-    createdAt,
-    model,
-    replies: itemsIn(steps, 'replies').flatMap(({ replies }) => replies),
-    council: runs.filter(({ kind }) => kind === 'council'),
-    runs: runs.filter(({ kind }) => kind === 'sub-agent'),
-  };
+  return { ...EMPTY_TURN, ...parts, ...runsAndReplies(steps), number, id, createdAt, model };
 }
 
 /** The same for the runs and files that no turn shows. The copy's turns must be `shown` by now. */

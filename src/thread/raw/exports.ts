@@ -7,7 +7,10 @@ import { entryId, isContainedIn, joinPages, type RawReply } from './replies.ts';
 export function threadsInExport(value: unknown): RawReply[] {
   const records = isObject(value) ? [value] : asObjects(value);
   const pages = records.filter((record) => Array.isArray(record.entries));
-  const threads = pages.length > 0 ? groupPages(pages).flatMap(joinCopies) : groupEntries(records);
+  const threads =
+    pages.length > 0
+      ? groupPages(pages).flatMap(joinCopies)
+      : groupByThread(records, slugId).map((entries) => joinPages([{ entries }]));
   return threads.filter(({ entries }) => entries.some(isEntry));
 }
 
@@ -37,10 +40,6 @@ function groupByThread(
     groups.set(key, group);
   }
   return [...groups.values()];
-}
-
-function groupEntries(entries: JsonObject[]): RawReply[] {
-  return groupByThread(entries, slugId).map((group) => joinPages([{ entries: group }]));
 }
 
 function groupPages(pages: JsonObject[]): JsonObject[][] {

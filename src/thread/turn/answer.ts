@@ -23,9 +23,8 @@ export function statedAnswer(entry: Entry, registry: FileRegistry): Answer | und
   const final = entry.finals.find((candidate) => !isBlank(textOrChunks(candidate.answer, candidate.chunks)));
   const inFinal = segmentsInFinal(final ?? entry.finals[0] ?? {}, registry);
   const inBlocks = segmentsInBlocks(entry.blocks, registry);
-  const whole = final
-    ? textOrChunks(final.answer, final.chunks)
-    : markdownIn(entry.block('ask_text', 'markdown_block'));
+  const holder = final ?? entry.block('ask_text', 'markdown_block');
+  const whole = textOrChunks(holder.answer, holder.chunks);
   const answer = plainAnswer(whole) ?? plainAnswer(joined(inBlocks)) ?? plainAnswer(joined(inFinal));
   const illustrated = [inFinal, inBlocks].find((segments) =>
     segments.some(({ images }) => images.length > 0),
@@ -64,10 +63,6 @@ export function lastMessage(text = ''): Answer | undefined {
   return isBlank(text) ? undefined : { text, isLastMessage: true, images: [] };
 }
 
-function markdownIn(block: JsonObject): string {
-  return textOrChunks(block.answer, block.chunks);
-}
-
 function joined(segments: { text: string }[]): string {
   return segments
     .map(({ text }) => text)
@@ -89,7 +84,7 @@ function segmentsInBlocks(blocks: JsonObject[], registry: FileRegistry): Segment
     if (!part) continue;
     const segment = segments.get(Number(position)) ?? { text: '', images: [] };
     const markdown = asObject(block.markdown_block);
-    if (part === 'markdown') segment.text = markdownIn(markdown);
+    if (part === 'markdown') segment.text = textOrChunks(markdown.answer, markdown.chunks);
     if (segment.images.length === 0)
       segment.images = imagesInBlock(block, registry) ?? readImages(markdown.media_items, registry);
     segments.set(Number(position), segment);

@@ -5,7 +5,7 @@ import { contentOf, type Entry, hasUnknownKeys } from '../raw/entries.ts';
 import { asStrings, fromEpoch, unique, unknownItem } from '../raw/values.ts';
 import { isNotice } from '../work/background.ts';
 import { newStep } from '../work/plain-steps.ts';
-import { allSteps, itemsIn, runsIn } from '../work/walk.ts';
+import { allSteps, itemsIn, runsAndReplies } from '../work/walk.ts';
 import { isComputerWork } from '../work/work.ts';
 import { lastMessage, statedAnswer, takeAnswer } from './answer.ts';
 import type { EntryContext } from './entry-context.ts';
@@ -28,8 +28,7 @@ export function finishTurn(draft: TurnDraft, number: number): Turn {
   const { answer, steps } = takeAnswer(draft.steps, status, stated);
   const unread = answer ? undefined : entry.finals.find(hasUnknownKeys);
   if (unread) steps.push(newStep('', [unknownItem('step', 'FINAL', unread)]));
-  const runs = runsIn(steps);
-  const replies = itemsIn(steps, 'replies').flatMap((item) => item.replies);
+  const { council, runs, replies } = runsAndReplies(steps);
   const reports = readReports(entry, context.registry);
   const inline = answer?.images.map(({ image }) => image) ?? [];
   const images = distinctImages(imagesOf(draft), inline);
@@ -51,8 +50,8 @@ export function finishTurn(draft: TurnDraft, number: number): Turn {
     replies,
     uploads: draft.uploads,
     steps: steps.filter((step) => !onlyDeliversFiles(step)),
-    council: runs.filter(({ kind }) => kind === 'council'),
-    runs: runs.filter(({ kind }) => kind === 'sub-agent'),
+    council,
+    runs,
     answer,
     sources: context.sources,
     reports,

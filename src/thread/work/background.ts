@@ -9,7 +9,7 @@ import type { EntryContext } from '../turn/entry-context.ts';
 import { readImages } from '../turn/images.ts';
 import { readReports } from '../turn/reports.ts';
 import { turnStatus } from '../turn/status.ts';
-import { newStep } from './plain-steps.ts';
+import { narration, newStep } from './plain-steps.ts';
 import { topUp, topUpRun } from './top-up.ts';
 import { allSteps, runsIn } from './walk.ts';
 import { readWork } from './work.ts';
@@ -62,12 +62,8 @@ function moveIntoRun(run: Run, entrySteps: Step[], stated: Answer | undefined): 
   run.answer = answer;
   run.steps = run.steps.concat(
     steps,
-    other && other.text.trim() !== best?.text.trim() ? said(other.text) : [],
+    other && other.text.trim() !== best?.text.trim() ? narration(other.text) : [],
   );
-}
-
-function said(text: string): Step {
-  return newStep('', [{ kind: 'text', role: 'narration', text }]);
 }
 
 function runWithoutPayload(entry: Entry, steps: Step[], context: EntryContext): Run {

@@ -102,7 +102,7 @@ function isNarration(input: JsonObject, output: JsonObject | undefined): boolean
   return input.step_type === 'ASI_TOOL_INPUT' && !id.startsWith('toolu_') && (!id || id !== output?.uuid);
 }
 
-function narration(text: string): Step {
+export function narration(text: string): Step {
   return newStep('', text ? [{ kind: 'text', role: 'narration', text }] : []);
 }
 

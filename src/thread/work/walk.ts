@@ -19,6 +19,15 @@ export function runsIn(steps: Step[]): Run[] {
   return itemsIn(steps, 'run').map(({ run }) => run);
 }
 
+/** What a turn lists beside its steps. */
+export function runsAndReplies(steps: Step[]): Pick<Turn, 'council' | 'runs' | 'replies'> {
+  return {
+    council: runsIn(steps).filter(({ kind }) => kind === 'council'),
+    runs: runsIn(steps).filter(({ kind }) => kind === 'sub-agent'),
+    replies: itemsIn(steps, 'replies').flatMap(({ replies }) => replies),
+  };
+}
+
 /** These steps and those of the runs nested in them, at any depth, in reading order. */
 export function allSteps(steps: Step[], found: Step[] = []): Step[] {
   for (const step of steps) {

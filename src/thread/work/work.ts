@@ -39,10 +39,8 @@ export function readWork(entry: Entry, context: EntryContext): Step[] {
     .filter((block) => !isKnown(block, context))
     .map((block) => unknownItem('block', block.intended_usage, block));
   const rest = [newStep('Also consulted', extraResults.filter(hasContent)), newStep('', unknownBlocks)];
-  return topUp(
-    steps,
-    rest.filter(({ items }) => items.length > 0),
-  );
+  const filled = rest.filter(({ items }) => items.length > 0);
+  return topUp(steps, filled);
 }
 
 export function isComputerWork(entry: Entry): boolean {

@@ -1,7 +1,7 @@
 /** Reads a workflow: the steps of a schematized entry, and the items that computer steps carry in both replies. */
 import { asArray, asObject, asObjects, asString, isObject, type JsonObject } from '../../base/json.ts';
 import { parseInstant } from '../../base/time.ts';
-import type { Item, Question, Step } from '../model.ts';
+import type { Item, Question, Run, Step } from '../model.ts';
 import { asStrings, displayJson, isBlank, textOrChunks, unique, unknownItem } from '../raw/values.ts';
 import { takeAnswer } from '../turn/answer.ts';
 import type { EntryContext } from '../turn/entry-context.ts';
@@ -81,12 +81,7 @@ function readText(payload: JsonObject, context: EntryContext, item: JsonObject):
   return [
     isVerbatim ? { kind: 'code', label, language: '', text } : { kind: 'text', role, text },
     { kind: 'images', images: readImages(asArray(payload.images).map(asMedia), context.registry) },
-    {
-      kind: 'pages',
-      urls: asArray(payload.attachments)
-        .map((value) => asString(asMedia(value).url))
-        .filter(Boolean),
-    },
+    { kind: 'pages', urls: asStrings(asArray(payload.attachments).map((value) => asMedia(value).url)) },
   ];
 }
 
@@ -155,21 +150,17 @@ function readRun(payload: JsonObject, context: EntryContext, item: JsonObject): 
   const kind = payload.mode === 'LLM_COUNCIL' ? 'council' : 'sub-agent';
   const status = readStatus(payload.status, context.lockedReason);
   const steps = readWorkflow(payload, { ...context, depth: context.depth + 1 });
-  return [
-    {
-      kind: 'run',
-      run: {
-        kind,
-        id: asString(payload.id),
-        headline: asString(payload.headline),
-        model: asString(payload.model) || undefined,
-        prompt: asStrings(payload.objective_chunks).join(''),
-        status,
-        completedAt: parseInstant(payload.completed_at),
-        matchedByTime: false,
-        ...takeAnswer(steps, status),
-        sources: kind === 'council' ? [] : context.sources,
-      },
-    },
-  ];
+  const run: Run = {
+    kind,
+    id: asString(payload.id),
+    headline: asString(payload.headline),
+    model: asString(payload.model) || undefined,
+    prompt: asStrings(payload.objective_chunks).join(''),
+    status,
+    completedAt: parseInstant(payload.completed_at),
+    matchedByTime: false,
+    ...takeAnswer(steps, status),
+    sources: kind === 'council' ? [] : context.sources,
+  };
+  return [{ kind: 'run', run }];
 }

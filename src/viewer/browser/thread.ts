@@ -31,12 +31,8 @@ export function moveToTurn(by: number): void {
 function currentTurn(): number {
   const isAtEnd = scrollY + innerHeight >= document.documentElement.scrollHeight - 1;
   const reached = turns.findLastIndex((turn) => turn.getBoundingClientRect().top < READING_LINE);
-  return isAtEnd
-    ? Math.max(
-        reached,
-        turns.findIndex((turn) => turn.matches(':focus')),
-      )
-    : reached;
+  const focused = turns.findIndex((turn) => turn.matches(':focus'));
+  return isAtEnd ? Math.max(reached, focused) : reached;
 }
 
 function followInOutline(): void {
