@@ -42,10 +42,7 @@ export class LoginSearch {
     if (owner) {
       jar.useSaved(owner.id);
       if (options.skipAuthCheck) return this.#unprobed(owner);
-      const found = await this.#acceptProbed(
-        await this.#connection.probe(),
-        `The saved login of ${owner.key}`,
-      );
+      const found = await this.#ifWanted(await this.#connection.probe(), `The saved login of ${owner.key}`);
       if (found || !jar.login?.browser) return found;
     }
     const wanted = this.#wanted ?? (owner && { email: owner.email, userId: owner.id });
@@ -61,18 +58,18 @@ export class LoginSearch {
   async #search({ label, offers }: Source, wanted: Identity | undefined, { chosen = true } = {}) {
     for (const offer of likelyOffers(offers, wanted)) {
       const assumed = this.#connection.options.skipAuthCheck
-        ? await this.#acceptUnprobed(offer, wanted, chosen)
+        ? await this.#withoutProbe(offer, wanted, chosen)
         : undefined;
       if (assumed) return assumed;
       const user = await this.#connection.probeOffer(offer);
-      const found = await this.#acceptProbed(user, `The login in ${label}`, wanted, chosen);
+      const found = await this.#ifWanted(user, `The login in ${label}`, wanted, chosen);
       if (found) return found;
     }
     return undefined;
   }
 
   /** `--skip-auth-check` takes a login unprobed if its user's id and name are known and match (A1). */
-  async #acceptUnprobed(
+  async #withoutProbe(
     offer: Offer,
     wanted: Identity | undefined,
     chosen: boolean,
@@ -91,7 +88,7 @@ export class LoginSearch {
     return { key: this.#name ?? keyFor(user, this.#connection.options), user, probed: false };
   }
 
-  async #acceptProbed(user: SignedInUser | undefined, subject: string, wanted = this.#wanted, chosen = true) {
+  async #ifWanted(user: SignedInUser | undefined, subject: string, wanted = this.#wanted, chosen = true) {
     if (!user) {
       this.#lastProblem = `${subject} has expired or was signed out.`;
       return undefined;

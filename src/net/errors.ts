@@ -62,14 +62,13 @@ export class NotSentError extends AppError {}
  * are not. `resting` says nothing about the file: its host asked us to stay away for a while.
  */
 export class DownloadError extends AppError {
-  readonly kind: 'failed' | 'gone' | 'refused' | 'resting';
-  /** With `resting`: the date from which a later run may ask the host again. */
-  readonly until: number | undefined;
-
-  constructor(kind: DownloadError['kind'], message: string, until?: number) {
+  constructor(
+    readonly kind: 'failed' | 'gone' | 'refused' | 'resting',
+    message: string,
+    /** With `resting`: the date from which a later run may ask the host again. */
+    readonly until?: number,
+  ) {
     super(message);
-    this.kind = kind;
-    this.until = until;
   }
 }
 

@@ -28,12 +28,8 @@ interface ReportContext {
 }
 
 /** A report under its title, or the reason why its text is missing. */
-export function renderReport(
-  report: Report,
-  turn: Turn,
-  { page, files, level }: ReportContext,
-  origin = '',
-): string {
+export function renderReport(report: Report, turn: Turn, context: ReportContext, origin = ''): string {
+  const { page, files, level } = context;
   const title = report.title.trim() || 'Research report';
   const body = reportBody(report, files);
   return paragraphs([

@@ -30,8 +30,12 @@ export interface Simulator extends ServiceState {
 
 export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
   const { accounts = ['alice'], port, ...chosen } = options;
-  const service = createServiceState(accounts, { ...DEFAULT_SETTINGS, ...chosen });
-  const { files, settings } = service;
+  const settings = { ...DEFAULT_SETTINGS, ...chosen };
+  const logins = new Logins(settings);
+  for (const name of accounts) logins.add(name);
+  const library = new Library(accounts[0], () => Date.now() + settings.clockOffset);
+  const files = new Files(settings, library);
+  const service: ServiceState = { settings, logins, library, files, asks: [] };
   const faults = new Faults();
   const log: LoggedRequest[] = [];
 
@@ -77,11 +81,4 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     },
   };
   return simulator;
-}
-
-function createServiceState(accounts: [string, ...string[]], settings: Settings): ServiceState {
-  const logins = new Logins(settings);
-  for (const name of accounts) logins.add(name);
-  const library = new Library(accounts[0], () => Date.now() + settings.clockOffset);
-  return { settings, logins, library, files: new Files(settings, library), asks: [] };
 }

@@ -123,11 +123,8 @@ export class BrowserRoute implements Route {
     report({ type: 'trace', text: `GET / in the browser: ${outcome}` });
     if (outcome === 'challenged') {
       if (!this.#canAskUser) throw unansweredChallenge();
-      report({
-        type: 'notice',
-        level: 'warning',
-        text: 'Cloudflare shows a challenge. Answer it in the browser window.',
-      });
+      const text = 'Cloudflare shows a challenge. Answer it in the browser window.';
+      report({ type: 'notice', level: 'warning', text });
       if (!(await challengeAnswered(page, TIME_TO_ANSWER))) throw unansweredChallenge();
     } else if (this.#homePage === 'due for a challenge') {
       // With nothing for the user to answer, a retry would only be challenged again (E7).

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../base/json.ts';
 import { seededUuid, serviceTime } from './ids.ts';
 import { plainRunSteps, plainSteps } from './plain-steps.ts';
-import { defaultAnswer, type Run, type TurnScript, writeScript } from './script.ts';
+import { defaultAnswer, type Run, type Script, writeScript } from './script.ts';
 import { type AskedTurn, type Form, MODES, type Mode, type Turn } from './specs.ts';
 import { backgroundSteps, workflowOf } from './workflow.ts';
 
@@ -40,13 +40,13 @@ export function block(usage: string, key: string, content: JsonObject): JsonObje
   return { intended_usage: usage, [key]: content };
 }
 
-function mainEntry(script: TurnScript, form: Form): JsonObject {
+function mainEntry(script: Script, form: Form): JsonObject {
   const body = form === 'plain' ? { text: JSON.stringify(plainSteps(script)) } : { blocks: blocksOf(script) };
   const { id, question, uploads } = script;
   return { ...entryFields(script, id, form), query_str: question, attachments: uploads, ...body };
 }
 
-function backgroundEntry(script: TurnScript, run: Run, form: Form): JsonObject {
+function backgroundEntry(script: Script, run: Run, form: Form): JsonObject {
   const workflow = { status: 'WORKFLOW_COMPLETED', steps: backgroundSteps(run, script.time) };
   const body =
     form === 'plain'
@@ -55,7 +55,7 @@ function backgroundEntry(script: TurnScript, run: Run, form: Form): JsonObject {
   return { ...entryFields(script, seededUuid(run.id), form), query_str: '', is_background: true, ...body };
 }
 
-function entryFields({ mode, time }: TurnScript, id: string, form: Form): JsonObject {
+function entryFields({ mode, time }: Script, id: string, form: Form): JsonObject {
   const { searchMode, model } = MODES[mode];
   const shared = {
     backend_uuid: id,
@@ -72,7 +72,7 @@ function entryFields({ mode, time }: TurnScript, id: string, form: Form): JsonOb
   return { ...shared, mode: 'COPILOT', status: 'COMPLETED', ...times };
 }
 
-function blocksOf(script: TurnScript): JsonObject[] {
+function blocksOf(script: Script): JsonObject[] {
   const { answer, sources, files, report } = script;
   const assets = [...files, ...(report ? [report] : [])].map(({ asset }) => asset);
   const blocks = [

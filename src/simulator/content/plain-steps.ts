@@ -1,10 +1,10 @@
 /** The steps of a turn as the plain reply tells them, in an entry's `text`. */
 import type { JsonObject } from '../../base/json.ts';
-import type { Run, TurnScript } from './script.ts';
+import type { Run, Script } from './script.ts';
 import type { Source } from './specs.ts';
 import { workflowSteps } from './workflow.ts';
 
-export function plainSteps(script: TurnScript): JsonObject[] {
+export function plainSteps(script: Script): JsonObject[] {
   const { question, answer, sources } = script;
   const isComputer = script.mode === 'computer';
   // A computer turn's answer is in its workflow only.
@@ -23,15 +23,7 @@ export function plainRunSteps({ sources }: Run): JsonObject[] {
   ];
 }
 
-function researchSteps({
-  thought,
-  queries,
-  sources,
-  members,
-  files,
-  report,
-  clarify,
-}: TurnScript): JsonObject[] {
+function researchSteps({ thought, queries, sources, members, files, report, clarify }: Script): JsonObject[] {
   const steps = searchSteps(queries, sources);
   if (thought) steps.push(step('THOUGHT', { thought }));
   if (members.length > 0) steps.push(councilStep(members));
@@ -53,7 +45,7 @@ function researchSteps({
   return steps;
 }
 
-function toolSteps(script: TurnScript): JsonObject[] {
+function toolSteps(script: Script): JsonObject[] {
   return workflowSteps(script).flatMap(({ id, items, title }) => [
     step('ASI_TOOL_INPUT', { workflow_items: title ? items : [] }, id),
     step('ASI_TOOL_OUTPUT', { workflow_items: [] }, id),

@@ -10,7 +10,7 @@ export interface Run extends Required<RunSpec> {
 }
 
 /** All that happened in a turn, with nothing left open. Both forms of its entry are written from this. */
-export type TurnScript = ReturnType<typeof writeScript>;
+export type Script = ReturnType<typeof writeScript>;
 
 export function defaultAnswer(question: string): string {
   return `An invented answer to "${question}".[1] A second source agrees.[2]`;

@@ -1,7 +1,7 @@
 /** The workflow of a turn: its steps as the schematized reply tells them. */
 import type { JsonObject } from '../../base/json.ts';
 import { seededUuid, serviceTime } from './ids.ts';
-import type { Run, TurnScript } from './script.ts';
+import type { Run, Script } from './script.ts';
 import type { Source } from './specs.ts';
 
 const COMPLETED = 'WORKFLOW_COMPLETED';
@@ -13,12 +13,12 @@ export interface Step extends JsonObject {
   items: JsonObject[];
 }
 
-export function workflowOf(script: TurnScript): JsonObject {
+export function workflowOf(script: Script): JsonObject {
   const status = script.clarify.length > 0 ? 'WORKFLOW_AWAITING_USER' : COMPLETED;
   return { version: '1.0', status, mode: WORKFLOW_MODES[script.mode], steps: workflowSteps(script) };
 }
 
-export function workflowSteps(script: TurnScript): Step[] {
+export function workflowSteps(script: Script): Step[] {
   const { id, thought, members, subAgents, files, clarify } = script;
   const isComputer = script.mode === 'computer';
   const steps: Step[] = [];

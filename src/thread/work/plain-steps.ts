@@ -1,7 +1,7 @@
 /** Reads the steps in a plain entry's `text`. */
 import { asArray, asObject, asObjects, asString, type JsonObject } from '../../base/json.ts';
 import { withoutSignatures } from '../../base/signatures.ts';
-import type { Item, Step } from '../model.ts';
+import type { Item, Run, Step } from '../model.ts';
 import { contentOf } from '../raw/entries.ts';
 import { asId, asStrings, displayJson, unique, unknownItem } from '../raw/values.ts';
 import { plainAnswer } from '../turn/answer.ts';
@@ -151,21 +151,19 @@ function readCouncil(content: JsonObject, context: EntryContext): Item[] {
   const states = asObject(content.model_states);
   return unique(textsIn(content.model_summaries, 'model_id').concat(Object.keys(states))).map((model) => {
     const state = asObject(states[model]);
-    return {
-      kind: 'run',
-      run: {
-        kind: 'council',
-        id: '',
-        headline: '',
-        model,
-        prompt: '',
-        status: readStatus(state.status, context.lockedReason),
-        completedAt: undefined,
-        matchedByTime: false,
-        steps: readPlainSteps(asObjects(state.steps), [], { ...context, depth: context.depth + 1 }),
-        answer: plainAnswer(asStrings(state.answer_chunks).join('')),
-        sources: [],
-      },
+    const run: Run = {
+      kind: 'council',
+      id: '',
+      headline: '',
+      model,
+      prompt: '',
+      status: readStatus(state.status, context.lockedReason),
+      completedAt: undefined,
+      matchedByTime: false,
+      steps: readPlainSteps(asObjects(state.steps), [], { ...context, depth: context.depth + 1 }),
+      answer: plainAnswer(asStrings(state.answer_chunks).join('')),
+      sources: [],
     };
+    return { kind: 'run', run };
   });
 }
