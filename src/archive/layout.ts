@@ -1,5 +1,5 @@
 /** Names of the files in an archive. Paths are relative to a thread's folder unless said otherwise. */
-export { RECOVERED } from '../render/input.ts';
+export { ASSET_FILES, RECOVERED } from '../render/input.ts';
 
 /** Raise it with any change to what is rendered. The next sync then renews the files that it changes. */
 export const MARKDOWN_REVISION = 2;
@@ -12,7 +12,6 @@ export const TURNS = 'turns';
 export const RAW_FILES = { plain: 'raw_entries.json', blocks: 'raw_blocks.json' } as const;
 export const VERSIONS = '.versions';
 export const MANIFEST = 'assets/assets_manifest.json';
-export const ASSET_FILES = 'assets/files';
 
 /** Relative to the root. */
 export const INDEX = 'index';

@@ -179,6 +179,7 @@ export class OpenArchive {
       catalog,
       writer: new ThreadWriter(catalog, watcher.signal),
       config: () => this.config,
+      configuredAccounts: () => (settings.out === undefined ? [...this.config.accounts.keys()] : []),
       target: () => targetFrom(process.env),
       signIn: async (work, account = settings.account) => {
         const { keepGoing, storesNothing } = settings;

@@ -28,6 +28,8 @@ export interface OfflineJob {
   signal: AbortSignal;
   /** Read when it is first asked for, so that a run that needs none does not fail on a bad one. */
   config: () => Config;
+  /** The config's accounts, unless the user has named an archive other than the config's. */
+  configuredAccounts: () => string[];
   /** Whom requests go to. */
   target: () => Target;
   /** The only way to the service. `account` is by default the one that the user named, or else the usual one. */

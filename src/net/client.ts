@@ -158,6 +158,6 @@ export class Client {
 }
 
 /** Whether a request that failed this way surely created nothing. */
-export function hadNoEffect({ status, code }: TransientError): boolean {
-  return status === TOO_MANY_REQUESTS || code === 'ECONNREFUSED';
+export function hadNoEffect({ status, causeCode }: TransientError): boolean {
+  return status === TOO_MANY_REQUESTS || causeCode === 'ECONNREFUSED';
 }

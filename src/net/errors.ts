@@ -5,18 +5,18 @@ const NOT_FOUND = 404;
 
 interface Details {
   status?: number | undefined;
-  /** The service's own name for the error, such as `ENTRY_DELETED`. */
   code?: string | undefined;
 }
 
 export abstract class RequestError extends AppError {
   readonly status: number | undefined;
-  readonly serviceCode: string | undefined;
+  /** The service's name for the error, such as `ENTRY_DELETED`, or the system's. */
+  readonly causeCode: string | undefined;
 
   constructor(message: string, { status, code }: Details = {}) {
     super(message);
     this.status = status;
-    this.serviceCode = code;
+    this.causeCode = code;
   }
 }
 
@@ -39,7 +39,7 @@ export class ItemRefusedError extends RefusedError {}
 /** A deleted or purged thread never comes back, so it is not retried (E4). */
 export class GoneError extends RequestError {
   get reason(): 'expired' | 'deleted' {
-    return this.serviceCode === 'ENTRY_EXPIRED' ? 'expired' : 'deleted';
+    return this.causeCode === 'ENTRY_EXPIRED' ? 'expired' : 'deleted';
   }
 }
 

@@ -19,7 +19,7 @@ export async function renewLink(
     const call = { path: `/rest/assets/${encodeURIComponent(assetUuid)}/data` };
     return await service.json(call, (json) => pickLink(json, oldLink));
   } catch (error) {
-    if (error instanceof RequestError && error.serviceCode === 'ASSET_NOT_FOUND') return undefined;
+    if (error instanceof RequestError && error.causeCode === 'ASSET_NOT_FOUND') return undefined;
     throw error;
   }
 }

@@ -43,7 +43,7 @@ export async function listSpaceThreads(service: Service, slug: string): Promise<
 
 /** The account has left the space, or the space was deleted. It says nothing about the login. */
 export function isSpaceRefusal(error: unknown): boolean {
-  return error instanceof RequestError && error.serviceCode === SPACE_REFUSAL;
+  return error instanceof RequestError && error.causeCode === SPACE_REFUSAL;
 }
 
 /** The slug that a user means by a space's URL or by the slug itself. */

@@ -4,7 +4,7 @@ import { type LibraryRow, modeOfRow } from '../archive/account/library.ts';
 import { ThreadFolder } from '../archive/folder/confined-folder.ts';
 import { uuidPrefixOf } from '../archive/folder/find-folders.ts';
 import { goneMark, type ThreadRecord } from '../archive/folder/thread-record.ts';
-import { CONVERSATION, RECOVERED, REPORT } from '../archive/layout.ts';
+import { CONVERSATION, RECOVERED, REPORT, TURNS } from '../archive/layout.ts';
 import { readFrontMatter } from '../archive/markdown/front-matter.ts';
 import { authorshipOf } from '../archive/markdown/generated-files.ts';
 import { DamagedThreadError } from '../archive/raw/thread-replies.ts';
@@ -66,7 +66,7 @@ function readFolder(root: string, folder: string): Pick<FolderReading, 'document
 
 /** For a damaged folder, whose Markdown may be all that is left of the thread. */
 function markdownPassages(files: ThreadFolder, kind: Passage['kind']): Passage[] {
-  return [CONVERSATION, REPORT, RECOVERED].map((name) => ({
+  return [CONVERSATION, REPORT, RECOVERED, ...files.pathsIn(TURNS)].map((name) => ({
     kind,
     text: withoutMarkup(files.text(name) ?? ''),
   }));

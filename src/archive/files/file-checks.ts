@@ -9,9 +9,9 @@ import type { ThreadFile } from '../../thread/model.ts';
 import type { StoredThread } from '../folder/stored-thread.ts';
 import { firstFreeName, withSuffix } from '../names.ts';
 import { type ManifestEntry, savedName } from './manifest.ts';
-import type { FolderFiles } from './saved-files.ts';
 
 const BINARY = /^(?:pdf|png|jpe?g|gif|webp|tiff?|(?:doc|xls|ppt)x|zip|gz|mp[34]|mov|webm|wav|m4a)$/i;
+const DATA = /^(?:[ct]sv|jsonl?)$/i;
 const MARKUP = /^(?:x?html?|svg|xml|php|vue)$/i;
 const WEB_PAGE = /^\s*<(?:!doctype html|html|head|\?xml[^>]*>\s*<error)[\s>]/i;
 const START_BYTES = 512;
@@ -37,12 +37,18 @@ export function findMismatch(file: ThreadFile, path: string, contentType = ''): 
 }
 
 /** What is wrong with a file that the manifest lists as saved. */
-export async function savedFileFault(files: FolderFiles, entry: ManifestEntry): Promise<string | undefined> {
+export async function savedFileFault(
+  { files, thread }: StoredThread,
+  entry: ManifestEntry,
+): Promise<string | undefined> {
   const saved = files.pathOf(entry);
   if (!saved) return savedName(entry) && !entry.asset_expired ? 'is missing' : undefined;
   const path = join(files.folder, saved);
   if (!(await isAsSaved(path, entry))) return 'differs from the manifest';
-  return entry.extracted_inline ? undefined : impossibleContent(extensionOf(saved) ?? '', path);
+  const isAsAnnounced = () =>
+    thread.files.some((file) => file.size === entry.size && files.manifest.find(file) === entry);
+  const impossible = entry.extracted_inline ? undefined : impossibleContent(extensionOf(saved) ?? '', path);
+  return impossible && !(entry.size && isAsAnnounced()) ? impossible : undefined;
 }
 
 /** Git may have given a text file other line ends, which is no change. */
@@ -57,8 +63,8 @@ async function isAsSaved(path: string, entry: ManifestEntry): Promise<boolean> {
 }
 
 function impossibleContent(extension: string, path: string): string | undefined {
-  if (!BINARY.test(extension)) return undefined;
-  if (statSync(path).size === 0) return 'is empty';
+  if (!BINARY.test(extension) && !DATA.test(extension)) return undefined;
+  if (BINARY.test(extension) && statSync(path).size === 0) return 'is empty';
   return isWebPage(path) ? `is a web page, not a ${extension.toUpperCase()} file` : undefined;
 }
 
@@ -73,13 +79,14 @@ function isWebPage(path: string): boolean {
 }
 
 /** A file that differs may be the user's edit, so it stays under another name while the original is had again. */
-export async function setAsideChangedFiles({ folder, thread, files }: StoredThread, isThreadGone: boolean) {
+export async function setAsideChangedFiles(stored: StoredThread, isThreadGone: boolean) {
+  const { folder, thread, files } = stored;
   const setAside: { fault: string; keptAs: string }[] = [];
   for (const file of thread.files) {
     const canBeHad = file.content.kind === 'inline' || (file.content.kind === 'link' && !isThreadGone);
     const entry = files.manifest.find(file);
     const path = canBeHad && entry && files.pathOf(entry);
-    const fault = path && (await savedFileFault(files, entry));
+    const fault = path && (await savedFileFault(stored, entry));
     if (!fault) continue;
     const keptAs = firstFreeName(join(folder, withSuffix(path, '.changed')), (name) => !existsSync(name));
     renameSync(join(folder, path), keptAs);

@@ -82,6 +82,11 @@ export function isGivenUp(entry: ManifestEntry): boolean {
   return Boolean(entry.asset_expired || (entry.error && retryTime(entry) === undefined));
 }
 
+/** Whether a download was saved with another size than the service announced. */
+export function hasOtherSize({ content, size }: ThreadFile, entry: ManifestEntry): boolean {
+  return content.kind === 'link' && !entry.extracted_inline && Boolean(size) && (entry.size ?? size) !== size;
+}
+
 /** Its user holds the thread's lock, and calls `finish` at the end. */
 export class FileSaver {
   readonly #files: FolderFiles;
@@ -118,16 +123,12 @@ export class FileSaver {
   wanted(files: ThreadFile[], effort: FileEffort): LinkedFile[] {
     const now = Date.now();
     return files.filter((file): file is LinkedFile => {
-      if (file.content.kind !== 'link' || this.has(file)) return false;
-      const entry = this.#files.manifest.find(file);
-      if (!entry || effort === 'all') return true;
+      const entry = this.#files.manifest.find(file) ?? {};
+      const isFlawed = entry.unexpected ? effort !== 'due' : entry.partial || hasOtherSize(file, entry);
+      if (file.content.kind !== 'link' || (this.#files.pathOf(entry) && !isFlawed)) return false;
+      if (effort === 'all') return true;
       return !isGivenUp(entry) && (effort === 'failing' || (retryTime(entry, now) ?? 0) <= now);
     });
-  }
-
-  has(file: ThreadFile): boolean {
-    const entry = this.#files.manifest.find(file);
-    return Boolean(entry && this.#files.pathOf(entry) && !entry.partial);
   }
 
   /** When the first of the failed downloads is due again. */
@@ -145,7 +146,7 @@ export class FileSaver {
   async acceptDownload(file: ThreadFile, staged: StagedFile): Promise<void> {
     const entry = this.#files.manifest.findOrAdd(file);
     const mismatch = findMismatch(file, staged.path, staged.contentType);
-    if (!mismatch || (!mismatch.isCertain && entry.rejected_sha256 === staged.sha256))
+    if (!mismatch || (!mismatch.isCertain && [entry.rejected_sha256, entry.sha256].includes(staged.sha256)))
       return this.adopt(file, staged, mismatch?.problem);
     rmSync(staged.path);
     this.recordProblem(file, { kind: 'failed', message: `what came ${mismatch.problem}` });
@@ -156,6 +157,7 @@ export class FileSaver {
   /** Gives staged bytes their name. They must be on the archive's file system. */
   async adopt(file: ThreadFile, staged: StagedFile, unexpected?: string): Promise<void> {
     const entry = this.#files.manifest.findOrAdd(file);
+    const isNew = entry.sha256 !== staged.sha256 || !this.#files.pathOf(entry);
     const name = (await this.#replaceableName(entry)) ?? (await this.#newName(file, staged));
     makeFolder(this.#directory);
     renameSync(staged.path, join(this.#directory, name));
@@ -168,7 +170,7 @@ export class FileSaver {
       partial: inline?.partial || undefined,
       unexpected,
     });
-    this.saved++;
+    if (isNew) this.saved++;
     this.#saveSoon();
   }
 

@@ -33,8 +33,12 @@ export class ThreadFolder {
 
   /** The same for a name from a request, which counts only if the folder lists it. */
   asset(name: string): string | undefined {
-    const isListed = listNames(join(this.#path, ASSET_FILES)).includes(name);
-    return isListed ? this.file(join(ASSET_FILES, name)) : undefined;
+    const path = `${ASSET_FILES}/${name}`;
+    return this.pathsIn(ASSET_FILES).includes(path) ? this.file(path) : undefined;
+  }
+
+  pathsIn(subfolder: string): string[] {
+    return listNames(join(this.#path, subfolder)).map((name) => `${subfolder}/${name}`);
   }
 
   text(relativePath: string): string | undefined {

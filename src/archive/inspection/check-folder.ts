@@ -87,7 +87,7 @@ class FolderCheck {
 
     const faults = new Map<ManifestEntry, string>();
     for (const entry of files.manifest.entries) {
-      const fault = await savedFileFault(files, entry);
+      const fault = await savedFileFault(stored, entry);
       if (!fault) continue;
       faults.set(entry, fault);
       this.note('file', `${ASSET_FILES}/${savedName(entry)}`, fault);

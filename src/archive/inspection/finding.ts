@@ -30,6 +30,8 @@ export interface Lack {
   reason: string;
   /** When a fetch may bring it. Absent when none can. */
   dueAt?: number | undefined;
+  /** The service has given the same twice, so it is believed. Each sweep asks again all the same. */
+  isBelieved?: boolean | undefined;
   /** The raw files hold it, so any sync writes it out. */
   needsNoFetch?: true;
   /** For a file that has never been asked for: the host of its link. */

@@ -1,7 +1,7 @@
 /** What a thread whose raw files are intact still lacks. */
 import type { ThreadFile } from '../../thread/model.ts';
 import { needsBlocks } from '../../thread/parse.ts';
-import { isGivenUp, retryTime } from '../files/file-saver.ts';
+import { hasOtherSize, isGivenUp, retryTime } from '../files/file-saver.ts';
 import { type ManifestEntry, savedName } from '../files/manifest.ts';
 import type { StoredThread } from '../folder/stored-thread.ts';
 import { RAW_FILES, RECOVERED } from '../layout.ts';
@@ -26,16 +26,17 @@ export function findLacks(stored: StoredThread, found: RawCopy, faults: Map<Mani
 
 function contentLacks({ record, current }: StoredThread): Lack[] {
   const { doubt, row } = record;
-  const dueAt = doubt?.confirmed ? undefined : AT_ONCE;
-  const short = doubt?.kind === 'short' ? doubt.reason : shortfall(current.turns.length, row?.query_count);
-  if (short && !doubt?.confirmed) return [{ kind: 'behind', reason: short, dueAt }];
+  const outlook = doubt?.confirmed ? { isBelieved: true } : { dueAt: AT_ONCE };
+  const isOpen = doubt?.kind === 'short' && !doubt.confirmed;
+  const short = isOpen ? doubt.reason : shortfall(current.turns.length, row?.query_count);
+  if (short) return [{ kind: 'behind', reason: short, ...outlook }];
   if (!current.finished) {
     return doubt?.confirmed
-      ? [{ kind: 'no-answer', reason: 'Perplexity never finished its last answer' }]
-      : [{ kind: 'behind', reason: 'it was still being answered', dueAt }];
+      ? [{ kind: 'no-answer', reason: 'Perplexity never finished its last answer', ...outlook }]
+      : [{ kind: 'behind', reason: 'it was still being answered', ...outlook }];
   }
   const unanswered = doubt?.kind === 'no-answer' ? doubt.reason : missingAnswers(current);
-  return unanswered ? [{ kind: 'no-answer', reason: unanswered, dueAt }] : [];
+  return unanswered ? [{ kind: 'no-answer', reason: unanswered, ...outlook }] : [];
 }
 
 function replyLacks({ record, current }: StoredThread, found: RawCopy): Lack[] {
@@ -64,13 +65,17 @@ function fileLacks({ thread, current, files }: StoredThread, faults: Map<Manifes
   return lacks;
 }
 
-type Cause = Pick<Lack, 'reason' | 'dueAt' | 'needsNoFetch' | 'untriedHost'>;
+type Cause = Pick<Lack, 'reason' | 'dueAt' | 'isBelieved' | 'needsNoFetch' | 'untriedHost'>;
 
-function flawOf({ content }: ThreadFile, entry: ManifestEntry): Cause | undefined {
-  if (entry.unexpected) return { reason: `it is saved as it came twice, but it ${entry.unexpected}` };
-  if (!entry.partial) return undefined;
-  const mayBeHad = content.kind === 'link' && !isGivenUp(entry);
-  return { reason: 'only its start is saved', dueAt: mayBeHad ? (retryTime(entry) ?? AT_ONCE) : undefined };
+function flawOf(file: ThreadFile, entry: ManifestEntry): Cause | undefined {
+  if (entry.unexpected)
+    return { reason: `it is saved as it came twice, but it ${entry.unexpected}`, isBelieved: true };
+  if (!entry.partial && !hasOtherSize(file, entry)) return undefined;
+  const reason = entry.partial
+    ? 'only its start is saved'
+    : `the saved copy has ${entry.size} of ${file.size} bytes`;
+  const mayBeHad = file.content.kind === 'link' && !isGivenUp(entry);
+  return { reason, dueAt: mayBeHad ? (retryTime(entry) ?? AT_ONCE) : undefined };
 }
 
 function absenceOf({ content }: ThreadFile, entry: ManifestEntry, fault: string | undefined): Cause {

@@ -1,14 +1,17 @@
 /** Tells the properties and tags that a user has added to a file's front matter from our own. */
-import { parseDocument, stringify } from 'yaml';
+import { isSeq, parseDocument, stringify } from 'yaml';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { frontMatterText, LIST_PROPERTIES, OWN_PROPERTIES } from '../../render/front-matter.ts';
 
 const FRONT_MATTER = /^\ufeff?---\r?\n((?:.*\r?\n)*?)---(?:\r?\n|$)/;
+/** Every value is a text, so `01234` and `1.10` come out as they went in. */
+const AS_WRITTEN = { schema: 'failsafe' };
 
 interface Parts {
   /** The file as we would have written it: without the user's additions, and in our own spelling. */
   own: string;
-  added: JsonObject;
+  /** As YAML nodes, or for one of our own lists as the nodes of the further items. */
+  added: Map<string, unknown>;
 }
 
 export function splitFrontMatter(markdown: string): { yaml: string; body: string } {
@@ -27,9 +30,12 @@ export function separateAdditions(markdown: string): Parts | undefined {
   if (!properties) return undefined;
   const isOwnFile = typeof properties.uuid === 'string';
   const own: JsonObject = {};
-  const added: JsonObject = {};
+  const added = new Map<string, unknown>();
+  const written = parseDocument(yaml, AS_WRITTEN);
   for (const [key, value] of Object.entries(properties)) {
-    if (!isOwnFile || !OWN_PROPERTIES.includes(key)) added[key] = value;
+    const node = written.get(key, true);
+    if (!node) return undefined;
+    if (!isOwnFile || !OWN_PROPERTIES.includes(key)) added.set(key, node);
     else if (!LIST_PROPERTIES.includes(key)) own[key] = value;
     else {
       const items = [value ?? []].flat();
@@ -38,21 +44,25 @@ export function separateAdditions(markdown: string): Parts | undefined {
           ? item === 'perplexity' || item === `perplexity/${properties.mode}`
           : item === properties.title;
       own[key] = items.filter(isOwn);
-      if (!items.every(isOwn)) added[key] = items.filter((item) => !isOwn(item));
+      const others = (isSeq(node) ? node.items : [node]).filter(
+        (_, index) => index in items && !isOwn(items[index]),
+      );
+      if (others.length > 0) added.set(key, others);
     }
   }
   return { own: isOwnFile ? `${frontMatterText(own)}\n${body}` : body.replace(/^\n/, ''), added };
 }
 
-export function withAdditions(markdown: string, added: JsonObject): string {
-  if (Object.keys(added).length === 0) return markdown;
+export function withAdditions(markdown: string, added: Parts['added'] | undefined): string {
+  if (!added?.size) return markdown;
   const { yaml, body } = splitFrontMatter(markdown);
-  const properties = readProperties(yaml) ?? {};
-  for (const [key, value] of Object.entries(added)) {
-    const own = properties[key];
-    properties[key] = Array.isArray(own) ? own.concat(value) : value;
+  const document = parseDocument(yaml, AS_WRITTEN);
+  for (const [key, value] of added) {
+    const own = document.get(key);
+    if (isSeq(own)) own.items.push(...[value].flat());
+    else document.set(key, value);
   }
-  return `---\n${stringify(properties, { lineWidth: 0 })}---\n${body}`;
+  return `---\n${document.toString({ lineWidth: 0 })}---\n${body}`;
 }
 
 function readProperties(yaml: string): JsonObject | undefined {

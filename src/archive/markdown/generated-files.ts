@@ -99,7 +99,7 @@ function compareMarkdown(body: string, existing: Buffer | undefined): Comparison
   const content = body + seal;
   if (!existing) return { found: 'missing', content };
   const text = withUnixLineEnds(existing.toString());
-  const { own = text, added = {} } = (sealState(text) !== 'ours' && separateAdditions(text)) || {};
+  const { own = text, added } = (sealState(text) !== 'ours' && separateAdditions(text)) || {};
   if (own === withUnixLineEnds(content)) return undefined;
   return { found: sealState(own), content: withAdditions(content, added), isOnlyEdited: text.includes(seal) };
 }

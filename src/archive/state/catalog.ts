@@ -33,6 +33,7 @@ export class Catalog {
   #isLoaded = false;
   /** The threads whose state differs from the file's. */
   readonly #unsaved = new Set<string>();
+  readonly #savedWrongly = new Set<string>();
   /** UUIDs by their first eight characters. Made when a run first names a folder. */
   #byStart: Map<string, Set<string>> | undefined;
   /** Further folders of threads that have several, as two machines or the Python tool can leave them. */
@@ -95,6 +96,19 @@ export class Catalog {
       for (const folder of folders) if (lead && folder !== lead) leads[folder] = lead;
     }
     return leads;
+  }
+
+  /** For folders in which a file has changed: a backup or a synced drive may have put back an older copy. */
+  reread(folders: string[]): void {
+    const wanted = new Set(folders);
+    for (const [uuid, state] of this.#states) {
+      if (state.copy && wanted.has(state.copy.folder)) this.#reread(uuid, state, state.copy.folder);
+    }
+  }
+
+  /** Whether reading the folder showed the state's file to be wrong about it, and that is not saved yet. */
+  isSavedWrongly(folder: string): boolean {
+    return this.#savedWrongly.has(folder);
   }
 
   /** For a folder whose own record cannot be read. */
@@ -187,6 +201,7 @@ export class Catalog {
         this.#fileVersion = fileVersion(this.#path);
         this.#fileIsDamaged = false;
         this.#unsaved.clear();
+        this.#savedWrongly.clear();
       });
     }
     this.#journal.clear();
@@ -246,6 +261,7 @@ export class Catalog {
     if (found && found.record.web_uuid !== uuid) this.forgetFolder(uuid);
     else if (!found && state.copy) this.#set(uuid, { ...state, copy: { ...state.copy, pending: 'writing' } });
     this.#adopt(found);
+    if (this.#states.get(uuid) !== state) this.#savedWrongly.add(folder);
   }
 
   #adopt(found: FoundFolder | undefined, toState = stateWithFolder): void {

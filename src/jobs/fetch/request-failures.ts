@@ -26,7 +26,7 @@ export function explainThreadError(error: unknown, uuid: string): unknown {
   if (!(error instanceof RequestError)) return error;
   if (error instanceof GoneError) {
     return new AppError(
-      `Perplexity no longer has thread ${uuid} (${error.serviceCode}). Any archived copy is kept.`,
+      `Perplexity no longer has thread ${uuid} (${error.causeCode}). Any archived copy is kept.`,
     );
   }
   if (error instanceof ItemRefusedError) {

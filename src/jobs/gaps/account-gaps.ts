@@ -19,10 +19,13 @@ export interface LastSync {
   error: string | undefined;
 }
 
-/** The account of someone who has signed out on purpose does not go stale. */
+/** The account of someone who has signed out on purpose does not go stale, but what was left undone stays so. */
 export function accountGaps(account: string, record: SyncRecord, { isSignedOut = false } = {}): Gap[] {
-  const overdue = isSignedOut ? [] : [runGap(record), sweepGap(record)];
-  return [...listGaps(record), ...overdue].flatMap((each) => (each ? { ...each, account } : []));
+  const undone = [runGap(record, isSignedOut), sweepGap(record, isSignedOut)];
+  const remedy = (each: Gap) => (isSignedOut && !each.final ? SIGN_IN_AND_SYNC : each.remedy);
+  return [...listGaps(record), ...undone].flatMap((each) =>
+    each ? { ...each, account, remedy: remedy(each) } : [],
+  );
 }
 
 /** A run that is `running` while its process is not was killed. */
@@ -45,7 +48,7 @@ function listGaps(record: SyncRecord): Gap[] {
   });
 }
 
-function runGap(record: SyncRecord): Gap | undefined {
+function runGap(record: SyncRecord, isSignedOut: boolean): Gap | undefined {
   const run = record.last_run;
   const last = lastSyncOf(record);
   if (last?.result === 'running')
@@ -57,15 +60,16 @@ function runGap(record: SyncRecord): Gap | undefined {
   }
   const finishedAt = parseInstant(lastFinishedAt(record));
   if (finishedAt === undefined) return gap({ kind: 'sync', reason: 'no sync has finished yet' });
-  const age = Date.now() - finishedAt;
+  const age = isSignedOut ? 0 : Date.now() - finishedAt;
   if (age < -DAY)
     return gap({ kind: 'sync', reason: 'the last sync is dated in the future, so its age is unknown' });
   const reason = `the last sync was ${formatDuration(age)} ago, so newer threads are missing`;
   return age > STALE_AFTER ? gap({ kind: 'sync', reason }) : undefined;
 }
 
-function sweepGap(record: SyncRecord): Gap | undefined {
-  if (!isSweepDue(record)) return undefined;
+function sweepGap(record: SyncRecord, isSignedOut: boolean): Gap | undefined {
+  const { last_full_index_at: listedAt, swept_at = listedAt } = record;
+  if (!isSweepDue(record) || (isSignedOut && listedAt && swept_at === listedAt)) return undefined;
   const reason = isSweepDue({ ...record, swept_at: undefined })
     ? 'the whole account has not been listed in the last 7 days, so changes to older threads may be missing'
     : 'no sync has finished checking for deleted threads and saving the spaces';

@@ -1,4 +1,5 @@
 /** The one list of all that an archive lacks. Offline. */
+
 import { signedOutAt } from '../../accounts/saved-logins.ts';
 import {
   type Library,
@@ -13,6 +14,7 @@ import {
   readSyncRecord,
   syncedAccounts,
 } from '../../archive/account/sync-record.ts';
+import { safeName } from '../../archive/names.ts';
 import type { ThreadState } from '../../archive/state/thread-state.ts';
 import { parseInstant } from '../../base/time.ts';
 import { stateFolderFor } from '../../perplexity/target.ts';
@@ -63,15 +65,28 @@ export function assessArchive(job: OfflineJob, survey: Survey, only?: string): A
     ...others.flatMap(([uuid, state]) => gapsOfUnlisted(survey, listings, uuid, state)),
     ...survey.strays.flatMap(gapsOfStray),
   ];
-  const shown = names.filter((account) => account === (only ?? account));
-  const rest = shown.flatMap((account) =>
+  const isShown = (account: string) => account === (only ?? account);
+  const reason = 'it has never been listed, so it is not known which threads it has';
+  const unlisted = neverListed(job, names, unclaimed)
+    .filter(isShown)
+    .map((account) => gap({ kind: 'sync', account, reason }));
+  const rest = names.filter(isShown).flatMap((account) =>
     gapsBeyondThreads(
       job,
       account,
       libraries.find((library) => library.account === account),
     ),
   );
-  return { accounts, others, threadGaps, gaps: [...rest, ...threadGaps] };
+  return { accounts, others, threadGaps, gaps: [...unlisted, ...rest, ...threadGaps] };
+}
+
+/** The accounts that have fetched single threads or are set up for this archive, and that it has no record of. */
+function neverListed(job: OfflineJob, known: string[], unclaimed: Assessment['others']): string[] {
+  const fetchers = unclaimed.flatMap(([, { copy, account }]) => copy?.via ?? account ?? []);
+  const configured = job.configuredAccounts().filter((account) => !isSignedOut(job, account));
+  return [...new Set([...fetchers, ...configured])].filter(
+    (account) => !known.includes(safeName(account, '_')),
+  );
 }
 
 /** For the end of a run. `settled` is what the run began with, if it found nothing to do. */

@@ -40,5 +40,5 @@ export function gap(facts: Partial<Gap> & Pick<Gap, 'kind' | 'reason'>): Gap {
 export function runSyncAt(dueAt: number): string {
   return dueAt <= Date.now()
     ? RUN_SYNC
-    : `Run \`pplx-export sync\` after ${formatLocal(dueAt)}, or \`pplx-export sync --full\` now.`;
+    : `Run \`pplx-export sync\` after ${formatLocal(dueAt)}, or \`pplx-export sync --full\` now. If that fails too, save it by hand from Perplexity.`;
 }

@@ -12,6 +12,8 @@ export interface Survey {
   reports: Map<string, FolderReport[]>;
   /** Those on folders that belong to no known thread. */
   strays: FolderReport[];
+  /** Set by a run that also asks again for what it has come to believe cannot be had. */
+  isSweep?: boolean;
 }
 
 export interface SurveyOptions {
@@ -32,8 +34,12 @@ export async function surveyArchive(job: OfflineJob, options: SurveyOptions = {}
       import('../loops/offline.ts'),
       import('../../archive/inspection/inspect.ts'),
     ]);
+    if (!options.thorough) catalog.reread(unread);
     const onOutcome = (inspection: Inspection) => {
-      inspections.add(inspection);
+      // With a stamp that never fits, each run looks at such a folder again until one has saved the state.
+      inspections.add(
+        catalog.isSavedWrongly(inspection.report.folder) ? { ...inspection, stamp: 0.5 } : inspection,
+      );
       options.onReport?.(inspection.report, inspection.report.folder in leads);
     };
     const work = { label: 'Checking', folders: unread, task, shared: { root: archive.root, leads } };
@@ -44,12 +50,14 @@ export async function surveyArchive(job: OfflineJob, options: SurveyOptions = {}
 }
 
 /** When a fetch could bring something that the thread's folder lacks; undefined when none could. */
-export function wantedAt({ reports }: Survey, uuid: string): number | undefined {
+export function wantedAt({ reports, isSweep }: Survey, uuid: string): number | undefined {
   const times = reports
     .get(uuid)
     ?.flatMap(({ findings, lacks }) => [
       ...findings.flatMap(({ kind }) => (kind === 'raw' ? [0] : [])),
-      ...lacks.flatMap(({ dueAt, needsNoFetch }) => (needsNoFetch ? [] : (dueAt ?? []))),
+      ...lacks.flatMap(({ dueAt, needsNoFetch, isBelieved }) =>
+        needsNoFetch ? [] : (dueAt ?? (isBelieved && isSweep ? 0 : [])),
+      ),
     ]);
   return times?.length ? times.reduce((left, right) => Math.min(left, right)) : undefined;
 }

@@ -98,7 +98,7 @@ function threadGap({ row, state, action }: PlannedThread, reach: Reach): Gap | u
     return within(
       reach,
       'failing',
-      `it could not be fetched (${state.error ?? 'cause unknown'}); tried again ${when}`,
+      `it could not be fetched (${state.error ?? 'cause unknown'}); it is tried again ${when}`,
     );
   }
   if (!copy) {
@@ -126,6 +126,8 @@ function folderGaps({ folder, findings, lacks }: FolderReport, reach: Reach): Ga
 function lackGap(lack: Lack, reach: Reach): Gap {
   const { kind, reason, dueAt, needsNoFetch } = lack;
   const name = lack.name ?? null;
+  if (lack.isBelieved && !reach.obstacle)
+    return gap({ kind, name, reason, remedy: '`pplx-export sync --full` asks again.', final: true });
   if (dueAt === undefined || needsNoFetch) return gap({ kind, name, reason, final: !needsNoFetch });
   return { ...within(reach.obstacle ? reach : { remedy: runSyncAt(dueAt), ...reach }, kind, reason), name };
 }

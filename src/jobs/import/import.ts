@@ -65,7 +65,7 @@ function threadsIn(
   } catch (error) {
     if (!(error instanceof UnreadableFileError)) throw error;
     failures.push({ id: file, title: '', reason: error.message });
-    warn(job, `Skipped ${file}: ${error.message}.`);
+    warn(job, `Skipped ${file}: ${error.message.replace(/\.$/, '')}.`);
     return [];
   }
 }

@@ -147,6 +147,9 @@ export async function checkUnlisted(
   };
   const check = await checkCandidates(job, limit, keep);
   // Unless the user asked, a thread that the service neither lists nor gives out is no failure: its copy is safe.
-  const failures = check.failures.filter(({ id }) => wasAsked || !check.refused.includes(id));
+  // Nor is an import ever one, which may well be another account's.
+  const matters = (id: string) =>
+    !check.refused.includes(id) || (wasAsked && job.catalog.states.get(id)?.copy?.via);
+  const failures = check.failures.filter(({ id }) => matters(id));
   return { ...check, failures: [...failures, ...tally.failures.slice(failedBefore)] };
 }

@@ -36,6 +36,7 @@ export async function fetchChanges(
   let survey = await surveyArchive(job, { thorough });
   // Mending comes first, so that nothing is fetched which the folders can give.
   if (await mendFolders(job, survey, tally)) survey = await surveyArchive(job);
+  survey.isSweep = thorough;
   const plan = planBatch(library, survey, options);
 
   const loop = await runPaced<PlannedThread>(job, {
@@ -47,7 +48,7 @@ export async function fetchChanges(
       const uuid = row.entryUUID;
       // The plan may be hours old, and another command may have fetched the thread since.
       const action = actionFor(row, catalog.recheck(uuid), Date.now(), options, () => wantedAt(survey, uuid));
-      const effort = options.force ? 'all' : options.full ? 'failing' : 'due';
+      const effort = options.force ? 'all' : thorough ? 'failing' : 'due';
       if (needsFetch(action))
         await fetchAndCount(job, { uuid, [listed ? 'row' : 'staleRow']: row, effort }, tally);
       else tally.unchanged++;
