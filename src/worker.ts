@@ -7,7 +7,6 @@ const TASKS: Record<TaskName, () => Promise<Task<never, unknown>>> = {
   inspect: async () => (await import('./archive/inspection/inspect.ts')).inspectTask,
   index: async () => (await import('./search/documents.ts')).indexTask,
   relate: async () => (await import('./jobs/relations/nodes.ts')).relateTask,
-  'missing-files': async () => (await import('./jobs/backfill/missing-files.ts')).missingFilesTask,
   health: async () => (await import('./viewer/health.ts')).healthTask,
 };
 

@@ -96,18 +96,14 @@ function parseToml(text: string, path: string): JsonObject {
 
 /** Typed values of one table, with errors that name the key. Keys match in any letter case. */
 class Table {
-  readonly #values: JsonObject;
-  readonly #path: string;
-  readonly #prefix: string;
-
-  constructor(values: JsonObject, path: string, prefix = '') {
-    this.#values = values;
-    this.#path = path;
-    this.#prefix = prefix;
-  }
+  constructor(
+    private readonly values: JsonObject,
+    private readonly path: string,
+    private readonly prefix = '',
+  ) {}
 
   keys(): string[] {
-    return Object.keys(this.#values);
+    return Object.keys(this.values);
   }
 
   text(key: string): string | undefined {
@@ -133,23 +129,23 @@ class Table {
   table(key: string): Table {
     const value = this.#get(key) ?? {};
     return isObject(value)
-      ? new Table(value, this.#path, `${this.#prefix}${key}.`)
+      ? new Table(value, this.path, `${this.prefix}${key}.`)
       : this.#refuse(key, 'a table');
   }
 
   #plain(key: string, text: string): string {
     if (!/\p{Cc}/u.test(text)) return text;
     throw new AppError(
-      `In ${this.#path}, ${this.#prefix}${key} holds a control character, such as a tab or a line break. ${BACKSLASH_ADVICE}`,
+      `In ${this.path}, ${this.prefix}${key} holds a control character, such as a tab or a line break. ${BACKSLASH_ADVICE}`,
     );
   }
 
   #get(key: string): unknown {
     const written = this.keys().find((each) => each.toLowerCase() === key);
-    return this.#values[key] ?? this.#values[written ?? key];
+    return this.values[key] ?? this.values[written ?? key];
   }
 
   #refuse(key: string, expected: string): never {
-    throw new AppError(`In ${this.#path}, ${this.#prefix}${key} must be ${expected}.`);
+    throw new AppError(`In ${this.path}, ${this.prefix}${key} must be ${expected}.`);
   }
 }

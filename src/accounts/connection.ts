@@ -1,7 +1,7 @@
 import { Client } from '../net/client.ts';
+import type { WaitContext } from '../net/clock.ts';
 import { DirectRoute } from '../net/direct-route.ts';
 import { explainProbeFailure } from '../net/errors.ts';
-import type { WaitContext } from '../net/events.ts';
 import { Pacer } from '../net/pacer.ts';
 import { RouteChooser, type Transport } from '../net/route-chooser.ts';
 import type { DelayRange } from '../net/rules.ts';
@@ -35,14 +35,12 @@ export interface SessionOptions extends WaitContext {
 
 /** One pacer and one route to the service. Trying another login does not reset the pacing (B3). */
 export class Connection {
-  readonly options: SessionOptions;
   readonly jar: LoginJar;
   readonly route: RouteChooser;
   readonly service: Service;
 
-  constructor(options: SessionOptions) {
+  constructor(readonly options: SessionOptions) {
     const { stateFolder, target } = options;
-    this.options = options;
     this.jar = new LoginJar(stateFolder);
     const direct = new DirectRoute(target.origin, this.jar, () => this.userAgent);
     this.route = new RouteChooser(direct, {

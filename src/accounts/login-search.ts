@@ -14,35 +14,34 @@ export interface SignedIn {
 
 /** Finds the login of one account, and leaves the connection using it. */
 export class LoginSearch {
-  readonly #connection: Connection;
-  readonly #name: string | undefined;
   readonly #wanted: Identity | undefined;
   /** Why the last login that was tried would not do. */
   #lastProblem: string | undefined;
 
   /** Without a name, the account is whoever is signed in. */
-  constructor(connection: Connection, name: string | undefined) {
-    this.#connection = connection;
-    this.#name = name;
+  constructor(
+    private readonly connection: Connection,
+    private readonly name: string | undefined,
+  ) {
     this.#wanted = name === undefined ? undefined : identityOf(name, connection.options);
   }
 
   async run(source: Source | undefined): Promise<SignedIn> {
     const found = await (source ? this.#search(source, this.#wanted) : this.#searchThisMachine());
     if (found) return found;
-    const whose = this.#name === undefined ? '' : ` of ${this.#name}`;
+    const whose = this.name === undefined ? '' : ` of ${this.name}`;
     throw new SignInError(
       this.#lastProblem ?? `There is no saved login${whose}, and none was found in a browser.`,
     );
   }
 
   async #searchThisMachine(): Promise<SignedIn | undefined> {
-    const { jar, options } = this.#connection;
-    const owner = savedOwnerOf(this.#name, options);
+    const { jar, options } = this.connection;
+    const owner = savedOwnerOf(this.name, options);
     if (owner) {
       jar.useSaved(owner.id);
       if (options.skipAuthCheck) return this.#unprobed(owner);
-      const found = await this.#ifWanted(await this.#connection.probe(), `The saved login of ${owner.key}`);
+      const found = await this.#ifWanted(await this.connection.probe(), `The saved login of ${owner.key}`);
       if (found || !jar.login?.browser) return found;
     }
     const wanted = this.#wanted ?? (owner && { email: owner.email, userId: owner.id });
@@ -57,11 +56,11 @@ export class LoginSearch {
 
   async #search({ label, offers }: Source, wanted: Identity | undefined, { chosen = true } = {}) {
     for (const offer of likelyOffers(offers, wanted)) {
-      const assumed = this.#connection.options.skipAuthCheck
+      const assumed = this.connection.options.skipAuthCheck
         ? await this.#withoutProbe(offer, wanted, chosen)
         : undefined;
       if (assumed) return assumed;
-      const user = await this.#connection.probeOffer(offer);
+      const user = await this.connection.probeOffer(offer);
       const found = await this.#ifWanted(user, `The login in ${label}`, wanted, chosen);
       if (found) return found;
     }
@@ -74,18 +73,18 @@ export class LoginSearch {
     wanted: Identity | undefined,
     chosen: boolean,
   ): Promise<SignedIn | undefined> {
-    const { jar, options } = this.#connection;
+    const { jar, options } = this.connection;
     await jar.adopt(offer);
     const id = offer.userId ?? wanted?.userId;
     const user = jar.login?.owner ?? (id ? { id, email: '', username: '', expiresAt: undefined } : undefined);
     if (!user || !this.#accepts(user, wanted, chosen)) return undefined;
     // A name made up from the id would give the user a second library once a probe has told their address.
-    const isNamed = this.#name !== undefined || knownKey(user, options) !== undefined;
+    const isNamed = this.name !== undefined || knownKey(user, options) !== undefined;
     return isNamed ? this.#unprobed(user) : undefined;
   }
 
   #unprobed(user: SignedInUser): SignedIn {
-    return { key: this.#name ?? keyFor(user, this.#connection.options), user, probed: false };
+    return { key: this.name ?? keyFor(user, this.connection.options), user, probed: false };
   }
 
   async #ifWanted(user: SignedInUser | undefined, subject: string, wanted = this.#wanted, chosen = true) {
@@ -94,11 +93,11 @@ export class LoginSearch {
       return undefined;
     }
     const accepted = this.#accepts(user, wanted, chosen);
-    const key = (accepted ? this.#name : undefined) ?? keyFor(user, this.#connection.options);
+    const key = (accepted ? this.name : undefined) ?? keyFor(user, this.connection.options);
     // Someone else's login is saved too, under their name: the probe has rolled its token.
-    await this.#connection.jar.confirm({ ...user, key });
+    await this.connection.jar.confirm({ ...user, key });
     if (accepted) return { key, user, probed: true };
-    const expected = [this.#name, wanted?.email && `<${wanted.email}>`].filter(Boolean).join(' ');
+    const expected = [this.name, wanted?.email && `<${wanted.email}>`].filter(Boolean).join(' ');
     this.#lastProblem = `${subject} belongs to ${oneLine(user.email || key)}, not to the account ${expected}.`;
     return undefined;
   }
@@ -106,8 +105,8 @@ export class LoginSearch {
   /** An account name with no user yet may take a login that the user named, not one found by search. */
   #accepts(user: SignedInUser, wanted: Identity | undefined, chosen: boolean): boolean {
     if (wanted) return isSameUser(wanted, user);
-    const names = [undefined, user.username, keyFor(user, this.#connection.options)];
-    return chosen || names.includes(this.#name);
+    const names = [undefined, user.username, keyFor(user, this.connection.options)];
+    return chosen || names.includes(this.name);
   }
 }
 

@@ -1,5 +1,7 @@
 /** A signed-in way to the service, for one account. */
+
 import { SignInError } from '../base/errors.ts';
+import { warn } from '../base/events.ts';
 import { Downloader } from '../net/downloader.ts';
 import type { Service } from '../perplexity/service.ts';
 import { type Account, namedAccount } from './account.ts';
@@ -26,7 +28,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   try {
     const signedIn = await new LoginSearch(connection, name).run(source);
     const warning = expiryWarning(options.stateFolder, signedIn.key, options.clock.now());
-    if (warning) options.report({ type: 'notice', level: 'warning', text: warning });
+    if (warning) warn(options, warning);
     return sessionOf(connection, signedIn);
   } catch (error) {
     await connection.close();

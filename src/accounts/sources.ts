@@ -1,5 +1,4 @@
 /** Where logins come from: a cookie file, a named browser, or any browser that is installed. */
-
 import { addAbortSignal } from 'node:stream';
 import { buffer as readAll } from 'node:stream/consumers';
 import { describeError, SignInError, UsageError } from '../base/errors.ts';

@@ -22,15 +22,15 @@ type Expected = 'there' | 'its drive' | 'none';
 /** An archive's root, format and locks. Opening one writes nothing. */
 export class Archive {
   readonly root: string;
-  readonly stateFolder: string;
-  readonly #expected: Expected;
   #id: string | undefined;
 
   /** Locks live in the user's `stateFolder`, so that the archive itself is plain files. */
-  constructor(root: string, stateFolder: string, expected: Expected = 'its drive') {
-    this.#expected = expected;
+  constructor(
+    root: string,
+    readonly stateFolder: string,
+    private readonly expected: Expected = 'its drive',
+  ) {
     this.root = resolve(root);
-    this.stateFolder = stateFolder;
     this.#readFormat();
   }
 
@@ -67,10 +67,10 @@ export class Archive {
 
   /** Refuses to make anew an archive that was here before: its drive may be unplugged. */
   checkStillThere(): void {
-    if (this.#expected === 'none' || listNames(this.root).some((name) => !name.startsWith('.'))) return;
+    if (this.expected === 'none' || listNames(this.root).some((name) => !name.startsWith('.'))) return;
     const lastDrive = readText(this.#lastSeenPath);
     const place = ifPresent(() => statSync(this.root)) ?? ifPresent(() => statSync(dirname(this.root)));
-    if (lastDrive === undefined || (this.#expected === 'its drive' && String(place?.dev) === lastDrive))
+    if (lastDrive === undefined || (this.expected === 'its drive' && String(place?.dev) === lastDrive))
       return;
     throw new AppError(
       `The archive at ${this.root} is gone. If it is on a drive, plug that in; if you moved it, ` +

@@ -15,7 +15,7 @@ const LARGEST_CHUNK = 64;
 const SHARE_PER_CHUNK = 1 / 4;
 
 /** `worker.ts` says which module serves each. */
-export type TaskName = 'render' | 'inspect' | 'index' | 'relate' | 'missing-files' | 'health';
+export type TaskName = 'render' | 'inspect' | 'index' | 'relate' | 'health';
 
 /** Work that keeps a core busy. What goes in and comes out must survive `structuredClone`. */
 export interface Task<Shared, Outcome> {
@@ -25,14 +25,14 @@ export interface Task<Shared, Outcome> {
 
 /** Runs a task on many items: on every core when there are enough of them, and else right here. */
 export class WorkerPool<Shared, Outcome> {
-  readonly #task: Task<Shared, Outcome>;
-  readonly #shared: Shared;
   readonly #workers: Worker[];
 
-  constructor(task: Task<Shared, Outcome>, shared: Shared, totalItems: number) {
+  constructor(
+    private readonly task: Task<Shared, Outcome>,
+    private readonly shared: Shared,
+    totalItems: number,
+  ) {
     const size = totalItems < WORTH_WORKERS ? 0 : Math.min(availableParallelism(), MAX_WORKERS);
-    this.#task = task;
-    this.#shared = shared;
     this.#workers = Array.from({ length: size }, startWorker);
   }
 
@@ -43,7 +43,7 @@ export class WorkerPool<Shared, Outcome> {
       try {
         while (left.length > 0) {
           const chunk = left.splice(0, Math.min(Math.ceil(left.length * SHARE_PER_CHUNK), LARGEST_CHUNK));
-          const order = [this.#task, chunk, this.#shared] as const;
+          const order = [this.task, chunk, this.shared] as const;
           onOutcomes(await (worker ? outcomesFrom(worker, ...order) : runOnEach(...order)));
           await yieldToEventLoop(signal);
         }

@@ -11,16 +11,13 @@ import type { Context } from './context.ts';
 const LINE_LENGTH = 200;
 
 export class AnswerView {
-  readonly #context: Context;
   readonly #said = new Set<string>();
   #shown = '';
 
-  constructor(context: Context) {
-    this.#context = context;
-  }
+  constructor(private readonly context: Context) {}
 
   readonly update = (update: AskUpdate): void => {
-    const context = this.#context;
+    const context = this.context;
     if (update.type === 'sending') {
       context.interruptionMessage = `Interrupted, perhaps after the question went out. ${UNCONFIRMED_ADVICE}`;
     } else if (update.type === 'thread') {
@@ -34,7 +31,7 @@ export class AnswerView {
   end({ status, questions }: AskResult): void {
     this.#showQuestions(questions);
     if (this.#shown && status !== 'answered')
-      this.#context.progress.say('The text above is not a whole answer.', 'WARNING');
+      this.context.progress.say('The text above is not a whole answer.', 'WARNING');
   }
 
   #showTurn(turn: Turn): void {
@@ -46,13 +43,13 @@ export class AnswerView {
         'You can reply on the page of the thread. Without a reply, research usually goes on after a minute.',
       );
     }
-    if (!this.#context.flags.json)
+    if (!this.context.flags.json)
       this.#showText(printable(turn.answer?.text ?? '').trim(), outcomeOf(turn) === 'answered');
   }
 
   /** What is on the screen cannot be taken back, so a text that has changed is shown anew once it is whole. */
   #showText(text: string, isWhole: boolean): void {
-    const { progress } = this.#context;
+    const { progress } = this.context;
     if (withMarksSorted(text.slice(0, this.#shown.length)) !== withMarksSorted(this.#shown)) {
       if (!isWhole) return;
       progress.say('\nPerplexity has revised the text above. The whole answer:');
@@ -73,7 +70,7 @@ export class AnswerView {
   }
 
   #sayOnce(text: string): void {
-    if (!this.#said.has(text)) this.#context.progress.say(text);
+    if (!this.#said.has(text)) this.context.progress.say(text);
     this.#said.add(text);
   }
 }

@@ -1,5 +1,4 @@
 /** Opens the archive with the common flags, and turns a command's end into an exit code. */
-
 import { INDEX } from '../archive/layout.ts';
 import { AppError, describeError, EXIT, exitCodeOf, fitToShow, InterruptedError } from '../base/errors.ts';
 import { jsonLine } from '../base/json.ts';
@@ -18,9 +17,6 @@ const CONFIG_CREATORS = ['pplx-export login', 'pplx-export init'];
 export type Line = string | false | undefined;
 
 export class Context {
-  /** Such as `pplx-export batch`. */
-  readonly command: string;
-  readonly flags: CommonFlags;
   readonly progress: Progress;
   /** What to say after a signal, for a command that must not simply be run again. */
   interruptionMessage: string | undefined;
@@ -28,9 +24,11 @@ export class Context {
   #archive: OpenArchive | undefined;
   #exitCode: number = EXIT.done;
 
-  constructor(command: string, flags: CommonFlags) {
-    this.command = command;
-    this.flags = flags;
+  constructor(
+    /** Such as `pplx-export batch`. */
+    readonly command: string,
+    readonly flags: CommonFlags,
+  ) {
     this.progress = new Progress(flags.verbose > 0);
   }
 

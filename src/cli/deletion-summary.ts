@@ -1,5 +1,4 @@
 /** What `sync` and `sync-deleted` say about the threads that have left the library. */
-
 import { oneLine } from '../base/text.ts';
 import { deletionCounts } from '../core/json.ts';
 import type { CheckedCandidate } from '../jobs/sync/deletions.ts';

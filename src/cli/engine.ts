@@ -1,14 +1,14 @@
 /** Settings of V8 that a program cannot put on its own command line. The library never touches them. */
-import type { JobEvent } from '../jobs/job.ts';
+import type { RunEvent } from '../base/events.ts';
 
-const FLAGS_FROM: Partial<Record<JobEvent['type'], string>> = {
+const FLAGS_FROM: Partial<Record<RunEvent['type'], string>> = {
   // Node's HTTP parser is WebAssembly. Optimizing it takes 90 ms and 40 MB, and the process cannot exit meanwhile.
   requesting: '--liftoff-only',
   // A run of hours is mostly pauses, so it can afford to collect garbage sooner instead of growing its heap.
   plan: '--semi-space-growth-factor=1 --heap-growing-percent=50',
 };
 
-export function tuneEngineFor({ type }: JobEvent): void {
+export function tuneEngineFor({ type }: RunEvent): void {
   const flags = FLAGS_FROM[type];
   if (!flags) return;
   delete FLAGS_FROM[type];

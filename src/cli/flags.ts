@@ -1,5 +1,4 @@
 /** Flags that several commands share, and the types of their values. */
-
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DATE_ADVICE, parseSince, parseUntil } from '../base/time.ts';
 import type { Settings } from '../core/settings.ts';

@@ -1,7 +1,8 @@
 /** Shows a job's events on stderr: one living line in a terminal, plain lines anywhere else. */
+
+import type { RunEvent } from '../base/events.ts';
 import { count, oneLine } from '../base/text.ts';
 import { formatDuration, formatLocal, SECOND } from '../base/time.ts';
-import type { JobEvent } from '../jobs/job.ts';
 import type { LogFile, LogLevel } from './log-file.ts';
 import { StatusLine } from './status-line.ts';
 
@@ -10,7 +11,6 @@ const TITLE_LENGTH = 70;
 
 export class Progress {
   logFile: LogFile | undefined;
-  readonly #verbose: boolean;
   readonly #live = process.stderr.isTTY && process.env.TERM !== 'dumb';
   readonly #statusLine = new StatusLine();
   #position = '';
@@ -18,11 +18,9 @@ export class Progress {
   #isMidLine = false;
   #progressShownAt = performance.now();
 
-  constructor(verbose: boolean) {
-    this.#verbose = verbose;
-  }
+  constructor(private readonly verbose: boolean) {}
 
-  readonly report = (event: JobEvent): void => {
+  readonly report = (event: RunEvent): void => {
     switch (event.type) {
       case 'notice':
         this.say(event.text, event.level === 'warning' ? 'WARNING' : 'INFO');
@@ -79,7 +77,7 @@ export class Progress {
   /** One line on stderr and in the log file. `DEBUG` lines reach stderr only with `-v`. */
   say(text: string, level: LogLevel = 'INFO'): void {
     this.logFile?.write(level, text);
-    if (level === 'DEBUG' && !this.#verbose) return;
+    if (level === 'DEBUG' && !this.verbose) return;
     this.#endLine();
     this.#statusLine.printAbove(text);
   }

@@ -1,5 +1,4 @@
 /** The closing lines and figures that several commands have in common. */
-
 import { count, oneLine } from '../base/text.ts';
 import { stopReason } from '../core/json.ts';
 import type { Failure, JobResult } from '../jobs/job.ts';

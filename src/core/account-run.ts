@@ -1,5 +1,4 @@
 /** One `batch` or `sync` for an account at a time, and a note for `status` of how it went. */
-
 import { resolve } from 'node:path';
 import { namedAccount } from '../accounts/account.ts';
 import { listedAccounts } from '../archive/account/library.ts';

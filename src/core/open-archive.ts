@@ -9,10 +9,11 @@ import { Archive } from '../archive/archive.ts';
 import { ThreadWriter } from '../archive/folder/thread-writer.ts';
 import { Catalog } from '../archive/state/catalog.ts';
 import { UsageError } from '../base/errors.ts';
+import type { Watcher } from '../base/events.ts';
 import { expandHome, userFolders } from '../base/user-folders.ts';
 import type { AskRequest } from '../jobs/asking/ask.ts';
 import type { UpdateListener } from '../jobs/asking/inquiry.ts';
-import { type JobEvent, type OfflineJob, type OnlineJob, warn } from '../jobs/job.ts';
+import { type OfflineJob, type OnlineJob, warn } from '../jobs/job.ts';
 import type { BatchResult } from '../jobs/sync/batch.ts';
 import type { PlanOptions } from '../jobs/sync/plan.ts';
 import type { SyncOptions } from '../jobs/sync/sync.ts';
@@ -21,11 +22,9 @@ import type { Filters } from '../search/model.ts';
 import type { SearchIndex } from '../search/search-index.ts';
 import { type Call, type Settings, sessionOptions } from './settings.ts';
 
-type Watcher = Pick<OfflineJob, 'report' | 'signal'>;
 type OnlineCall = Call & { storesNothing?: boolean };
 
 export class OpenArchive {
-  readonly #settings: Settings;
   readonly #closing = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
   #config: Config | undefined;
@@ -34,18 +33,16 @@ export class OpenArchive {
   #lastQuestion: Promise<unknown> = Promise.resolve();
 
   /** Touches nothing. */
-  constructor(settings: Settings) {
-    this.#settings = settings;
-  }
+  constructor(private readonly settings: Settings) {}
 
   get config(): Config {
-    this.#config ??= loadConfig(this.#settings.config, { mayBeNew: this.#settings.configMayBeNew });
+    this.#config ??= loadConfig(this.settings.config, { mayBeNew: this.settings.configMayBeNew });
     return this.#config;
   }
 
   get storage(): Archive {
     if (this.#storage) return this.#storage;
-    const { out, startAnew } = this.#settings;
+    const { out, startAnew } = this.settings;
     const configured = out === undefined ? this.config.archiveRoot : undefined;
     const expected = startAnew ? 'none' : configured ? 'there' : 'its drive';
     this.#storage = new Archive(
@@ -82,7 +79,7 @@ export class OpenArchive {
 
   /** What the archive holds, and its gaps. With `check` every file is read. */
   status({ check, ...call }: Call & { check?: boolean }) {
-    const options = { account: call.account ?? this.#settings.account, thorough: check };
+    const options = { account: call.account ?? this.settings.account, thorough: check };
     return this.read(async (job) => (await import('../jobs/gaps/status.ts')).readStatus(job, options), call);
   }
 
@@ -101,7 +98,7 @@ export class OpenArchive {
   }
 
   import(paths: string[], call: Call = {}) {
-    const account = call.account ?? this.#settings.account;
+    const account = call.account ?? this.settings.account;
     return this.read(
       async (job) => (await import('../jobs/import/import.ts')).importThreads(job, paths, account),
       call,
@@ -133,7 +130,7 @@ export class OpenArchive {
   query<T>(queries: (index: SearchIndex) => T, call: Call = {}): Promise<T> {
     return this.#track(call, async (watcher) => {
       const { SearchIndex } = await import('../search/search-index.ts');
-      this.#index ??= new SearchIndex(this.storage, userFolders().cache, this.#settings.account);
+      this.#index ??= new SearchIndex(this.storage, userFolders().cache, this.settings.account);
       const index = this.#index;
       return index.read(watcher, () => queries(index));
     });
@@ -159,11 +156,11 @@ export class OpenArchive {
 
   /** For the commands that set up or examine a login, and so cannot begin by signing in. */
   sessionOptions(): SessionOptions {
-    return sessionOptions(this.#settings, this.config, this.#watcher({}));
+    return sessionOptions(this.settings, this.config, this.#watcher({}));
   }
 
   #accountRun<Result extends BatchResult>(work: (job: OnlineJob) => Promise<Result>, call: Call) {
-    const settings = { ...this.#settings, ...call };
+    const settings = { ...this.settings, ...call };
     return this.read(
       async (job) => (await import('./account-run.ts')).asAccountRun(job, settings, work),
       call,
@@ -171,7 +168,7 @@ export class OpenArchive {
   }
 
   #newJob(watcher: Watcher, call: OnlineCall): OfflineJob {
-    const settings = { keepGoing: false, storesNothing: false, ...this.#settings, ...call };
+    const settings = { keepGoing: false, storesNothing: false, ...this.settings, ...call };
     const catalog = new Catalog(this.storage, (text) => warn(watcher, text));
     const job: OfflineJob = {
       ...watcher,
@@ -199,10 +196,10 @@ export class OpenArchive {
   }
 
   #watcher(call: Call): Watcher {
-    const listeners = [this.#settings, call];
+    const listeners = [this.settings, call];
     return {
       signal: AbortSignal.any([this.#closing.signal, ...listeners.flatMap(({ signal }) => signal ?? [])]),
-      report(event: JobEvent) {
+      report(event) {
         for (const { onEvent } of listeners) onEvent?.(event);
       },
     };

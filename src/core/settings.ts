@@ -2,9 +2,9 @@
 import type { Config } from '../accounts/config.ts';
 import type { SessionOptions } from '../accounts/connection.ts';
 import { UsageError } from '../base/errors.ts';
+import type { RunEvent, Watcher } from '../base/events.ts';
 import { SECOND } from '../base/time.ts';
 import { userFolders } from '../base/user-folders.ts';
-import type { JobEvent, OfflineJob } from '../jobs/job.ts';
 import { Clock } from '../net/clock.ts';
 import { DEFAULT_DELAY, type DelayRange, REQUEST_GAP } from '../net/rules.ts';
 import { stateFolderFor, targetFrom } from '../perplexity/target.ts';
@@ -23,7 +23,7 @@ export interface Call {
   /** A person is at a terminal, and can answer a challenge. */
   attended?: boolean;
   signal?: AbortSignal;
-  onEvent?: (event: JobEvent) => void;
+  onEvent?: (event: RunEvent) => void;
 }
 
 export interface Settings extends Call {
@@ -38,7 +38,7 @@ export interface Settings extends Call {
 export function sessionOptions(
   settings: Settings,
   config: Config,
-  { report, signal }: Pick<OfflineJob, 'report' | 'signal'>,
+  { report, signal }: Watcher,
 ): SessionOptions {
   const {
     command,

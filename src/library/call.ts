@@ -9,12 +9,14 @@ import {
   TryLaterError,
   UsageError,
 } from '../base/errors.ts';
+import type { RunEvent } from '../base/events.ts';
 import type { AskUpdate, UpdateListener } from '../jobs/asking/inquiry.ts';
-import type { JobEvent, JobResult } from '../jobs/job.ts';
+import type { JobResult } from '../jobs/job.ts';
 import { type CallName, type Options, readOptions } from './options.ts';
 import type { ArchiveEvent, CallOptions } from './types.ts';
 
 const SIGINT = 2;
+const INTERNAL_EVENTS = ['trace', 'requesting', 'countdown', 'silence', 'sending'];
 
 export async function call<Result>(
   name: CallName,
@@ -31,7 +33,7 @@ export async function call<Result>(
     stop ??= { reason };
     run.abort(new InterruptedError(SIGINT));
   };
-  const pass = (event: JobEvent | AskUpdate) => {
+  const pass = (event: RunEvent | AskUpdate) => {
     try {
       const shown = publicEvent(event);
       if (shown && !stop) onEvent?.(shown);
@@ -75,17 +77,8 @@ function publicError(error: unknown): AppError {
   return new AppError(message, error instanceof AppError ? {} : { cause: error });
 }
 
-function publicEvent(event: JobEvent | AskUpdate): ArchiveEvent | undefined {
-  switch (event.type) {
-    case 'trace':
-    case 'requesting':
-    case 'countdown':
-    case 'silence':
-    case 'sending':
-      return undefined;
-    case 'turn':
-      return event.turn.answer?.text ? { type: 'answer', text: event.turn.answer.text } : undefined;
-    default:
-      return event;
-  }
+function publicEvent(event: RunEvent | AskUpdate): ArchiveEvent | undefined {
+  if (event.type !== 'turn')
+    return INTERNAL_EVENTS.includes(event.type) ? undefined : (event as ArchiveEvent);
+  return event.turn.answer?.text ? { type: 'answer', text: event.turn.answer.text } : undefined;
 }

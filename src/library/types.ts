@@ -1,4 +1,5 @@
 /** What the library promises. Options are the programs' flags in camelCase, and results are their `--json`. */
+import type { PublicEvent } from '../base/events.ts';
 import type { Gap } from '../jobs/gaps/gap.ts';
 import type { AskMode } from '../perplexity/ask-modes.ts';
 import type { Mode } from '../thread/model.ts';
@@ -78,18 +79,8 @@ export interface AskOptions extends CallOptions, SignInOptions {
   timeout?: number;
 }
 
-/** Durations are in milliseconds. Later versions may add types. */
-export type ArchiveEvent =
-  | { type: 'notice'; level: 'info' | 'warning'; text: string }
-  | { type: 'activity'; text: string }
-  | { type: 'progress'; label: string; done: number; total: number }
-  | { type: 'plan'; total: number; noun: string; duration: number }
-  | { type: 'item'; position: number; total: number; title: string; timeLeft: number }
-  | { type: 'pause'; duration: number }
-  | { type: 'backoff'; cause: string; duration: number }
-  | { type: 'queued'; behind: string }
-  | { type: 'thread'; uuid: string }
-  | { type: 'answer'; text: string };
+/** The last two come from `ask`. Later versions may add types. */
+export type ArchiveEvent = PublicEvent | { type: 'thread'; uuid: string } | { type: 'answer'; text: string };
 
 export interface ThreadSummary {
   uuid: string;

@@ -1,8 +1,8 @@
 import type { ServerContext } from '@modelcontextprotocol/server';
+import type { RunEvent } from '../base/events.ts';
 import { oneLine } from '../base/text.ts';
 import { formatDuration, SECOND } from '../base/time.ts';
 import type { AskUpdate } from '../jobs/asking/inquiry.ts';
-import type { JobEvent } from '../jobs/job.ts';
 import { threadUrl } from '../perplexity/urls.ts';
 
 /** Clients give up on a call that is silent for about a minute. */
@@ -10,17 +10,15 @@ const HEARTBEAT_INTERVAL = 10 * SECOND;
 
 /** Tells the client how a question is getting on, if it has asked to be told. */
 export class CallProgress {
-  readonly #request: ServerContext['mcpReq'];
   readonly #heartbeat = setInterval(() => this.#send(), HEARTBEAT_INTERVAL);
   #message = 'Waiting to ask';
   #sent = 0;
 
-  constructor(request: ServerContext['mcpReq']) {
-    this.#request = request;
+  constructor(private readonly request: ServerContext['mcpReq']) {
     this.#send();
   }
 
-  readonly report = (event: JobEvent): void => {
+  readonly report = (event: RunEvent): void => {
     if (event.type === 'activity' || event.type === 'notice') this.#say(event.text);
     if (event.type === 'queued') this.#say(`Waiting for ${event.behind}`);
     if (event.type === 'backoff')
@@ -45,10 +43,10 @@ export class CallProgress {
   }
 
   #send(): void {
-    const progressToken = this.#request._meta?.progressToken;
+    const progressToken = this.request._meta?.progressToken;
     if (progressToken === undefined) return;
     const params = { progressToken, progress: ++this.#sent, message: this.#message };
     // A client that has gone cancels the call by itself.
-    this.#request.notify({ method: 'notifications/progress', params }).catch(() => {});
+    this.request.notify({ method: 'notifications/progress', params }).catch(() => {});
   }
 }

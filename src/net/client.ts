@@ -2,9 +2,8 @@ import { buffer as readAll } from 'node:stream/consumers';
 import { describeError } from '../base/errors.ts';
 import { decodeUtf8 } from '../base/files.ts';
 import { MAX_NESTING, nestsTooDeeply, tryParseJson } from '../base/json.ts';
-import type { Clock } from './clock.ts';
+import type { Clock, WaitContext } from './clock.ts';
 import { BadReplyError, ChallengeError, RefusedError, RequestError, TransientError } from './errors.ts';
-import type { WaitContext } from './events.ts';
 import type { Outcome, Pace, Pacer } from './pacer.ts';
 import type { HttpReply, HttpRequest, Route } from './route.ts';
 import { LONGEST_REPLY, MAX_ATTEMPTS, parseRetryAfter } from './rules.ts';
@@ -35,16 +34,14 @@ export interface ClientOptions extends WaitContext {
 export class Client {
   readonly pacer: Pacer;
   readonly clock: Clock;
-  readonly #options: ClientOptions;
   /** Counts replies other than refusals. Each restarts the count of refusals that ends a run (A2). */
   repliesNotRefused = 0;
   /** Sees each JSON reply before it is read, so that even one that is not understood can be described. */
   onReply: ((url: URL, json: unknown) => void) | undefined;
 
-  constructor(options: ClientOptions) {
+  constructor(private readonly options: ClientOptions) {
     this.pacer = options.pacer;
     this.clock = options.clock;
-    this.#options = options;
   }
 
   /** `read` throws a `BadReplyError` for JSON that is not what was asked for. */
@@ -68,11 +65,11 @@ export class Client {
   }
 
   async #send<T>(request: ApiRequest, read: (reply: HttpReply) => Promise<T>): Promise<T> {
-    const { pacer, route, clock, report } = this.#options;
+    const { pacer, route, clock, report } = this.options;
     for (let failures = 0, challenges = 0; ; ) {
       await this.#takeTurn(request);
       report({ type: 'requesting' });
-      const watchdog = new Watchdog(this.#options, request);
+      const watchdog = new Watchdog(this.options, request);
       const trace = this.#tracer(request);
       let outcome: Outcome = { kind: 'other' };
       let reply: HttpReply | undefined;
@@ -110,7 +107,7 @@ export class Client {
 
   /** Resolves with the turn held and the route ready. What the route loads to get ready is paced too. */
   async #takeTurn(request: ApiRequest): Promise<void> {
-    const { pacer, route } = this.#options;
+    const { pacer, route } = this.options;
     for (let ready = false; !ready; ) {
       await pacer.takeTurn(request);
       try {
@@ -134,7 +131,7 @@ export class Client {
     // An error page in another encoding, or a reply cut within a letter, is still told for what it is.
     const text = exactText ?? bytes.toString();
     const json = tryParseJson(text);
-    const failure = this.#options.classify({ status: reply.status, headers: reply.headers, text, json });
+    const failure = this.options.classify({ status: reply.status, headers: reply.headers, text, json });
     if (failure) throw failure;
     if (json === undefined) {
       throw /^\s*([[{]|$)/.test(text)
@@ -148,7 +145,7 @@ export class Client {
   }
 
   #tracer({ method, url }: HttpRequest): (result: string) => void {
-    const { clock, report } = this.#options;
+    const { clock, report } = this.options;
     const start = clock.monotonic();
     return (result) => {
       const elapsed = Math.round(clock.monotonic() - start);

@@ -1,3 +1,4 @@
+import type { Watcher } from '../base/events.ts';
 import { SECOND } from '../base/time.ts';
 
 const SHORTEST_TIMEOUT = 2 * SECOND;
@@ -45,4 +46,9 @@ export class Clock {
     }
     signal.throwIfAborted();
   }
+}
+
+/** What any code needs in order to wait: a clock, a way to tell the user, and a way to be interrupted. */
+export interface WaitContext extends Watcher {
+  clock: Clock;
 }

@@ -6,26 +6,23 @@ import { readSetCookies } from './set-cookie.ts';
 export class DirectRoute implements Route {
   readonly #fetch = createFetch();
   readonly #untimedFetch = createFetch({ untimed: true });
-  readonly #origin: string;
-  readonly #cookies: CookieStore;
-  readonly #userAgent: () => string;
 
-  constructor(origin: string, cookies: CookieStore, userAgent: () => string) {
-    this.#origin = origin;
-    this.#cookies = cookies;
-    this.#userAgent = userAgent;
-  }
+  constructor(
+    private readonly origin: string,
+    private readonly cookies: CookieStore,
+    private readonly userAgent: () => string,
+  ) {}
 
   async send(
     { method, url, headers, body, timeout = 0 }: HttpRequest,
     signal: AbortSignal,
   ): Promise<HttpReply> {
     const fetch = timeout < BUILT_IN_TIMEOUT ? this.#fetch : this.#untimedFetch;
-    const store = url.origin === this.#origin ? this.#cookies : undefined;
+    const store = url.origin === this.origin ? this.cookies : undefined;
     const pairs = store?.list().map(({ name, value }) => `${name}=${value}`) ?? [];
     const reply = await fetch(url, {
       method,
-      headers: { ...headers, 'user-agent': this.#userAgent(), cookie: pairs.join('; ') },
+      headers: { ...headers, 'user-agent': this.userAgent(), cookie: pairs.join('; ') },
       body,
       signal,
     });

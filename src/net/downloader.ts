@@ -25,23 +25,21 @@ export interface DownloaderOptions extends FileHostOptions {
 
 /** Fetches files from the service's file hosts: no cookies, https only, never a private address. */
 export class Downloader {
-  readonly #options: DownloaderOptions;
   readonly #fetch: Fetch;
   readonly #hosts = new Map<string, FileHost>();
 
-  constructor(options: DownloaderOptions) {
-    this.#options = options;
+  constructor(private readonly options: DownloaderOptions) {
     this.#fetch = createFetch({ lookup: options.simulated ? undefined : lookUpPublicAddress });
   }
 
   /** With a simulator, a link to the real world is neither fetched nor counted as failed. */
   passesOver(link: string): boolean {
-    return this.#options.simulated && !isLoopback(URL.parse(link)?.hostname ?? '');
+    return this.options.simulated && !isLoopback(URL.parse(link)?.hostname ?? '');
   }
 
   /** Downloads for one thread, with a pause from the end of each to the start of the next (P5). */
   series(): Download {
-    const { clock, signal } = this.#options;
+    const { clock, signal } = this.options;
     let nextAt = 0;
     return async (link, sink) => {
       await clock.sleep(nextAt - clock.monotonic(), signal);
@@ -57,7 +55,7 @@ export class Downloader {
     try {
       transfer = await this.#open(link);
       const { status, headers } = transfer;
-      const body = withinTime(transfer.body, this.#options.clock);
+      const body = withinTime(transfer.body, this.options.clock);
       if (status !== 200) throw await failureOf(status, body);
       const tooLarge = () => new DownloadError('refused', `the file is over ${MAX_FILE_GIGABYTES} GB`);
       const contentType = headers.get('content-type') ?? undefined;
@@ -85,14 +83,14 @@ export class Downloader {
   }
 
   #hostOf({ host }: URL): FileHost {
-    const known = this.#hosts.get(host) ?? new FileHost(host, this.#options);
+    const known = this.#hosts.get(host) ?? new FileHost(host, this.options);
     this.#hosts.set(host, known);
     return known;
   }
 
   async #get(url: URL): Promise<Transfer> {
-    const { userAgent, report } = this.#options;
-    const watchdog = new Watchdog(this.#options);
+    const { userAgent, report } = this.options;
+    const watchdog = new Watchdog(this.options);
     try {
       const request = { headers: { 'user-agent': userAgent }, signal: watchdog.signal };
       const { status, headers, body } = await watchdog.await(this.#fetch(url, request));
@@ -106,7 +104,7 @@ export class Downloader {
 
   #allows({ protocol, hostname, username, password }: URL): boolean {
     if (username || password) return false;
-    if (this.#options.simulated) return /^https?:$/.test(protocol) && isLoopback(hostname);
+    if (this.options.simulated) return /^https?:$/.test(protocol) && isLoopback(hostname);
     return protocol === 'https:' && !isPrivate(hostname);
   }
 }

@@ -1,6 +1,6 @@
 import { formatLocal, HOUR, MINUTE } from '../base/time.ts';
+import type { WaitContext } from './clock.ts';
 import { DownloadError } from './errors.ts';
-import type { WaitContext } from './events.ts';
 import { type HostNote, readHostNote, writeHostNote } from './host-notes.ts';
 import type { HttpReply } from './route.ts';
 import {
@@ -27,8 +27,6 @@ export interface Transfer extends HttpReply {
 
 /** Obeys one file host's rate limit, for all downloads from it together (P5). */
 export class FileHost {
-  readonly #name: string;
-  readonly #options: FileHostOptions;
   readonly #waitReporter: WaitReporter;
   /** Refusals in a row. Those of requests that were in flight together count as one. */
   #refusals = 0;
@@ -38,9 +36,10 @@ export class FileHost {
   #backoff = { until: 0, cause: '' };
   #activeNote: HostNote | undefined;
 
-  constructor(name: string, options: FileHostOptions) {
-    this.#name = name;
-    this.#options = options;
+  constructor(
+    private readonly name: string,
+    private readonly options: FileHostOptions,
+  ) {
     this.#waitReporter = new WaitReporter(options.clock, options.report);
   }
 
@@ -61,7 +60,7 @@ export class FileHost {
   }
 
   async #attempt(send: () => Promise<Transfer>, attempt: number): Promise<Transfer | undefined> {
-    const { clock, delay } = this.#options;
+    const { clock, delay } = this.options;
     await this.#waitUntilAllowed();
     const round = this.#round;
     const transfer = await send();
@@ -80,7 +79,7 @@ export class FileHost {
     }
     const asked = parseRetryAfter(retryAfter, clock.now()) ?? 0;
     const own = isCurrentRound ? backoffDuration(delay, this.#refusals, Math.random()) : 0;
-    const cause = `HTTP ${status} from ${this.#name}`;
+    const cause = `HTTP ${status} from ${this.name}`;
     if (asked > MAX_BACKOFF) this.#record(cause, Math.min(asked, MAX_STAY_AWAY));
     else if (Math.max(attempt, this.#refusals) >= MAX_ATTEMPTS) this.#record(cause, REST_AFTER_LAST_ATTEMPT);
     else this.#record(cause, Math.max(own, asked));
@@ -88,11 +87,11 @@ export class FileHost {
   }
 
   #record(cause: string, duration: number): void {
-    const { clock, stateFolder } = this.#options;
+    const { clock, stateFolder } = this.options;
     const from = clock.now();
     const note = { from, until: from + clock.scaled(duration), cause, isRest: duration > MAX_BACKOFF };
     this.#applyNote(note, from);
-    writeHostNote(stateFolder, this.#name, note);
+    writeHostNote(stateFolder, this.name, note);
   }
 
   #applyNote(note: HostNote, now: number): void {
@@ -100,15 +99,15 @@ export class FileHost {
     // A shorter wait never replaces a longer one, and a rest stays in force until the run ends.
     if (active && (note.isRest === active.isRest ? note.until <= active.until : active.isRest)) return;
     this.#activeNote = note;
-    this.#backoff = { until: this.#options.clock.monotonic() + note.until - now, cause: note.cause };
+    this.#backoff = { until: this.options.clock.monotonic() + note.until - now, cause: note.cause };
   }
 
   /** Waits as after a refusal by the service, with a countdown (B1, B4, H1). */
   async #waitUntilAllowed(): Promise<void> {
-    const { clock, signal, stateFolder } = this.#options;
+    const { clock, signal, stateFolder } = this.options;
     for (;;) {
       const now = clock.now();
-      const note = readHostNote(stateFolder, this.#name, now);
+      const note = readHostNote(stateFolder, this.name, now);
       if (note) this.#applyNote(note, now);
       if (this.#activeNote?.isRest) throw restingError(this.#activeNote);
       const left = this.#backoff.until - clock.monotonic();

@@ -1,5 +1,4 @@
 /** Plain HTTP from this process, through the proxy that the usual variables name. */
-
 import type { LookupFunction } from 'node:net';
 import { SECOND } from '../base/time.ts';
 import type { HttpReply } from './route.ts';

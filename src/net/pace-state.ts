@@ -64,22 +64,23 @@ export function nextInLine(state: PaceState, now: number): Waiter | undefined {
 export class PaceStore {
   readonly #path: string;
   readonly #lock: Lock;
-  readonly #clock: Clock;
 
-  constructor(folder: string, clock: Clock) {
+  constructor(
+    folder: string,
+    private readonly clock: Clock,
+  ) {
     this.#path = join(folder, 'pace.json');
     this.#lock = Lock.at(join(folder, 'pace.lock'));
-    this.#clock = clock;
   }
 
   update<T>(change: (state: PaceState, now: number) => T): Promise<T> {
     return this.#lock.hold(() => {
-      const now = this.#clock.monotonic();
+      const now = this.clock.monotonic();
       const { savedAt, ...stored } = asObject(tryParseJson(readText(this.#path) ?? ''));
       const state: PaceState = { failures: 0, lastReplyDate: 0, comeBackDate: 0, queue: [], ...stored };
       const before = JSON.stringify(state);
       if (typeof savedAt === 'number' && savedAt > now) rebaseAfterReboot(state, savedAt);
-      followDateSetBack(state, this.#clock.now());
+      followDateSetBack(state, this.clock.now());
       state.queue = state.queue.filter(({ pid, seenAt }) => now - seenAt < ABSENT_AFTER && isRunning(pid));
 
       const result = change(state, now);

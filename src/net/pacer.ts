@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { TryLaterError } from '../base/errors.ts';
 import { Lock } from '../base/lock.ts';
 import { formatLocal, MINUTE } from '../base/time.ts';
-import type { WaitContext } from './events.ts';
+import type { WaitContext } from './clock.ts';
 import {
   CHECK_IN_INTERVAL,
   nextInLine,
@@ -62,32 +62,30 @@ export interface PacerOptions extends WaitContext {
 /** Hands out turns, so that all processes together send one request at a time with the required pauses. */
 export class Pacer {
   readonly #id = randomUUID();
-  readonly #options: PacerOptions;
   readonly #store: PaceStore;
   /** Held while a request is in flight. If it is free while `inFlight` is set, the sender was killed. */
   readonly #turn: Lock;
   readonly #waitReporter: WaitReporter;
 
-  constructor(options: PacerOptions) {
-    this.#options = options;
+  constructor(private readonly options: PacerOptions) {
     this.#store = new PaceStore(options.folder, options.clock);
     this.#turn = Lock.at(join(options.folder, 'turn.lock'));
     this.#waitReporter = new WaitReporter(options.clock, options.report);
   }
 
   get delay(): DelayRange {
-    return this.#options.delay;
+    return this.options.delay;
   }
 
   newVisit(): Visit {
-    const { clock, delay, random } = this.#options;
+    const { clock, delay, random } = this.options;
     const pauseAfter = clock.scaled(delay.min + random() * (delay.max - delay.min));
     return { id: randomUUID(), pauseAfter, pauseBefore: clock.scaled(delay.min) };
   }
 
   /** Resolves when the request may be sent. `endTurn` must follow. */
   async takeTurn(pace: Pace): Promise<void> {
-    const { clock, command, signal } = this.#options;
+    const { clock, command, signal } = this.options;
     const me: Waiter = { id: randomUUID(), pid: process.pid, command, visit: pace.visit, seenAt: 0 };
     const pollInterval = Math.max(clock.scaled(QUEUE_POLL_INTERVAL), SHORTEST_POLL_INTERVAL);
     this.#waitReporter.begin();
@@ -127,7 +125,7 @@ export class Pacer {
 
   /** Takes the turn if it is ours and due; otherwise keeps our place in line and says what to wait for. */
   #claim(state: PaceState, now: number, me: Waiter, pace: Pace): Wait | undefined {
-    if (this.#options.clock.now() < state.comeBackDate) throw comeBackError(state.comeBackDate);
+    if (this.options.clock.now() < state.comeBackDate) throw comeBackError(state.comeBackDate);
     keepPlace(state, me, now);
 
     if (state.inFlight) {
@@ -154,11 +152,11 @@ export class Pacer {
   #gapEnd({ lastReply }: PaceState, { gap, probe }: Pace): number {
     if (!lastReply) return 0;
     const followsOurProbe = lastReply.probeOf === this.#id && !probe;
-    return lastReply.at + this.#options.clock.scaled(gap ?? (followsOurProbe ? 0 : REQUEST_GAP));
+    return lastReply.at + this.options.clock.scaled(gap ?? (followsOurProbe ? 0 : REQUEST_GAP));
   }
 
   #recordReply(state: PaceState, now: number, probeOf: string | undefined): void {
-    const date = this.#options.clock.now();
+    const date = this.options.clock.now();
     if (date - state.lastReplyDate >= FAILURES_FORGOTTEN_AFTER) state.failures = 0;
     if (state.inFlight?.visit) state.lastVisit = { ...state.inFlight.visit, endedAt: now };
     state.inFlight = undefined;
@@ -168,7 +166,7 @@ export class Pacer {
 
   /** Returns when to come back, if that is too far off to wait (B4). */
   #recordFailure(state: PaceState, now: number, failure: Failure): number | undefined {
-    const { clock, delay, random } = this.#options;
+    const { clock, delay, random } = this.options;
     const { cause, backOff, retryAfter = 0 } = failure;
     state.failures += 1;
     if (retryAfter > MAX_BACKOFF) {
@@ -182,7 +180,7 @@ export class Pacer {
   }
 
   #backOff(state: PaceState, now: number, cause: string, duration: number): void {
-    state.backoff = { until: now + this.#options.clock.scaled(duration), cause };
+    state.backoff = { until: now + this.options.clock.scaled(duration), cause };
     this.#waitReporter.expectBackoff({ ...state.backoff, duration });
   }
 }

@@ -19,18 +19,17 @@ interface ChooserOptions extends BrowserRouteOptions {
 
 /** `--transport`. `auto` goes direct, moves to the browser on a challenge, and remembers that this worked. */
 export class RouteChooser implements Route {
-  readonly #direct: Route;
-  readonly #options: ChooserOptions;
   readonly #memoryPath: string;
   /** Set once the browser route is chosen. */
   #executable: string | undefined;
   #browser: BrowserRoute | undefined;
   #isMoveUnconfirmed = false;
 
-  constructor(direct: Route, options: ChooserOptions) {
+  constructor(
+    private readonly direct: Route,
+    private readonly options: ChooserOptions,
+  ) {
     const { transport, stateFolder, clock } = options;
-    this.#direct = direct;
-    this.#options = options;
     this.#memoryPath = join(stateFolder, 'route.json');
     const movedAt = asNumber(asObject(readJson(this.#memoryPath)).movedToBrowserAt) ?? 0;
     if (transport === 'browser' || (transport === 'auto' && clock.now() - movedAt < REMEMBERED_FOR))
@@ -45,22 +44,22 @@ export class RouteChooser implements Route {
   async prepare(): Promise<Readiness> {
     if (!this.#executable) return 'ready';
     const { BrowserRoute } = await import('./browser/browser-route.ts');
-    this.#browser ??= new BrowserRoute(this.#executable, this.#options);
+    this.#browser ??= new BrowserRoute(this.#executable, this.options);
     return this.#browser.prepare();
   }
 
   async send(request: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
-    const reply = await (this.#browser ?? this.#direct).send(request, signal);
+    const reply = await (this.#browser ?? this.direct).send(request, signal);
     if (this.#isMoveUnconfirmed && reply.headers.get('content-type')?.includes('json')) {
       this.#isMoveUnconfirmed = false;
-      writeAtomically(this.#memoryPath, JSON.stringify({ movedToBrowserAt: this.#options.clock.now() }));
+      writeAtomically(this.#memoryPath, JSON.stringify({ movedToBrowserAt: this.options.clock.now() }));
     }
     return reply;
   }
 
   meetChallenge(challenge: Error): void {
     if (this.#browser) this.#browser.meetChallenge();
-    else if (this.#options.transport === 'auto') this.#moveToBrowser();
+    else if (this.options.transport === 'auto') this.#moveToBrowser();
     else throw challenge;
   }
 
@@ -77,6 +76,6 @@ export class RouteChooser implements Route {
     }
     this.#isMoveUnconfirmed = true;
     const text = 'Cloudflare challenges direct requests, so they now go through your browser.';
-    this.#options.report({ type: 'notice', level: 'info', text });
+    this.options.report({ type: 'notice', level: 'info', text });
   }
 }

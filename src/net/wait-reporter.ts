@@ -1,5 +1,5 @@
+import type { Watcher } from '../base/events.ts';
 import { type Clock, HEARTBEAT_INTERVAL } from './clock.ts';
-import type { NetReporter } from './events.ts';
 
 /** Why a request cannot be sent yet. `until` is monotonic. */
 export type Wait =
@@ -15,16 +15,14 @@ interface Backoff {
 
 /** The pacer polls while it waits. This reports each wait once, then counts a backoff down (H1). */
 export class WaitReporter {
-  readonly #clock: Clock;
-  readonly #report: NetReporter;
   #expected: Backoff | undefined;
   #lastSubject: number | string | undefined;
   #nextCountdown = 0;
 
-  constructor(clock: Clock, report: NetReporter) {
-    this.#clock = clock;
-    this.#report = report;
-  }
+  constructor(
+    private readonly clock: Clock,
+    private readonly report: Watcher['report'],
+  ) {}
 
   /** A backoff is announced only if a request follows it, since nothing waits after a run's last one. */
   expectBackoff(backoff: Backoff): void {
@@ -40,19 +38,19 @@ export class WaitReporter {
   /** Returns the time until there is more to say. */
   tell(wait: Wait): number {
     if (wait.for === 'command') {
-      if (this.#isNewSubject(wait.command)) this.#report({ type: 'queued', behind: wait.command });
+      if (this.#isNewSubject(wait.command)) this.report({ type: 'queued', behind: wait.command });
       return Number.POSITIVE_INFINITY;
     }
-    const now = this.#clock.monotonic();
-    const left = (wait.until - now) * this.#clock.scale;
+    const now = this.clock.monotonic();
+    const left = (wait.until - now) * this.clock.scale;
     if (wait.for === 'pause') {
-      if (this.#isNewSubject(wait.until)) this.#report({ type: 'pause', duration: left });
+      if (this.#isNewSubject(wait.until)) this.report({ type: 'pause', duration: left });
       return Number.POSITIVE_INFINITY;
     }
     if (this.#lastSubject !== wait.until) this.#announce({ ...wait, duration: left });
     if (now >= this.#nextCountdown) {
-      this.#report({ type: 'countdown', left });
-      this.#nextCountdown = now + this.#clock.scaled(HEARTBEAT_INTERVAL);
+      this.report({ type: 'countdown', left });
+      this.#nextCountdown = now + this.clock.scaled(HEARTBEAT_INTERVAL);
     }
     return this.#nextCountdown - now;
   }
@@ -65,7 +63,7 @@ export class WaitReporter {
 
   #announce({ until, cause, duration }: Backoff): void {
     this.#lastSubject = until;
-    this.#nextCountdown = this.#clock.monotonic() + this.#clock.scaled(HEARTBEAT_INTERVAL);
-    this.#report({ type: 'backoff', cause, duration });
+    this.#nextCountdown = this.clock.monotonic() + this.clock.scaled(HEARTBEAT_INTERVAL);
+    this.report({ type: 'backoff', cause, duration });
   }
 }

@@ -1,8 +1,8 @@
 import { AppError } from '../base/errors.ts';
 import { formatDuration } from '../base/time.ts';
+import type { WaitContext } from './clock.ts';
 import { HEARTBEAT_INTERVAL } from './clock.ts';
 import { networkError, SilenceError } from './errors.ts';
-import type { WaitContext } from './events.ts';
 import { SILENCE_TIMEOUT } from './rules.ts';
 
 export interface Timeouts {

@@ -1,5 +1,4 @@
 /** `relations/graph.md`: every edge with its evidence. */
-
 import { withoutSignatures } from '../base/signatures.ts';
 import { count } from '../base/text.ts';
 import { bullets, codeSpan, escapeText, link, paragraphs, pathTarget } from './escape.ts';

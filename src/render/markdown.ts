@@ -1,5 +1,4 @@
 /** Turns a model's Markdown into Markdown that renders everywhere and cannot break the document around it. */
-
 import { isWebUrl } from '../thread/files/urls.ts';
 import type { Answer, Image, Source } from '../thread/model.ts';
 import { codeBlock, paragraphs, urlTarget, webLink } from './escape.ts';

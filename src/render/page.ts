@@ -52,22 +52,19 @@ export class RenderCache {
 
 /** Writes for one Markdown file, since links to saved files depend on the folder that it is in. */
 export class MarkdownPage {
-  readonly #cache: RenderCache;
-  /** The relative path from this page to the thread's folder. */
-  readonly root: '' | '../';
-
-  constructor(cache: RenderCache, root: '' | '../') {
-    this.#cache = cache;
-    this.root = root;
-  }
+  constructor(
+    private readonly cache: RenderCache,
+    /** The relative path from this page to the thread's folder. */
+    readonly root: '' | '../',
+  ) {}
 
   answer(answer: Answer, sources: Source[], level: number): string {
-    const known = this.#cache.answers.get(answer);
+    const known = this.cache.answers.get(answer);
     if (known?.level === level) return known.markdown;
     const markdown = answerMarkdown(answer, this.#options(sources, level));
     const isSameOnEveryPage =
-      this.#cache.filesByUrl.size === 0 && !answer.images.some(({ image }) => image.file);
-    if (isSameOnEveryPage) this.#cache.answers.set(answer, { level, markdown });
+      this.cache.filesByUrl.size === 0 && !answer.images.some(({ image }) => image.file);
+    if (isSameOnEveryPage) this.cache.answers.set(answer, { level, markdown });
     return markdown;
   }
 
@@ -78,9 +75,9 @@ export class MarkdownPage {
   /** The list that `[n]` marks count in. */
   numberedSources(sources: Source[]): string {
     const list =
-      this.#cache.sourceLists.get(sources) ??
+      this.cache.sourceLists.get(sources) ??
       sources.map((source, index) => `${index + 1}. ${this.source(source)}`).join('\n');
-    if (this.#cache.filesByUrl.size === 0) this.#cache.sourceLists.set(sources, list);
+    if (this.cache.filesByUrl.size === 0) this.cache.sourceLists.set(sources, list);
     return list;
   }
 
@@ -88,8 +85,8 @@ export class MarkdownPage {
     const file = this.#fileAt(source.url);
     const saved = file && this.#target(file);
     if (saved) return facts([webLink(source.name || file.name, source.url), link('saved copy', saved)]);
-    const line = this.#cache.sourceLines.get(source) ?? sourceLine(source);
-    this.#cache.sourceLines.set(source, line);
+    const line = this.cache.sourceLines.get(source) ?? sourceLine(source);
+    this.cache.sourceLines.set(source, line);
     return line;
   }
 
@@ -105,9 +102,9 @@ export class MarkdownPage {
   /** A link to the saved copy, or the reason why there is none. */
   file(file: ThreadFile): string {
     const { content } = file;
-    const location = this.#cache.locate(file);
+    const location = this.cache.locate(file);
     const notes = [
-      this.#cache.versionedFamilies.has(file.family) && `version ${file.version}`,
+      this.cache.versionedFamilies.has(file.family) && `version ${file.version}`,
       file.type === DIFF_TYPE && 'the changes made to it',
       content.kind === 'inline' && content.partial && 'unfinished',
       content.kind === 'unavailable' && content.path.trim() && codeSpan(content.path),
@@ -129,12 +126,12 @@ export class MarkdownPage {
   }
 
   #fileAt(url: string): ThreadFile | undefined {
-    const { filesByUrl } = this.#cache;
+    const { filesByUrl } = this.cache;
     return filesByUrl.size === 0 ? undefined : filesByUrl.get(withoutQuery(url));
   }
 
   #target(file: ThreadFile): string | undefined {
-    const location = this.#cache.locate(file);
+    const location = this.cache.locate(file);
     return 'path' in location ? this.root + pathTarget(location.path) : undefined;
   }
 

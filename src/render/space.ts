@@ -1,5 +1,4 @@
 /** The pages of `spaces/`, which are the archive's table of contents. */
-
 import { withoutSignatures } from '../base/signatures.ts';
 import { count } from '../base/text.ts';
 import { formatInstant } from '../base/time.ts';

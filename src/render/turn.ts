@@ -1,5 +1,4 @@
 /** The parts of a turn that conversation.md and the turn's own file share, and that file. */
-
 import { turnName } from '../thread/facts/summary.ts';
 import type { Turn } from '../thread/model.ts';
 import {

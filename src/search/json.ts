@@ -1,5 +1,4 @@
 /** Threads and hits as scripts and agents get them. Every key is always present. */
-
 import { join } from 'node:path';
 import { CONVERSATION } from '../archive/layout.ts';
 import { formatInstant } from '../base/time.ts';

@@ -1,19 +1,13 @@
 import type { Archive } from '../archive/archive.ts';
+import type { Watcher } from '../base/events.ts';
 import type { Mode, Space } from '../thread/model.ts';
 
 export const DEFAULT_HITS = 20;
 
-export interface IndexJob {
+export interface IndexJob extends Watcher {
   archive: Archive;
   /** Nothing of any other account is found, counted or warned of. */
   account?: string | undefined;
-  report: (
-    event:
-      | { type: 'notice'; level: 'warning'; text: string }
-      | { type: 'activity'; text: string }
-      | { type: 'progress'; label: string; done: number; total: number },
-  ) => void;
-  signal: AbortSignal;
 }
 
 export interface Filters {

@@ -1,5 +1,4 @@
 /** One thread, by whatever a person calls it, as one Markdown text. */
-
 import { ThreadFolder } from '../archive/folder/confined-folder.ts';
 import { CONVERSATION, RECOVERED, REPORT } from '../archive/layout.ts';
 import { withoutSeal } from '../archive/markdown/generated-files.ts';

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Archive } from '../archive/archive.ts';
 import { AppError, UsageError } from '../base/errors.ts';
+import type { Watcher } from '../base/events.ts';
 import { isCurrent } from './changes.ts';
 import type { Facets, Filters, GoneThreads, Hit, IndexJob, ThreadSummary } from './model.ts';
 import {
@@ -22,7 +23,6 @@ const DAMAGED_THREADS_NAMED = 5;
  * follows it by itself. The code that reads threads loads only when there is something to index.
  */
 export class SearchIndex {
-  readonly #archive: Archive;
   readonly #path: string;
   readonly #scope: Scope;
   readonly #warnings = new Set<string>();
@@ -30,9 +30,12 @@ export class SearchIndex {
   #isDamaged = false;
 
   /** Touches nothing until the first `read`. With an `account`, nothing of any other is found, counted or warned of. */
-  constructor(archive: Archive, cacheFolder: string, account?: string) {
+  constructor(
+    private readonly archive: Archive,
+    cacheFolder: string,
+    account?: string,
+  ) {
     if (account === '') throw new UsageError('--account needs the name of an account.');
-    this.#archive = archive;
     this.#scope = { confinedTo: account };
     this.#path = join(cacheFolder, archive.id, 'search.sqlite');
   }
@@ -42,8 +45,8 @@ export class SearchIndex {
   }
 
   /** Takes in what has changed, and then runs `queries`. If the index proves damaged, rebuilds it and runs them again. */
-  async read<T>(watcher: Pick<IndexJob, 'report' | 'signal'>, queries: () => T): Promise<T> {
-    const job = { ...watcher, archive: this.#archive, account: this.#scope.confinedTo };
+  async read<T>(watcher: Watcher, queries: () => T): Promise<T> {
+    const job = { ...watcher, archive: this.archive, account: this.#scope.confinedTo };
     try {
       await this.#catchUp(job);
       return queries();
@@ -110,7 +113,7 @@ export class SearchIndex {
       this.#isDamaged = false;
     }
     this.#store ??= Store.open(this.#path);
-    return !!this.#store && !this.#isDamaged && this.#use((store) => isCurrent(store, this.#archive));
+    return !!this.#store && !this.#isDamaged && this.#use((store) => isCurrent(store, this.archive));
   }
 
   async #update(job: IndexJob): Promise<void> {
@@ -159,7 +162,7 @@ export class SearchIndex {
       const gone = store.note<GoneThreads>('gone');
       return query(store).map((thread) =>
         thread.folder
-          ? { ...thread, folder: this.#archive.path(thread.folder) }
+          ? { ...thread, folder: this.archive.path(thread.folder) }
           : { ...thread, gone: gone?.[thread.uuid] },
       );
     });

@@ -31,7 +31,6 @@ const SCHEMA = `
   PRAGMA user_version = ${VERSION};`;
 
 export class Store {
-  readonly #path: string;
   readonly #database: Database;
   readonly #inode: number | undefined;
   readonly #statements = new Map<string, ReturnType<Database['prepare']>>();
@@ -60,8 +59,7 @@ export class Store {
     return store;
   }
 
-  private constructor(path: string) {
-    this.#path = path;
+  private constructor(private readonly path: string) {
     this.#database = openDatabase(path);
     this.#database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT}`);
     this.#inode = inodeOf(path);
@@ -69,7 +67,7 @@ export class Store {
 
   /** Someone has deleted or rebuilt the file since it was opened. */
   get isReplaced(): boolean {
-    return inodeOf(this.#path) !== this.#inode;
+    return inodeOf(this.path) !== this.#inode;
   }
 
   all<Row>(sql: string, ...parameters: SqlValue[]): Row[] {

@@ -2,7 +2,6 @@
  * Brings the index up to date. Changed folders are first noted as waiting and then read a batch at a time,
  * so an update that is cut short loses nothing and the next one goes on from there.
  */
-
 import { listedAccounts, readIntactLibrary } from '../archive/account/library.ts';
 import { accountFinder } from '../archive/account/owners.ts';
 import { findFolders } from '../archive/folder/find-folders.ts';

@@ -12,16 +12,14 @@ const FILE_LINK = /https:\/\/(?:files|uploads|generated)\.example\.com(\/[^"\\\s
 /** The file server on the second port, and the signed links that lead to it. */
 export class Files {
   origin = '';
-  readonly #settings: Settings;
-  readonly #library: Library;
   readonly #chosen = new Map<string, FileContent | null>();
   #linksSigned = 0;
   #lastExpiredLink = 0;
 
-  constructor(settings: Settings, library: Library) {
-    this.#settings = settings;
-    this.#library = library;
-  }
+  constructor(
+    private readonly settings: Settings,
+    private readonly library: Library,
+  ) {}
 
   /** Chooses the content of every file whose path ends in this name. */
   set(name: string, content: FileContent): void {
@@ -40,7 +38,7 @@ export class Files {
 
   /** Points the links in a reply's text at this server, with fresh signatures. */
   signLinks(text: string, thread: string): string {
-    if (!this.#settings.rewriteLinks) return text;
+    if (!this.settings.rewriteLinks) return text;
     const grant = { thread, number: ++this.#linksSigned };
     const policy = Buffer.from(JSON.stringify(grant)).toString('base64url');
     return text.replace(
@@ -60,7 +58,7 @@ export class Files {
     const { path, thread = '' } = request;
     const chosen = [...this.#chosen].findLast(([name]) => decodeURIComponent(path).endsWith(`/${name}`))?.[1];
     if (chosen === null) return storageError(404, 'NoSuchKey');
-    const owner = this.#library.get(thread);
+    const owner = this.library.get(thread);
     const own = [...(owner?.turns ?? []), ...(owner?.standIn?.turns ?? [])]
       .map((turn) => turn.file(path))
       .find((content) => content !== undefined);

@@ -13,18 +13,16 @@ export class Library implements LibraryHooks {
   readonly spaces: Space[] = [];
   readonly #byId = new Map<string, SimulatedThread>();
   readonly #listings = new Map<string, SimulatedThread[]>();
-  readonly #defaultAccount: string;
-  readonly #now: () => number;
   #latest = FIRST_TIME;
 
-  constructor(defaultAccount: string, now = () => Date.now()) {
-    this.#now = now;
-    this.#defaultAccount = defaultAccount;
-  }
+  constructor(
+    private readonly defaultAccount: string,
+    private readonly now = () => Date.now(),
+  ) {}
 
   /** Invents a thread. Without a `time`, it is the newest. */
   add(spec: ThreadSpec = {}): SimulatedThread {
-    const time = Math.max(this.#latest + 1, Math.min(this.#latest + MINUTE, this.#now()));
+    const time = Math.max(this.#latest + 1, Math.min(this.#latest + MINUTE, this.now()));
     return this.place(inventThread({ seed: this.threads.length + 1, time, ...spec }), spec);
   }
 
@@ -43,7 +41,7 @@ export class Library implements LibraryHooks {
 
   place(
     thread: SimulatedThread,
-    { account = this.#defaultAccount, space, pinned = false, expired }: Placement,
+    { account = this.defaultAccount, space, pinned = false, expired }: Placement,
   ) {
     thread.account = account;
     thread.space = space
@@ -60,7 +58,7 @@ export class Library implements LibraryHooks {
   }
 
   addSpace(spec: SpaceSpec): Space {
-    const { title, account = this.#defaultAccount, uuid = seededUuid(`space ${this.spaces.length}`) } = spec;
+    const { title, account = this.defaultAccount, uuid = seededUuid(`space ${this.spaces.length}`) } = spec;
     const blank = {
       slug: slugOf(title, uuid),
       emoji: '1f4c1',
@@ -98,7 +96,7 @@ export class Library implements LibraryHooks {
   }
 
   nextEditTime(): number {
-    this.#latest = Math.max(this.#latest + 1, this.#now());
+    this.#latest = Math.max(this.#latest + 1, this.now());
     return this.#latest;
   }
 

@@ -32,11 +32,8 @@ type CookieKind = 'legacy' | 'pieces' | 'per-account' | 'last-active';
 /** The accounts, and the cookies that prove a login to one. */
 export class Logins {
   readonly accounts: Account[] = [];
-  readonly #settings: Settings;
 
-  constructor(settings: Settings) {
-    this.#settings = settings;
-  }
+  constructor(private readonly settings: Settings) {}
 
   add(name: string, details: Partial<Pick<Account, 'id' | 'email' | 'expires'>> = {}): Account {
     const id = name === 'alice' ? ALICE_ID : seededUuid(`account ${name}`);
@@ -77,7 +74,7 @@ export class Logins {
   /** Whose login the request carries. */
   identify(headers: IncomingHttpHeaders): Account | undefined {
     const cookies = parseCookies(headers);
-    const { loginCookie } = this.#settings;
+    const { loginCookie } = this.settings;
     const legacy = loginCookie === 'per-account' ? undefined : this.#ownerOf(legacyToken(cookies));
     if (loginCookie === 'legacy') return legacy;
     const signedIn = this.accounts.filter(
@@ -89,12 +86,12 @@ export class Logins {
 
   /** New values for those of the account's login cookies that the request carried. */
   roll(account: Account, headers: IncomingHttpHeaders): Cookie[] {
-    if (!this.#settings.rollCookies) return [];
+    if (!this.settings.rollCookies) return [];
     const cookies = parseCookies(headers);
     const kinds: CookieKind[] = cookies.has(PER_ACCOUNT + account.id) ? ['per-account'] : [];
     if (this.#ownerOf(legacyToken(cookies)) === account)
       kinds.push(cookies.has(LEGACY) ? 'legacy' : 'pieces');
-    if (this.#settings.oldCookiesDie) this.expire(account.name);
+    if (this.settings.oldCookiesDie) this.expire(account.name);
     return this.signIn(account.name, kinds);
   }
 

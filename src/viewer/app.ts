@@ -1,5 +1,4 @@
 /** The reader's routes. */
-
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import { ThreadFolder } from '../archive/folder/confined-folder.ts';

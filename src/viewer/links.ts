@@ -5,11 +5,7 @@ type Query = Record<string, string | number | undefined>;
  * server on this host, whatever its port.
  */
 export class Links {
-  readonly token: string;
-
-  constructor(token: string) {
-    this.token = token;
-  }
+  constructor(readonly token: string) {}
 
   to(path: string, query: Query = {}): string {
     const parameters = new URLSearchParams();

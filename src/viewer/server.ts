@@ -1,5 +1,4 @@
 /** Runs the reader on a loopback port. */
-
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';

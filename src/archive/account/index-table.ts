@@ -6,13 +6,10 @@ import { toJson } from '../layout.ts';
 
 /** A file in `index/` that holds one record for each key. Keys inside a record that we do not know stay. */
 export class IndexTable<Row extends JsonObject> {
-  readonly path: string;
-  readonly #archive: Archive;
-
-  constructor(archive: Archive, path: string) {
-    this.#archive = archive;
-    this.path = path;
-  }
+  constructor(
+    private readonly archive: Archive,
+    readonly path: string,
+  ) {}
 
   /** Empty when the file is missing or damaged. */
   read(): Map<string, Row> {
@@ -25,7 +22,7 @@ export class IndexTable<Row extends JsonObject> {
   }
 
   update(key: string, change: (row: Row | undefined) => Row): Promise<boolean> {
-    return this.#archive.withIndexLock(() => {
+    return this.archive.withIndexLock(() => {
       const stored = readJsonObject(this.path);
       if (!stored) setAsideDamaged(this.path);
       const rows = new Map(Object.entries(stored ?? {}));

@@ -1,5 +1,4 @@
 /** Whether some bytes are the file that they should be. A host can answer 200 with an error page, or nothing. */
-
 import { closeSync, existsSync, openSync, readFileSync, readSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256, sha256OfFile } from '../../base/hash.ts';

@@ -89,7 +89,6 @@ export function hasOtherSize({ content, size }: ThreadFile, entry: ManifestEntry
 
 /** Its user holds the thread's lock, and calls `finish` at the end. */
 export class FileSaver {
-  readonly #files: FolderFiles;
   readonly #directory: string;
   /** By `nameKey`: the names that the manifest has given out, and those on disk. */
   #names: { claimed: Set<string>; onDisk: Map<string, string> } | undefined;
@@ -97,8 +96,7 @@ export class FileSaver {
   saved = 0;
   readonly problems: FileProblem[] = [];
 
-  constructor(files: FolderFiles) {
-    this.#files = files;
+  constructor(private readonly files: FolderFiles) {
     this.#directory = join(files.folder, ASSET_FILES);
   }
 
@@ -107,9 +105,9 @@ export class FileSaver {
     if (files.length === 0) return;
     await this.#reclaim(files);
     for (const file of files) {
-      const entry = this.#files.manifest.findOrAdd(file);
+      const entry = this.files.manifest.findOrAdd(file);
       const { content } = file;
-      if (content.kind === 'unavailable' && !this.#files.pathOf(entry)) {
+      if (content.kind === 'unavailable' && !this.files.pathOf(entry)) {
         Object.assign(entry, { no_download_channel: true, file_handle: content.path });
       }
       if (content.kind === 'inline' && this.#wantsText(entry, content.text)) {
@@ -123,9 +121,9 @@ export class FileSaver {
   wanted(files: ThreadFile[], effort: FileEffort): LinkedFile[] {
     const now = Date.now();
     return files.filter((file): file is LinkedFile => {
-      const entry = this.#files.manifest.find(file) ?? {};
+      const entry = this.files.manifest.find(file) ?? {};
       const isFlawed = entry.unexpected ? effort !== 'due' : entry.partial || hasOtherSize(file, entry);
-      if (file.content.kind !== 'link' || (this.#files.pathOf(entry) && !isFlawed)) return false;
+      if (file.content.kind !== 'link' || (this.files.pathOf(entry) && !isFlawed)) return false;
       if (effort === 'all') return true;
       return !isGivenUp(entry) && (effort === 'failing' || (retryTime(entry, now) ?? 0) <= now);
     });
@@ -134,17 +132,17 @@ export class FileSaver {
   /** When the first of the failed downloads is due again. */
   nextRetry(files: ThreadFile[]): number | undefined {
     const links = files.filter(({ content }) => content.kind === 'link');
-    const times = links.flatMap((file) => retryTime(this.#files.manifest.find(file) ?? {}) ?? []);
+    const times = links.flatMap((file) => retryTime(this.files.manifest.find(file) ?? {}) ?? []);
     return times.length > 0 ? times.reduce((left, right) => Math.min(left, right)) : undefined;
   }
 
   stage(body: Bytes, contentType?: string): Promise<StagedFile> {
-    return stageFile(temporaryPath(join(this.#files.folder, 'download')), body, contentType);
+    return stageFile(temporaryPath(join(this.files.folder, 'download')), body, contentType);
   }
 
   /** Keeps a download, unless it is not what was announced. Where that is unsure, two runs that agree are believed. */
   async acceptDownload(file: ThreadFile, staged: StagedFile): Promise<void> {
-    const entry = this.#files.manifest.findOrAdd(file);
+    const entry = this.files.manifest.findOrAdd(file);
     const mismatch = findMismatch(file, staged.path, staged.contentType);
     if (!mismatch || (!mismatch.isCertain && [entry.rejected_sha256, entry.sha256].includes(staged.sha256)))
       return this.adopt(file, staged, mismatch?.problem);
@@ -156,8 +154,8 @@ export class FileSaver {
 
   /** Gives staged bytes their name. They must be on the archive's file system. */
   async adopt(file: ThreadFile, staged: StagedFile, unexpected?: string): Promise<void> {
-    const entry = this.#files.manifest.findOrAdd(file);
-    const isNew = entry.sha256 !== staged.sha256 || !this.#files.pathOf(entry);
+    const entry = this.files.manifest.findOrAdd(file);
+    const isNew = entry.sha256 !== staged.sha256 || !this.files.pathOf(entry);
     const name = (await this.#replaceableName(entry)) ?? (await this.#newName(file, staged));
     makeFolder(this.#directory);
     renameSync(staged.path, join(this.#directory, name));
@@ -175,7 +173,7 @@ export class FileSaver {
   }
 
   recordProblem(file: ThreadFile, { kind, message, until = 0 }: FileTrouble): void {
-    const entry = this.#files.manifest.findOrAdd(file);
+    const entry = this.files.manifest.findOrAdd(file);
     const { failures = 0, failed_at } = entry;
     const marks = {
       failed: { failures: failures + 1, failed_at: formatInstant(Date.now()) },
@@ -194,7 +192,7 @@ export class FileSaver {
   }
 
   #save(): void {
-    this.#files.manifest.save();
+    this.files.manifest.save();
     this.#unsavedSince = undefined;
   }
 
@@ -205,7 +203,7 @@ export class FileSaver {
 
   /** After a kill, or the loss of a manifest: lists each file that is on disk under a name only it can have had. */
   async #reclaim(files: ThreadFile[]): Promise<void> {
-    const { manifest } = this.#files;
+    const { manifest } = this.files;
     const claimed = new Set(manifest.entries.map(savedName));
     const unsaved = files
       .filter((file) => !savedName(manifest.find(file) ?? {}))
@@ -223,20 +221,20 @@ export class FileSaver {
   }
 
   #wantsText(entry: ManifestEntry, text: string): boolean {
-    if (!this.#files.pathOf(entry)) return true;
+    if (!this.files.pathOf(entry)) return true;
     return Boolean(entry.extracted_inline && entry.sha256) && entry.sha256 !== sha256(text);
   }
 
   /** The entry's own name, unless a file there has been changed since we wrote it. */
   async #replaceableName(entry: ManifestEntry): Promise<string | undefined> {
-    const path = this.#files.pathOf(entry);
-    const changed = path && entry.sha256 !== (await sha256OfFile(join(this.#files.folder, path)));
+    const path = this.files.pathOf(entry);
+    const changed = path && entry.sha256 !== (await sha256OfFile(join(this.files.folder, path)));
     return changed ? undefined : savedName(entry) || undefined;
   }
 
   async #newName(file: ThreadFile, staged: StagedFile): Promise<string> {
     this.#names ??= {
-      claimed: new Set(this.#files.manifest.entries.map((entry) => nameKey(savedName(entry)))),
+      claimed: new Set(this.files.manifest.entries.map((entry) => nameKey(savedName(entry)))),
       onDisk: new Map(listNames(this.#directory).map((name) => [nameKey(name), name])),
     };
     const { claimed, onDisk } = this.#names;

@@ -11,14 +11,11 @@ const MAX_REPORT_BYTES = 50e6;
 
 /** Which of a thread's files are in its folder, and why the others are not. */
 export class FolderFiles implements SavedFiles {
-  readonly folder: string;
   /** Set when a report's text was asked for and could not be had. */
   lacksText = false;
   #manifest: Manifest | undefined;
 
-  constructor(folder: string) {
-    this.folder = folder;
-  }
+  constructor(readonly folder: string) {}
 
   get manifest(): Manifest {
     this.#manifest ??= new Manifest(this.folder);

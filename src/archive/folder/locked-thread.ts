@@ -54,28 +54,25 @@ type Edit = (stored: StoredThread, saver: FileSaver) => unknown;
  * `thread.json` marked pending, raw, files, Markdown, and the mark cleared.
  */
 export class LockedThread {
-  readonly #catalog: Catalog;
-  readonly #uuid: string;
-
-  constructor(catalog: Catalog, uuid: string) {
-    this.#catalog = catalog;
-    this.#uuid = uuid;
-  }
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly uuid: string,
+  ) {}
 
   get #folder(): string | undefined {
-    return this.#catalog.states.get(this.#uuid)?.copy?.folder;
+    return this.catalog.states.get(this.uuid)?.copy?.folder;
   }
 
   /** Undefined when the thread has no folder, or a damaged one. */
   read(): StoredThread | undefined {
-    const path = this.#catalog.folderOf(this.#uuid);
+    const path = this.catalog.folderOf(this.uuid);
     return path === undefined ? undefined : unlessDamaged(() => readStoredThread(path));
   }
 
   async store(arrival: Arrival, fetchFiles?: FileFetcher): Promise<Written> {
     const isNew = this.#folder === undefined;
     const folder = this.#folder ?? this.#nameFolder(arrival);
-    const path = this.#catalog.archive.path(folder);
+    const path = this.catalog.archive.path(folder);
     const before = this.read();
     const old = before?.record ?? readThreadRecord(path);
     const fetched = arrival.via !== undefined;
@@ -109,7 +106,7 @@ export class LockedThread {
         ...(isNew && { change: 'new' }),
       };
     };
-    return this.#catalog.track(folder, write, { fetched });
+    return this.catalog.track(folder, write, { fetched });
   }
 
   /**
@@ -120,7 +117,7 @@ export class LockedThread {
     const folder = this.#folder;
     if (folder === undefined) throw new DamagedThreadError('its folder', 'is missing');
     const write = async () => {
-      const before = readStoredThread(this.#catalog.archive.path(folder));
+      const before = readStoredThread(this.catalog.archive.path(folder));
       unlessDamaged(() => noteUnbackedText(before));
       const saver = new FileSaver(before.files);
       try {
@@ -131,16 +128,16 @@ export class LockedThread {
       const stored = storedThread(before.folder, before.record, before.current);
       return this.#finish(folder, stored, saver, { changed: 'details', resetEdits });
     };
-    return this.#catalog.track(folder, write, { fetched });
+    return this.catalog.track(folder, write, { fetched });
   }
 
   /** Changes keys of `thread.json`, also where the raw files are lost and nothing can be rendered. */
   async amend(changes: Partial<ThreadRecord>): Promise<string[]> {
     const folder = this.#folder;
-    const record = folder && readThreadRecord(this.#catalog.archive.path(folder));
+    const record = folder && readThreadRecord(this.catalog.archive.path(folder));
     if (!record) throw new DamagedThreadError(THREAD_JSON, 'is missing or damaged');
     if (this.read()) return (await this.revise((stored) => Object.assign(stored.record, changes))).keptEdits;
-    await this.#catalog.writeRecord(folder, { ...record, ...changes });
+    await this.catalog.writeRecord(folder, { ...record, ...changes });
     return [];
   }
 
@@ -148,7 +145,7 @@ export class LockedThread {
   addBlocks(before: StoredThread, blocks: RawReply): Promise<Written> {
     const { folder: path, record: old } = before;
     const folder = this.#folder ?? '';
-    return this.#catalog.track(folder, async () => {
+    return this.catalog.track(folder, async () => {
       const raw = readRaw(path);
       const update = new RawUpdate(path, raw.blocks ? { ...raw, blocks } : { blocks });
       const thread = parseThread(update.result, { url: old.url });
@@ -173,20 +170,20 @@ export class LockedThread {
   async closeAsGone(key: 'remote_expired' | 'remote_deleted', now: string): Promise<void> {
     const folder = this.#folder;
     if (folder === undefined) return;
-    const path = this.#catalog.archive.path(folder);
+    const path = this.catalog.archive.path(folder);
     const record = readThreadRecord(path);
     if (!record) return;
     const marks = { [key]: record[key] ?? now, pending: undefined };
     if (record.pending && !holdsContent(path)) {
       rmSync(path, { recursive: true });
-      this.#catalog.forgetFolder(this.#uuid);
+      this.catalog.forgetFolder(this.uuid);
     } else if ((record.pending || record.markdown_revision > 0) && this.read()) {
       await this.revise((stored, saver) => {
         Object.assign(stored.record, marks);
         return saver.saveInline(stored.thread.files);
       });
     } else {
-      await this.#catalog.writeRecord(folder, { ...record, ...marks });
+      await this.catalog.writeRecord(folder, { ...record, ...marks });
     }
   }
 
@@ -219,8 +216,8 @@ export class LockedThread {
     record.retry_files_at = retryAt === undefined ? undefined : formatInstant(retryAt);
     // The mark stands for new raw, also when a killed run wrote it.
     const isChanged = wasMarked || changes.changed.length > 0 || saver.saved > 0;
-    if (isChanged) logChange(this.#catalog.archive.root, folder);
-    if (writeThreadRecord(stored.folder, record) && !isChanged) logChange(this.#catalog.archive.root, folder);
+    if (isChanged) logChange(this.catalog.archive.root, folder);
+    if (writeThreadRecord(stored.folder, record) && !isChanged) logChange(this.catalog.archive.root, folder);
     return {
       stored,
       change: isChanged ? 'updated' : 'unchanged',
@@ -236,6 +233,6 @@ export class LockedThread {
     const { thread, uuid, owner } = arrival;
     const record = recordFor(arrival, thread, undefined);
     const name = { owner, mode: thread.mode, date: folderDate(record), title: record.title, uuid };
-    return newFolder(this.#catalog.archive, name, this.#catalog.foldersStartingLike(uuid));
+    return newFolder(this.catalog.archive, name, this.catalog.foldersStartingLike(uuid));
   }
 }

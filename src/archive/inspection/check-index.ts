@@ -1,5 +1,4 @@
 /** What is wrong in `index/`. */
-
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import {

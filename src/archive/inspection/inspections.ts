@@ -24,12 +24,10 @@ export interface Inspection {
 type Entry = [folder: string, stamp: number, watched?: string[], report?: FolderReport];
 
 export class Inspections {
-  readonly #archive: Archive;
   #entries: Entry[];
   #isUnsaved = false;
 
-  constructor(archive: Archive) {
-    this.#archive = archive;
+  constructor(private readonly archive: Archive) {
     const { version, entries } = asObject(readJson(inspectionsPath(archive)));
     this.#entries = version === VERSION ? (asArray(entries) as Entry[]) : [];
   }
@@ -65,11 +63,11 @@ export class Inspections {
     if (!this.#isUnsaved) return;
     this.#isUnsaved = false;
     const json = JSON.stringify({ version: VERSION, entries: this.#entries });
-    writeAtomically(inspectionsPath(this.#archive), json, { unlocked: true });
+    writeAtomically(inspectionsPath(this.archive), json, { unlocked: true });
   }
 
   #isCurrent(entry: Entry): boolean {
-    return stampOf(`${this.#archive.root}/${entry[0]}`, entry[2]) === entry[1];
+    return stampOf(`${this.archive.root}/${entry[0]}`, entry[2]) === entry[1];
   }
 }
 

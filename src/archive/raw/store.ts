@@ -21,14 +21,11 @@ export interface Loss {
 }
 
 export class RawStore {
-  readonly #folder: string;
-  readonly #names: readonly string[];
-
   /** `names` are the files that a copy can have. */
-  constructor(folder: string, names: readonly string[]) {
-    this.#folder = folder;
-    this.#names = names;
-  }
+  constructor(
+    private readonly folder: string,
+    private readonly names: readonly string[],
+  ) {}
 
   current(): RawCopy {
     return this.#read('.');
@@ -55,21 +52,21 @@ export class RawStore {
 
     const number = Number.parseInt(existing.at(-1)?.slice(VERSIONS.length + 1) ?? '0', 10) + 1;
     const hash = sha256(Buffer.concat([...blanked.values()])).slice(0, 12);
-    const staging = temporaryPath(join(this.#folder, VERSIONS, 'next'));
+    const staging = temporaryPath(join(this.folder, VERSIONS, 'next'));
     rmSync(staging, { recursive: true, force: true });
     makeFolder(staging);
     for (const [name, bytes] of blanked) writeAtomically(join(staging, name), bytes, { durable: true });
-    renameSync(staging, join(this.#folder, VERSIONS, `${String(number).padStart(4, '0')}-${hash}`));
-    syncFolder(join(this.#folder, VERSIONS));
+    renameSync(staging, join(this.folder, VERSIONS, `${String(number).padStart(4, '0')}-${hash}`));
+    syncFolder(join(this.folder, VERSIONS));
     return true;
   }
 
   /** Puts `next` in the place of `old`, which the caller has kept as a version if it must be kept. */
   replace(old: RawCopy, next: RawCopy): void {
     // Removal comes first: after a kill in between, nothing would show that the old file is out of date.
-    for (const name of old.keys()) if (!next.has(name)) rmSync(join(this.#folder, name), { force: true });
+    for (const name of old.keys()) if (!next.has(name)) rmSync(join(this.folder, name), { force: true });
     for (const [name, bytes] of next) {
-      if (!old.get(name)?.equals(bytes)) writeAtomically(join(this.#folder, name), bytes, { durable: true });
+      if (!old.get(name)?.equals(bytes)) writeAtomically(join(this.folder, name), bytes, { durable: true });
     }
   }
 
@@ -79,7 +76,7 @@ export class RawStore {
     for (const [path, bytes] of this.all()) {
       const blanked = withTokensBlanked(bytes);
       if (blanked.equals(bytes)) continue;
-      writeAtomically(join(this.#folder, path), blanked, { durable: true });
+      writeAtomically(join(this.folder, path), blanked, { durable: true });
       if (inventory[path] === shortHash(bytes)) renewed[path] = shortHash(blanked);
     }
     return renewed;
@@ -87,8 +84,8 @@ export class RawStore {
 
   #read(subfolder: string): RawCopy {
     const copy: RawCopy = new Map();
-    for (const name of this.#names) {
-      const path = `${this.#folder}/${subfolder}/${name}`;
+    for (const name of this.names) {
+      const path = `${this.folder}/${subfolder}/${name}`;
       // Asking is far cheaper than a failed read.
       if (existsSync(path)) copy.set(name, readFileSync(path));
     }
@@ -96,7 +93,7 @@ export class RawStore {
   }
 
   #versionFolders(): string[] {
-    const folder = `${this.#folder}/${VERSIONS}`;
+    const folder = `${this.folder}/${VERSIONS}`;
     const names = existsSync(folder) ? listNames(folder) : [];
     return names
       .filter((name) => VERSION_NAME.test(name))

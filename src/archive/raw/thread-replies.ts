@@ -9,14 +9,12 @@ import { isSameCopy, type RawCopy, RawStore, toRawBytes } from './store.ts';
 const FORMS = ['plain', 'blocks'] as const;
 
 export class DamagedThreadError extends AppError {
-  /** The file at fault, relative to the thread's folder. */
-  readonly file: string;
-  readonly problem: string;
-
-  constructor(file: string, problem: string) {
+  constructor(
+    /** The file at fault, relative to the thread's folder. */
+    readonly file: string,
+    readonly problem: string,
+  ) {
     super(`${file} ${problem}`);
-    this.file = file;
-    this.problem = problem;
   }
 }
 

@@ -1,5 +1,4 @@
 /** The first half of a thread's write: all that comes before its files and its Markdown. */
-
 import type { StoredThread } from '../folder/stored-thread.ts';
 import { type ThreadRecord, writeThreadRecord } from '../folder/thread-record.ts';
 import { noteUnbackedText } from '../markdown/thread-markdown.ts';

@@ -25,10 +25,8 @@ const SAVE_INTERVAL = 5 * SECOND;
  * spares a run from opening them, and is corrected wherever it is found to be lost or wrong.
  */
 export class Catalog {
-  readonly archive: Archive;
   readonly #path: string;
   readonly #journal: WriteJournal;
-  readonly #warn: (text: string) => void;
   readonly #known = new Map<string, ThreadState>();
   #isLoaded = false;
   /** The threads whose state differs from the file's. */
@@ -44,11 +42,12 @@ export class Catalog {
   #savedAt = performance.now();
 
   /** Reads nothing until it is asked, and writes nothing until it is told. */
-  constructor(archive: Archive, warn: (text: string) => void) {
-    this.archive = archive;
+  constructor(
+    readonly archive: Archive,
+    private readonly warn: (text: string) => void,
+  ) {
     this.#path = archive.path(BATCH_STATE);
     this.#journal = new WriteJournal(archive);
-    this.#warn = warn;
   }
 
   get states(): ReadonlyMap<string, ThreadState> {
@@ -70,7 +69,7 @@ export class Catalog {
     this.#twins.clear();
     this.#nameless.clear();
     this.#refresh(() => true);
-    if (this.#fileIsDamaged) this.#warn(`${this.#path} is damaged; rebuilding it from the thread folders.`);
+    if (this.#fileIsDamaged) this.warn(`${this.#path} is damaged; rebuilding it from the thread folders.`);
     this.#compareWithFolders(thorough);
   }
 

@@ -16,12 +16,7 @@ class FailedChecksError extends AppError {
 }
 
 export async function run(context: Context): Promise<void> {
-  const doctor = new Doctor({
-    config: () => context.archive.config,
-    archive: () => context.archive.storage,
-    sessionOptions: () => context.archive.sessionOptions(),
-    signal: context.signal,
-  });
+  const doctor = new Doctor(context.archive, context.signal);
   const checks = await doctor.examine();
   const failed = checks.filter(({ status }) => status === 'failed');
   const report = {

@@ -21,7 +21,6 @@ export class AnswerFailedError extends AppError {}
 
 /** What is known so far about one question. It outlives any error, so that there is always a result. */
 export class Inquiry {
-  readonly job: OnlineJob;
   /** How long the answer may make no headway. */
   readonly timeout: number;
   uuid: string | undefined;
@@ -32,12 +31,13 @@ export class Inquiry {
   earlierTurns = 0;
   /** `wait` wants the thread's last turn, and a question the one that it added. */
   wantsLast = false;
-  readonly #onUpdate: UpdateListener;
 
-  constructor(job: OnlineJob, seconds: number | undefined, onUpdate: UpdateListener) {
-    this.job = job;
+  constructor(
+    readonly job: OnlineJob,
+    seconds: number | undefined,
+    private readonly onUpdate: UpdateListener,
+  ) {
     this.timeout = seconds === undefined ? DEFAULT_TIMEOUT : seconds * SECOND;
-    this.#onUpdate = onUpdate;
   }
 
   get isSettled(): boolean {
@@ -48,7 +48,7 @@ export class Inquiry {
   identify(uuid: string): void {
     if (this.uuid || !uuid) return;
     this.uuid = oneLine(uuid);
-    this.#onUpdate({ type: 'thread', uuid: this.uuid });
+    this.onUpdate({ type: 'thread', uuid: this.uuid });
   }
 
   learn(thread: Thread, turn: Turn | undefined): void {
@@ -56,7 +56,7 @@ export class Inquiry {
     this.spaceUuid ??= thread.space?.uuid;
     if (!turn) return;
     this.turn = turn;
-    this.#onUpdate({ type: 'turn', turn });
+    this.onUpdate({ type: 'turn', turn });
   }
 
   /** The question's own turn, and never the one before it. */

@@ -1,5 +1,4 @@
 /** What follows an answer. Each step may fail without costing the user the answer or the other steps. */
-
 import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import type { StoredThread } from '../../archive/folder/stored-thread.ts';

@@ -1,5 +1,4 @@
 /** Reads a thread until its answer is there. Each look is a visit of its own, so P1 paces them. */
-
 import { withoutSignatures } from '../../base/signatures.ts';
 import { MINUTE } from '../../base/time.ts';
 import { isNotFound } from '../../net/errors.ts';

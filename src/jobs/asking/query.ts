@@ -1,5 +1,4 @@
 /** Everything that is settled before a question is sent, so that a mistake costs no credits. */
-
 import { AppError, UsageError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import type { Predecessor, Query } from '../../perplexity/ask.ts';

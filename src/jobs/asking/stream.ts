@@ -1,5 +1,4 @@
 /** Follows an answer as it is written, and takes its stream up again when it breaks. */
-
 import type { JsonObject } from '../../base/json.ts';
 import { oneLine } from '../../base/text.ts';
 import { RequestError, SilenceError, TransientError } from '../../net/errors.ts';

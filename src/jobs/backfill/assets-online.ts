@@ -1,5 +1,4 @@
 /** The phases of `assets-backfill` that ask the service: missing second replies, and fresh links. */
-
 import { accountFinder } from '../../archive/account/owners.ts';
 import type { LinkedFile } from '../../archive/files/file-saver.ts';
 import type { Written } from '../../archive/folder/locked-thread.ts';
@@ -26,19 +25,19 @@ interface Renewal {
 
 /** Works on the threads of the signed-in account, and keeps what they say true as it goes. */
 export class AssetBackfill {
-  readonly #job: OnlineJob;
-  readonly #tally: Tally;
   readonly #downloads: DownloadBatch;
   readonly #threads: MissingFiles[];
   readonly #byUuid: Map<string, MissingFiles>;
 
-  constructor(job: OnlineJob, tally: Tally, threads: MissingFiles[]) {
+  constructor(
+    private readonly job: OnlineJob,
+    private readonly tally: Tally,
+    threads: MissingFiles[],
+  ) {
     const { key } = job.session.account;
     const accountOf = accountFinder(readLibraries(job), job.catalog.states);
     this.#threads = threads.filter(({ uuid }) => (accountOf(uuid) ?? key) === key);
     this.#byUuid = new Map(threads.map((thread) => [thread.uuid, thread]));
-    this.#job = job;
-    this.#tally = tally;
     this.#downloads = new DownloadBatch(job, (written) => this.#note(written));
   }
 
@@ -64,31 +63,31 @@ export class AssetBackfill {
         id: asset?.uuid ?? thread.uuid,
         title: asset ? `${thread.title}: ${asset.file.name}` : thread.title,
       }),
-      pauses: ({ asset }) => (asset ? REQUEST_GAP : meanThreadPause(this.#job)),
+      pauses: ({ asset }) => (asset ? REQUEST_GAP : meanThreadPause(this.job)),
       run: (renewal) => this.#renew(renewal),
     });
   }
 
   #run<Item>(work: RotatingWork<Item>): Promise<LoopResult> {
-    return runInRotation(this.#job, { ...work, checkpoint: (final) => this.#downloads.flush(final) });
+    return runInRotation(this.job, { ...work, checkpoint: (final) => this.#downloads.flush(final) });
   }
 
   async #addBlocks(thread: MissingFiles): Promise<void> {
     const { uuid } = thread;
-    const blocks = await fetchReply(this.#job.session.service, uuid, 'blocks');
-    const written = await this.#job.writer.exclusively(uuid, (locked) => {
+    const blocks = await fetchReply(this.job.session.service, uuid, 'blocks');
+    const written = await this.job.writer.exclusively(uuid, (locked) => {
       const stored = locked.read();
       return stored && locked.addBlocks(stored, blocks);
     });
     if (!written) return;
-    this.#tally.updated++;
+    this.tally.updated++;
     this.#note(written);
     thread.lacksBlocks = false;
     this.#queueFresh(uuid, thread.links, parseThread({ blocks }));
   }
 
   #note(written: Written): void {
-    this.#tally.addFiles(this.#job, written);
+    this.tally.addFiles(this.job, written);
     const thread = this.#byUuid.get(written.stored.record.web_uuid);
     if (thread) thread.links = missingLinks(written.stored);
   }
@@ -96,7 +95,7 @@ export class AssetBackfill {
   async #renew({ thread, asset }: Renewal): Promise<undefined> {
     const { uuid } = thread;
     if (asset) {
-      const link = await renewLink(this.#job.session.service, asset.uuid, asset.file.content.url);
+      const link = await renewLink(this.job.session.service, asset.uuid, asset.file.content.url);
       if (link) this.#downloads.add(uuid, asset.file, link);
       else await this.#downloads.giveUp(uuid, asset.file);
       return;
@@ -104,7 +103,7 @@ export class AssetBackfill {
     let files = thread.links.filter(({ assetUuid }) => !isRenewable(assetUuid));
     await this.#unlessGone(thread, async () => {
       // Uploads, generated media and further formats of an asset get new links only from a new reply.
-      const fresh = await visitThread(this.#job.session.service, uuid);
+      const fresh = await visitThread(this.job.session.service, uuid);
       files = this.#queueFresh(uuid, files, fresh.thread);
     });
     // The stored link is all that is left to try.
@@ -123,13 +122,13 @@ export class AssetBackfill {
 
   /** A thread that is gone never comes back, so it is not asked for (E4). */
   async #unlessGone(thread: MissingFiles, read: () => Promise<void>): Promise<undefined> {
-    if (isGone(this.#job.catalog.states.get(thread.uuid))) return;
+    if (isGone(this.job.catalog.states.get(thread.uuid))) return;
     try {
       await read();
     } catch (error) {
       if (!(error instanceof GoneError)) throw error;
-      await this.#job.writer.markGone(thread.uuid, error.reason);
-      this.#tally[error.reason]++;
+      await this.job.writer.markGone(thread.uuid, error.reason);
+      this.tally[error.reason]++;
       thread.lacksBlocks = false;
     }
   }

@@ -1,12 +1,14 @@
 /** `assets-backfill`: writes out what the raw files hold, then fetches what the options allow. */
+import { readStoredThread } from '../../archive/folder/stored-thread.ts';
+import { DamagedThreadError } from '../../archive/raw/thread-replies.ts';
 import { isGone } from '../../archive/state/thread-state.ts';
-import { compareText } from '../../base/text.ts';
-import type { JobResult, OfflineJob } from '../job.ts';
-import { runOffline, runOnEveryCore } from '../loops/offline.ts';
+import { surveyArchive } from '../gaps/survey.ts';
+import type { Failure, JobResult, OfflineJob } from '../job.ts';
+import { runOffline } from '../loops/offline.ts';
 import { runStep } from '../loops/steps.ts';
 import { Tally } from '../tally.ts';
 import { AssetBackfill } from './assets-online.ts';
-import { type MissingFiles, missingFilesTask } from './missing-files.ts';
+import { hasOfflineWork, type MissingFiles, missingFilesOf } from './missing-files.ts';
 
 export interface AssetOptions {
   fetchBlocks?: boolean;
@@ -31,21 +33,31 @@ export async function backfillAssets(
   { fetchBlocks, online, limit }: AssetOptions,
 ): Promise<BackfilledAssets> {
   const tally = new Tally();
-  const result: JobResult = { failures: [] };
-  const threads = (await runStep(result, () => findMissingFiles(job)))?.threads ?? [];
-  const foundDamage = result.failures.length > 0;
-  const due = threads.filter(({ offlineWork }) => offlineWork);
-  let remaining = due.length;
-  await runStep(result, () =>
-    runOffline(job, 'Extracting', due.slice(0, limit || undefined), async ({ uuid }) => {
-      const written = await job.writer.exclusively(uuid, (thread) =>
-        thread.revise((stored, saver) => saver.saveInline(stored.thread.files)),
+  const threads: MissingFiles[] = [];
+  const damage: Failure[] = [];
+  let due = 0;
+  const { reports } = await surveyArchive(job);
+  const folders = [...reports.keys()].flatMap((uuid) => job.catalog.folderOf(uuid) ?? []).sort();
+  const { stoppedBy } = await runOffline(job, 'Extracting', folders, async (folder) => {
+    try {
+      const stored = readStoredThread(folder);
+      const thread = missingFilesOf(stored);
+      threads.push({
+        ...thread,
+        lacksBlocks: thread.lacksBlocks && !isGone(job.catalog.states.get(thread.uuid)),
+      });
+      if (!hasOfflineWork(stored) || ++due > (limit || due)) return;
+      const written = await job.writer.exclusively(thread.uuid, (locked) =>
+        locked.revise((current, saver) => saver.saveInline(current.thread.files)),
       );
       tally.addFiles(job, written);
-      remaining--;
-    }),
-  );
+    } catch (error) {
+      if (!(error instanceof DamagedThreadError)) throw error;
+      damage.push({ id: folder, title: '', reason: error.message });
+    }
+  });
 
+  const result = { failures: [...damage], stoppedBy };
   const lackingBlocks = () => threads.filter((thread) => thread.lacksBlocks).length;
   const missingFiles = () => threads.reduce((sum, { links }) => sum + links.length, 0);
   if ((fetchBlocks && lackingBlocks() > 0) || (online && missingFiles() > 0)) {
@@ -58,31 +70,10 @@ export async function backfillAssets(
       }),
     );
   }
-  return {
-    ...result,
-    tally,
-    foundDamage,
-    remaining,
+  const left = {
+    remaining: limit ? Math.max(0, due - limit) : 0,
     lackingBlocks: lackingBlocks(),
     missingFiles: missingFiles(),
   };
-}
-
-/** The threads that lack something, in path order. One that cannot be read is a failure. */
-async function findMissingFiles(job: OfflineJob): Promise<JobResult & { threads: MissingFiles[] }> {
-  const { archive, catalog } = job;
-  const { threads, failures }: JobResult & { threads: MissingFiles[] } = { threads: [], failures: [] };
-  await runOnEveryCore(job, {
-    ...{ label: 'Looking for missing files', folders: catalog.folders() },
-    ...{ task: missingFilesTask, shared: { root: archive.root } },
-    onOutcome(outcome) {
-      if ('damage' in outcome)
-        return failures.push({ id: archive.path(outcome.folder), title: '', reason: outcome.damage });
-      outcome.lacksBlocks &&= !isGone(catalog.states.get(outcome.uuid));
-      return (
-        (outcome.offlineWork || outcome.lacksBlocks || outcome.links.length > 0) && threads.push(outcome)
-      );
-    },
-  });
-  return { threads: threads.sort((left, right) => compareText(left.folder, right.folder)), failures };
+  return { ...result, ...left, tally, foundDamage: damage.length > 0 };
 }

@@ -24,19 +24,17 @@ type Outcome = StagedFile | DownloadError;
  * staging folder first and into each thread's folder afterwards.
  */
 export class DownloadBatch {
-  readonly #job: OnlineJob;
-  readonly #onWritten: (written: Written) => void;
   #waiting: Wanted[] = [];
   #waitingSince = 0;
 
-  constructor(job: OnlineJob, onWritten: (written: Written) => void) {
-    this.#job = job;
-    this.#onWritten = onWritten;
-  }
+  constructor(
+    private readonly job: OnlineJob,
+    private readonly onWritten: (written: Written) => void,
+  ) {}
 
   add(uuid: string, file: LinkedFile, link = file.content.url): void {
-    if (this.#job.session.downloader.passesOver(link)) return;
-    if (this.#waiting.length === 0) this.#waitingSince = this.#job.clock.monotonic();
+    if (this.job.session.downloader.passesOver(link)) return;
+    if (this.#waiting.length === 0) this.#waitingSince = this.job.clock.monotonic();
     this.#waiting.push({ uuid, file, link });
   }
 
@@ -47,7 +45,7 @@ export class DownloadBatch {
 
   /** Downloads once six links are waiting or one has waited long, and with `final` in any case. */
   async flush(final: boolean): Promise<void> {
-    const { clock } = this.#job;
+    const { clock } = this.job;
     const isOverdue = clock.monotonic() - this.#waitingSince >= clock.scaledTimeout(LONGEST_WAIT);
     if (this.#waiting.length === 0 || !(final || isOverdue || this.#waiting.length >= AT_ONCE)) return;
 
@@ -59,7 +57,7 @@ export class DownloadBatch {
         outcomes.set(wanted.uuid, (outcomes.get(wanted.uuid) ?? new Map()).set(wanted.file, outcome));
       }
     };
-    await withStagingFolder(this.#job.archive, async (staging) => {
+    await withStagingFolder(this.job.archive, async (staging) => {
       // What has arrived is kept even when the run is interrupted or the disk fails.
       const lanes = await Promise.allSettled(Array.from({ length: AT_ONCE }, () => drain(staging)));
       for (const [uuid, ofThread] of outcomes) await this.#adopt(uuid, ofThread);
@@ -68,7 +66,7 @@ export class DownloadBatch {
   }
 
   async #download({ link }: Wanted, path: string): Promise<Outcome> {
-    const { session, signal } = this.#job;
+    const { session, signal } = this.job;
     signal.throwIfAborted();
     try {
       return await session.downloader.download(link, (body, { contentType }) =>
@@ -81,7 +79,7 @@ export class DownloadBatch {
   }
 
   async #adopt(uuid: string, outcomes: Map<LinkedFile, Outcome>): Promise<void> {
-    const written = await this.#job.writer.exclusively(uuid, (thread) =>
+    const written = await this.job.writer.exclusively(uuid, (thread) =>
       thread.revise(async (_, saver) => {
         // A sync may have saved some meanwhile.
         for (const file of saver.wanted([...outcomes.keys()], 'failing')) {
@@ -91,6 +89,6 @@ export class DownloadBatch {
         }
       }),
     );
-    this.#onWritten(written);
+    this.onWritten(written);
   }
 }

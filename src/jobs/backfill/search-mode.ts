@@ -1,5 +1,4 @@
 /** `search-mode-backfill`: the listing does not tell the modes apart, so each row gets its thread's own word. */
-
 import {
   type Library,
   type LibraryRow,
@@ -15,21 +14,10 @@ import { searchModeOf } from '../../thread/facts/mode.ts';
 import { glanceAtThread } from '../fetch/visit.ts';
 import type { JobResult, OfflineJob, OnlineJob } from '../job.ts';
 import { runOffline } from '../loops/offline.ts';
-import { type LoopResult, meanThreadPause } from '../loops/paced.ts';
+import { meanThreadPause } from '../loops/paced.ts';
 import { runInRotation } from '../loops/rotation.ts';
 import { runStep } from '../loops/steps.ts';
 import { readLibraries } from '../records.ts';
-
-interface FilledLocally extends JobResult {
-  filled: number;
-  /** Rows that only the service can fill. */
-  lacking: LibraryRow[];
-}
-
-interface LookedUp extends LoopResult {
-  filled: number;
-  gone: number;
-}
 
 export interface SearchModeOptions {
   /** Default: every account that has a library. */
@@ -76,7 +64,8 @@ export async function backfillSearchModes(
   return { ...result, fromRaw, lookedUp, gone, remaining: open - lookedUp - gone, reachedLimit: !hasRoom() };
 }
 
-async function fillFromRaw(job: OfflineJob, library: Library, limit?: number): Promise<FilledLocally> {
+/** `lacking` are the rows that only the service can fill. */
+async function fillFromRaw(job: OfflineJob, library: Library, limit?: number) {
   const rows = library.threads.filter((row) => typeof row.search_mode !== 'string');
   const found = new Map<string, string>();
   const lacking: LibraryRow[] = [];
@@ -92,7 +81,7 @@ async function fillFromRaw(job: OfflineJob, library: Library, limit?: number): P
 }
 
 /** A thread whose replies name no mode gets an empty one, so that it is not asked about again. */
-async function lookUpSearchModes(job: OnlineJob, rows: LibraryRow[], limit?: number): Promise<LookedUp> {
+async function lookUpSearchModes(job: OnlineJob, rows: LibraryRow[], limit?: number) {
   const { service, account } = job.session;
   const counts = { filled: 0, gone: 0 };
   const loop = await runInRotation<LibraryRow>(job, {

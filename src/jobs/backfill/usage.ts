@@ -1,5 +1,4 @@
 /** `usage-backfill`: the credits that each thread cost, in `index/credit_usage_<account>.json`. */
-
 import { IndexTable } from '../../archive/account/index-table.ts';
 import { accountFinder } from '../../archive/account/owners.ts';
 import { readThreadRecord } from '../../archive/folder/thread-record.ts';

@@ -29,15 +29,14 @@ type CheckName = keyof typeof REMEDIES;
 export interface Check extends Diagnosis {
   name: CheckName;
   status: NonNullable<Diagnosis['status']>;
-  remedy: string | undefined;
+  remedy?: string | undefined;
 }
 
-/** Each is opened only when its check runs, since opening it may be what fails. */
-interface Patient {
-  config: () => Config;
-  archive: () => Archive;
-  sessionOptions: () => SessionOptions;
-  signal: AbortSignal;
+/** Each part is touched only when its check runs, since opening it may be what fails. */
+interface Setup {
+  config: Config;
+  storage: Archive;
+  sessionOptions(): SessionOptions;
 }
 
 export class Doctor {
@@ -46,35 +45,27 @@ export class Doctor {
   readonly unknownTypes: string[] = [];
   readonly errors: unknown[] = [];
   readonly #checks = new Map<string, Check>();
-  readonly #patient: Patient;
 
-  constructor(patient: Patient) {
-    this.#patient = patient;
-  }
+  constructor(
+    private readonly setup: Setup,
+    private readonly signal: AbortSignal,
+  ) {}
 
   async examine(): Promise<Check[]> {
-    const { config, archive } = this.#patient;
     await this.#check('node', checkNode);
     await this.#check('browser', checkBrowser);
-    if (await this.#check('config', () => checkConfig(config()))) {
+    if (await this.#check('config', () => checkConfig(this.setup.config))) {
       await this.#examineService();
-      await this.#check('archive', () => checkArchive(archive()));
+      await this.#check('archive', () => checkArchive(this.setup.storage));
     }
-    const skipped = {
-      status: 'skipped',
-      summary: 'not reached',
-      detail: undefined,
-      remedy: undefined,
-    } as const;
-    return (Object.keys(REMEDIES) as CheckName[]).map(
-      (name) => this.#checks.get(name) ?? { name, ...skipped },
-    );
+    const names = Object.keys(REMEDIES) as CheckName[];
+    return names.map((name) => this.#checks.get(name) ?? { name, status: 'skipped', summary: 'not reached' });
   }
 
   async #examineService(): Promise<void> {
     let connection: Connection;
     try {
-      connection = new Connection({ ...this.#patient.sessionOptions(), skipAuthCheck: false });
+      connection = new Connection({ ...this.setup.sessionOptions(), skipAuthCheck: false });
     } catch (error) {
       return this.#fail('route', error);
     }
@@ -125,7 +116,7 @@ export class Doctor {
   }
 
   #fail(name: CheckName, error: unknown): void {
-    this.#patient.signal.throwIfAborted();
+    this.signal.throwIfAborted();
     if (error instanceof UsageError) throw error;
     this.errors.push(error);
     // A message may hold a path or an address, so the summary has only the kind of error.
@@ -135,12 +126,7 @@ export class Doctor {
   }
 
   #record(name: CheckName, { status = 'ok', summary, detail }: Diagnosis): void {
-    this.#checks.set(name, {
-      name,
-      status,
-      summary,
-      detail,
-      remedy: status === 'ok' ? undefined : REMEDIES[name],
-    });
+    const remedy = status === 'ok' ? undefined : REMEDIES[name];
+    this.#checks.set(name, { name, status, summary, detail, remedy });
   }
 }

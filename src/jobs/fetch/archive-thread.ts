@@ -1,5 +1,4 @@
 /** Fetches one thread and archives it: the step that `batch`, `export` and `ask` share. */
-
 import { readIntactLibrary } from '../../archive/account/library.ts';
 import { type FileEffort, FileSaver } from '../../archive/files/file-saver.ts';
 import type { Arrival } from '../../archive/folder/arrival.ts';

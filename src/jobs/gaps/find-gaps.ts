@@ -1,5 +1,4 @@
 /** The one list of all that an archive lacks. Offline. */
-
 import { signedOutAt } from '../../accounts/saved-logins.ts';
 import {
   type Library,

@@ -1,5 +1,4 @@
 /** The gaps that concern an account's spaces. */
-
 import { type Library, spacesIn } from '../../archive/account/library.ts';
 import { type SpaceRecord, spaceRecords } from '../../archive/account/space-records.ts';
 import { readSpaces, spaceLosses } from '../../archive/account/space-store.ts';

@@ -1,5 +1,4 @@
 /** What the archive holds, what it lacks, and what the next sync would do. Offline. */
-
 import { expiryWarning } from '../../accounts/saved-logins.ts';
 import { conflictCopies, noLibraryError } from '../../archive/account/library.ts';
 import {

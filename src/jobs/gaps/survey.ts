@@ -1,5 +1,4 @@
 /** All that is known about an archive's threads without asking the service: what gaps and plans are made from. */
-
 import type { FolderReport } from '../../archive/inspection/finding.ts';
 import { type Inspection, Inspections } from '../../archive/inspection/inspections.ts';
 import type { Catalog } from '../../archive/state/catalog.ts';

@@ -1,5 +1,4 @@
 /** The gaps that concern single threads. */
-
 import { type Finding, type FolderReport, isDamage, type Lack } from '../../archive/inspection/finding.ts';
 import { isCurrent, retryTime } from '../../archive/state/freshness.ts';
 import type { ThreadState } from '../../archive/state/thread-state.ts';

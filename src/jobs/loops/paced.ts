@@ -129,18 +129,16 @@ class Estimate<Item> {
 
 /** Tells a dead login, which ends the run (A2), from items that this account may not see (A3). */
 class RefusalWatch {
-  readonly #job: OnlineJob;
   #inARow: RefusedError[] = [];
   #otherReplies: number;
   #probedSinceSuccess = false;
 
-  constructor(job: OnlineJob) {
-    this.#job = job;
+  constructor(private readonly job: OnlineJob) {
     this.#otherReplies = job.session.service.client.repliesNotRefused;
   }
 
   async note(error: ItemFailure | undefined): Promise<void> {
-    const { session } = this.#job;
+    const { session } = this.job;
     const { client } = session.service;
     if (client.repliesNotRefused !== this.#otherReplies) {
       this.#inARow = [];
@@ -172,48 +170,46 @@ class RefusalWatch {
 
 /** Three items in a row that cannot be reached mean that the service or the network is down (B5). */
 class OutageWatch<Item> {
-  readonly #job: OnlineJob;
-  readonly #work: PacedWork<Item>;
   readonly #triedAgain = new Set<Item>();
   /** Failures that are held back until it shows whether they are the start of an outage. */
   #inARow: { item: Item; error: RequestError }[] = [];
   #lostToOutage: { item: Item; error: RequestError }[] = [];
 
-  constructor(job: OnlineJob, work: PacedWork<Item>) {
-    this.#job = job;
-    this.#work = work;
-  }
+  constructor(
+    private readonly job: OnlineJob,
+    private readonly work: PacedWork<Item>,
+  ) {}
 
   /** Passes each failure on to the work, and returns whether this one shows an outage. */
   async note(item: Item, error: ItemFailure | undefined): Promise<boolean> {
     if (!(error instanceof TransientError || error instanceof PortalError)) {
       await this.settle();
-      if (error) await this.#work.onFailure?.(item, error, true);
+      if (error) await this.work.onFailure?.(item, error, true);
       return false;
     }
     this.#inARow.push({ item, error });
     if (this.#inARow.length < STRIKES) return false;
     this.#lostToOutage = this.#inARow.splice(0);
-    for (const lost of this.#lostToOutage) await this.#work.onFailure?.(lost.item, lost.error, false);
+    for (const lost of this.#lostToOutage) await this.work.onFailure?.(lost.item, lost.error, false);
     return true;
   }
 
   /** There was no outage. Even so, of these failures only a plain server fault can be about the item itself. */
   async settle(): Promise<void> {
     for (const { item, error } of this.#inARow.splice(0))
-      await this.#work.onFailure?.(item, error, error.status === SERVER_FAULT);
+      await this.work.onFailure?.(item, error, error.status === SERVER_FAULT);
   }
 
   /** Returns the items that the outage cost, once it is over. Each gets one more chance. */
   async waitOut(): Promise<Item[]> {
     const cause = this.#lostToOutage.at(-1)?.error;
-    if (!this.#job.keepGoing) {
+    if (!this.job.keepGoing) {
       throw new TryLaterError(
         `Perplexity or the network seems to be down (${cause?.message}). Progress is saved; run again later.`,
       );
     }
     warn(
-      this.#job,
+      this.job,
       'Perplexity or the network seems to be down. Waiting for it to come back; Ctrl-C stops safely.',
     );
     await this.#awaitService(cause);
@@ -223,7 +219,7 @@ class OutageWatch<Item> {
   }
 
   async #awaitService(cause: ItemFailure | undefined): Promise<void> {
-    const { session } = this.#job;
+    const { session } = this.job;
     for (let error = cause; error; error = await attempt(() => session.checkLogin())) {
       await session.service.client.pacer.backOffFully(error.message);
     }

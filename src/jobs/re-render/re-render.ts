@@ -1,5 +1,4 @@
 /** Rebuilds the Markdown of the whole archive from its raw files. Offline. */
-
 import { findFolders } from '../../archive/folder/find-folders.ts';
 import { RECOVERED } from '../../archive/layout.ts';
 import { type JobResult, type OfflineJob, warn } from '../job.ts';

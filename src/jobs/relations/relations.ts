@@ -1,5 +1,4 @@
 /** `relations`: writes how the archived threads hang together. Offline. */
-
 import { CONVERSATION, RELATIONS } from '../../archive/layout.ts';
 import { applyDifferences, findDifferences } from '../../archive/markdown/generated-files.ts';
 import { withoutSignatures } from '../../base/signatures.ts';

@@ -1,5 +1,4 @@
 /** Writes the line that runs a nightly `batch` exactly as this process would run it (C3). */
-
 import { dirname } from 'node:path';
 import type { Archive } from '../../archive/archive.ts';
 import { INDEX } from '../../archive/layout.ts';

@@ -14,7 +14,7 @@ import { RequestError } from '../../net/errors.ts';
 import { fetchModels } from '../../perplexity/models.ts';
 import type { SignedInUser } from '../../perplexity/probe.ts';
 import { createSpace, listSpaces } from '../../perplexity/spaces.ts';
-import type { JobResult } from '../job.ts';
+import { type JobResult, warn } from '../job.ts';
 
 interface InitOrder {
   force: boolean;
@@ -84,12 +84,7 @@ async function findAccounts(connection: Connection, source: Source | undefined):
   const { options, jar } = connection;
   const accounts = new Map<string, SignedIn>();
   const record = async (user: SignedInUser | undefined) => {
-    if (!user)
-      return options.report({
-        type: 'notice',
-        level: 'warning',
-        text: 'A login that has expired was passed over.',
-      });
+    if (!user) return warn(options, 'A login that has expired was passed over.');
     const key = keyFor(user, options);
     await jar.confirm({ ...user, key });
     accounts.set(user.id, { key, user, probed: true });

@@ -1,5 +1,4 @@
 /** Every thread that the archive knows, by space. */
-
 import { type Library, type LibraryRow, modeOfRow, rowTime } from '../../archive/account/library.ts';
 import { accountFinder } from '../../archive/account/owners.ts';
 import type { SpaceRecord } from '../../archive/account/space-records.ts';

@@ -1,5 +1,4 @@
 /** `sync-space`: a move to another space changes no thread's time, so it is copied from the libraries. Offline. */
-
 import { readSyncRecord } from '../../archive/account/sync-record.ts';
 import { readThreadRecord, type ThreadRecord } from '../../archive/folder/thread-record.ts';
 import { parseInstant, SECOND } from '../../base/time.ts';

@@ -1,5 +1,4 @@
 /** Builds `spaces/` from the libraries, the state and the saved spaces. Offline. */
-
 import { join } from 'node:path';
 import { stampedIfChanged } from '../../archive/account/index-table.ts';
 import { permissionLabel, spaceFileName, spaceRecords } from '../../archive/account/space-records.ts';

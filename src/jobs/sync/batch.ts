@@ -1,5 +1,4 @@
 /** Brings the archive up to date with one account: list, mend, plan, fetch what changed. */
-
 import { readSettled, type Settled } from '../gaps/settled.ts';
 import type { JobResult, OnlineJob } from '../job.ts';
 import { Tally } from '../tally.ts';

@@ -1,5 +1,4 @@
 /** Finds archived threads that have left the library, and marks those that the service says are gone. */
-
 import { listedAccounts } from '../../archive/account/library.ts';
 import { accountFinder } from '../../archive/account/owners.ts';
 import { wasArchivedAsOf } from '../../archive/state/freshness.ts';

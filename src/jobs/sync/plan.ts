@@ -1,5 +1,4 @@
 /** Which threads a batch fetches, and in which order. Offline, so `status` can show the same plan. */
-
 import { type Library, type LibraryRow, modeOfRow, rowTime } from '../../archive/account/library.ts';
 import {
   type Action,

@@ -1,5 +1,4 @@
 /** `sync`: a batch, then the steps that keep the rest of the archive current. Once a week it sweeps. */
-
 import { scrubStoredMessages } from '../../archive/account/scrub-messages.ts';
 import { isSweepDue, readSyncRecord, updateSyncRecord } from '../../archive/account/sync-record.ts';
 import type { OnlineJob } from '../job.ts';

@@ -1,5 +1,4 @@
 /** What every sync mends by itself, offline, before it plans what to fetch. */
-
 import { goneMark, readThreadRecord } from '../../archive/folder/thread-record.ts';
 import { type FolderReport, isDamage } from '../../archive/inspection/finding.ts';
 import type { Catalog } from '../../archive/state/catalog.ts';

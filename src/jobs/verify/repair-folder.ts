@@ -1,5 +1,4 @@
 /** Mends one thread's folder as far as that needs no request. What is left shows as a gap, for the next sync. */
-
 import { setAsideChangedFiles } from '../../archive/files/file-checks.ts';
 import type { FileSaver } from '../../archive/files/file-saver.ts';
 import { recordFor } from '../../archive/folder/arrival.ts';

@@ -1,5 +1,4 @@
 /** `verify`: checks the whole archive against its raw files, and on request mends it. Offline. */
-
 import { conflictCopies } from '../../archive/account/library.ts';
 import { scrubStoredMessages } from '../../archive/account/scrub-messages.ts';
 import {
@@ -59,13 +58,12 @@ export async function verify(job: OfflineJob, { repair = false } = {}): Promise<
 
 class VerifyRun {
   readonly result: Verification;
-  readonly #job: OfflineJob;
-  readonly #repair: boolean;
   readonly #tally = new Tally();
 
-  constructor(job: OfflineJob, repair: boolean) {
-    this.#job = job;
-    this.#repair = repair;
+  constructor(
+    private readonly job: OfflineJob,
+    private readonly repair: boolean,
+  ) {
     this.result = {
       ...{ threads: 0, findings: [], gaps: [], pythonMarkdown: 0, olderFolders: [], failures: [] },
       conflictCopies: conflictCopies(job.archive),
@@ -74,7 +72,7 @@ class VerifyRun {
   }
 
   index(): void {
-    const { archive, catalog } = this.#job;
+    const { archive, catalog } = this.job;
     catalog.load({ thorough: true });
     const { libraries, findings } = checkLibraries(archive);
     const listed = listedThreads(libraries);
@@ -90,14 +88,14 @@ class VerifyRun {
       this.#note(finding, () => setTableAside(archive, finding.path));
     for (const finding of checkLogins(archive)) {
       this.#note(finding, () => {
-        inform(this.#job, `The login is now in ${moveLoginOut(archive, finding.path)}`);
+        inform(this.job, `The login is now in ${moveLoginOut(archive, finding.path)}`);
         return 'repaired';
       });
     }
   }
 
   async folders(): Promise<void> {
-    const job = this.#job;
+    const job = this.job;
     const { result } = this;
     const faulty: FolderReport[] = [];
     const onReport = (report: FolderReport, isTwin: boolean) => {
@@ -107,24 +105,24 @@ class VerifyRun {
       if (report.findings.length > 0 && !this.#isBeingWritten(report)) faulty.push(report);
     };
     let survey = await surveyArchive(job, { thorough: true, onReport }).finally(() => {
-      if (!this.#repair) result.findings.push(...faulty.flatMap(({ findings }) => findings));
+      if (!this.repair) result.findings.push(...faulty.flatMap(({ findings }) => findings));
     });
-    if (this.#repair) {
+    if (this.repair) {
       await repairFolders({ job, tally: this.#tally, isAsked: true }, 'Repairing', faulty);
       survey = await surveyArchive(job);
     }
     result.gaps = assessArchive(job, survey).gaps;
-    if (this.#repair)
+    if (this.repair)
       result.findings.push(...faulty.flatMap((report) => outcomes(report, survey, result.gaps)));
   }
 
   #isBeingWritten({ folder, findings }: FolderReport): boolean {
     const isUnfinished = findings.every(({ kind }) => kind === 'unfinished');
-    return isUnfinished && new WriteJournal(this.#job.archive).read().active.includes(folder);
+    return isUnfinished && new WriteJournal(this.job.archive).read().active.includes(folder);
   }
 
   #note(finding: Finding, mend: () => Outcome): void {
-    this.result.findings.push(this.#repair ? { ...finding, outcome: mend() } : finding);
+    this.result.findings.push(this.repair ? { ...finding, outcome: mend() } : finding);
   }
 }
 

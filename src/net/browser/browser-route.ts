@@ -1,8 +1,8 @@
 import type { Page } from 'playwright-core';
 import { AppError } from '../../base/errors.ts';
 import { MINUTE } from '../../base/time.ts';
+import type { WaitContext } from '../clock.ts';
 import { ChallengeError, TransientError } from '../errors.ts';
-import type { WaitContext } from '../events.ts';
 import type { CookieStore, HttpReply, HttpRequest, Readiness, Route } from '../route.ts';
 import { withCookies } from './cookies.ts';
 import { hasDisplay } from './installed.ts';
@@ -37,26 +37,24 @@ interface OpenBrowser {
 
 /** The same requests, made from a page of the user's installed browser. */
 export class BrowserRoute implements Route {
-  readonly #executable: string;
-  readonly #options: BrowserRouteOptions;
   #browser: OpenBrowser | undefined;
   #closing: Promise<void> | undefined;
   #busy = false;
   /** The home page is loaded once at the start, and again to show the user a challenge. */
   #homePage: 'due' | 'due for a challenge' | 'loaded' = 'due';
 
-  constructor(executable: string, options: BrowserRouteOptions) {
-    this.#executable = executable;
-    this.#options = options;
-  }
+  constructor(
+    private readonly executable: string,
+    private readonly options: BrowserRouteOptions,
+  ) {}
 
   async prepare(): Promise<Readiness> {
     this.#busy = true;
     try {
       const page = await this.#openPage();
       if (this.#homePage === 'loaded') return 'ready';
-      await withCookies(page.context(), this.#options, () =>
-        untilAborted(this.#visit(page), this.#options.signal),
+      await withCookies(page.context(), this.options, () =>
+        untilAborted(this.#visit(page), this.options.signal),
       );
     } catch (error) {
       await this.close();
@@ -76,7 +74,7 @@ export class BrowserRoute implements Route {
     if (!page || page.isClosed()) throw new TransientError('the browser was closed');
     if (request.creates) await untilAborted(closeConnections(page), signal);
     const exchange = () => fetchInPage(page, request, signal);
-    return untilAborted(withCookies(page.context(), this.#options, exchange), signal);
+    return untilAborted(withCookies(page.context(), this.options, exchange), signal);
   }
 
   meetChallenge(): void {
@@ -95,17 +93,17 @@ export class BrowserRoute implements Route {
   }
 
   get #canAskUser(): boolean {
-    return this.#options.attended && hasDisplay();
+    return this.options.attended && hasDisplay();
   }
 
   async #openPage(): Promise<Page> {
     if (this.#browser && !this.#browser.page.isClosed()) return this.#browser.page;
     await this.close();
-    const { stateFolder, userId, origin } = this.#options;
+    const { stateFolder, userId, origin } = this.options;
     const profile = BrowserProfile.ofUser(stateFolder, userId());
-    await profile.acquire(this.#options);
+    await profile.acquire(this.options);
     const context = await profile
-      .launch(this.#executable, origin, { headless: !hasDisplay() })
+      .launch(this.executable, origin, { headless: !hasDisplay() })
       .catch((error) => {
         profile.release();
         throw error;
@@ -118,7 +116,7 @@ export class BrowserRoute implements Route {
   }
 
   async #visit(page: Page): Promise<void> {
-    const { origin, report } = this.#options;
+    const { origin, report } = this.options;
     const outcome = await loadHomePage(page, origin);
     report({ type: 'trace', text: `GET / in the browser: ${outcome}` });
     if (outcome === 'challenged') {

@@ -6,7 +6,7 @@ import { makeFolder } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { Lock } from '../../base/lock.ts';
 import { oneLine } from '../../base/text.ts';
-import type { WaitContext } from '../events.ts';
+import type { WaitContext } from '../clock.ts';
 import { browserFlags } from './installed.ts';
 
 const RETRY_INTERVAL = 50;

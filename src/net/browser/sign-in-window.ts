@@ -1,11 +1,10 @@
 /** An ordinary browser window, driven by nobody but the user, in which they sign in. */
-
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AppError, describeError } from '../../base/errors.ts';
 import { SECOND } from '../../base/time.ts';
-import type { WaitContext } from '../events.ts';
+import type { WaitContext } from '../clock.ts';
 import type { Cookie } from '../route.ts';
 import { readCookies } from './cookies.ts';
 import { browserFlags, hasDisplay } from './installed.ts';

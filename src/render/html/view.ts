@@ -16,14 +16,15 @@ export class ThreadView {
   /** Writes the same Markdown as the archive's files hold, so that both say the same. */
   readonly page: MarkdownPage;
   readonly files: SavedFiles;
-  readonly #fileUrl: (path: string) => string;
   readonly #sourceLists = new Map<Source[], number>();
   readonly #embedded = new Set<string>();
 
-  constructor(input: RenderInput, fileUrl: (path: string) => string) {
+  constructor(
+    input: RenderInput,
+    private readonly fileUrl: (path: string) => string,
+  ) {
     this.page = new MarkdownPage(new RenderCache(input), '');
     this.files = input.files;
-    this.#fileUrl = fileUrl;
   }
 
   /** `sources` are what the marks `[n]` mean. The page must also show their `sourceList`. */
@@ -67,7 +68,7 @@ export class ThreadView {
       const kind = mediaKind(path);
       if (!kind || this.#embedded.has(path) || inText?.has(path)) return undefined;
       this.#embedded.add(path);
-      const url = this.#fileUrl(path);
+      const url = this.fileUrl(path);
       const player = html`<${kind} src="${url}" controls preload="metadata"></${kind}>`;
       return html`<figure>${kind === 'image' ? html`<img src="${url}" alt="${file.name}">` : player}</figure>`;
     });
@@ -75,7 +76,7 @@ export class ThreadView {
 
   #references(sources: Source[]): References {
     return {
-      fileUrl: this.#fileUrl,
+      fileUrl: this.fileUrl,
       source: (number) => {
         const source = sources[number - 1];
         return source && { id: this.#sourceId(sources, number), name: oneLine(source.name || source.url) };

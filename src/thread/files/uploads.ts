@@ -11,18 +11,16 @@ import { isWebUrl, withoutQuery } from './urls.ts';
 const UPLOAD_TYPE = 'UPLOAD';
 
 export class Uploads {
-  readonly #registry: FileRegistry;
-  readonly #entries: Entry[];
   #wordsInQuestions: Set<string> | undefined;
 
-  constructor(registry: FileRegistry, entries: Entry[]) {
-    this.#registry = registry;
-    this.#entries = entries;
-  }
+  constructor(
+    private readonly registry: FileRegistry,
+    private readonly entries: Entry[],
+  ) {}
 
   /** The files in a list that holds uploads only. */
   listed(list: unknown): ThreadFile[] {
-    return urlsIn(list).map((url) => this.#registry.link(UPLOAD_TYPE, url));
+    return urlsIn(list).map((url) => this.registry.link(UPLOAD_TYPE, url));
   }
 
   /** What was uploaded with this entry's question. Later turns mention the same files again. */
@@ -35,17 +33,17 @@ export class Uploads {
     const inSources = urlsIn(asObjects(numberedResults(entry)).filter((source) => source.is_attachment));
     const mentioned = inSteps.concat(inSources).filter((url) => this.#looksUploaded(url));
     const urls = attached.concat(mentioned);
-    const fresh = urls.filter((url) => !this.#registry.at(url));
+    const fresh = urls.filter((url) => !this.registry.at(url));
     this.listed(urls);
     return unique(this.listed(fresh));
   }
 
   #looksUploaded(url: string): boolean {
-    if (this.#registry.at(url)) return true;
+    if (this.registry.at(url)) return true;
     const extension = extensionOf(nameInUrl(url));
     const isFile = extension ? !/^(?:html?|php|aspx?)$/i.test(extension) : url.includes('Signature=');
     this.#wordsInQuestions ??= new Set(
-      this.#entries.flatMap((entry) => hostLikeWords(entry.text('query_str'))),
+      this.entries.flatMap((entry) => hostLikeWords(entry.text('query_str'))),
     );
     const [host = ''] = hostLikeWords(url.split('/')[2] ?? '');
     return isFile && !this.#wordsInQuestions.has(host);

@@ -1,5 +1,4 @@
 /** Joins a thread with its earlier copies, so that whatever was once readable stays so. */
-
 import { isFullyOffered } from '../files/assets.ts';
 import type { Superseded, Thread, ThreadFile, Turn } from '../model.ts';
 import { allSources, distinctSources } from '../turn/sources.ts';

@@ -1,5 +1,4 @@
 /** What a reader can already find in a thread, wherever in it: runs and files move between turns. */
-
 import { withoutQuery } from '../files/urls.ts';
 import type {
   Answer,

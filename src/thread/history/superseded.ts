@@ -1,5 +1,4 @@
 /** Finds what earlier copies of a thread held and the current one no longer does. */
-
 import type { Superseded, Thread, Turn } from '../model.ts';
 import { lostParts, lostUnplaced } from './lost-parts.ts';
 import { inlineText, isContinuedBy, mentions, successorFinder } from './sameness.ts';

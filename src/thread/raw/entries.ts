@@ -14,10 +14,8 @@ export class Entry {
   /** What each `FINAL` step holds, last first. */
   readonly finals: JsonObject[];
   readonly workflow: JsonObject;
-  readonly copies: JsonObject[];
 
-  constructor(copies: JsonObject[]) {
-    this.copies = copies;
+  constructor(readonly copies: JsonObject[]) {
     this.id = this.text('backend_uuid') || this.text('uuid');
     this.createdAt =
       fromEpoch(this.field('created_us')) ?? parseInstant(this.field('entry_created_datetime'));

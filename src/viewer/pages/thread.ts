@@ -6,13 +6,12 @@ import type { Links } from '../links.ts';
 import { layout } from './layout.ts';
 
 export function threadPage(links: Links, input: ShownThread): Html {
-  const { thread, record } = input;
-  const recordedAsGone = record.remote_deleted ? 'deleted' : record.remote_expired ? 'expired' : undefined;
+  const { thread } = input;
   const threadLinks: ThreadLinks = {
     file: (path) => links.file(thread.uuid, path),
     mode: (mode) => links.to('/', { mode }),
     markdown: links.file(thread.uuid, CONVERSATION),
   };
-  const main = threadHtml({ ...input, gone: input.gone ?? recordedAsGone }, threadLinks);
+  const main = threadHtml(input, threadLinks);
   return layout(links, { title: threadTitle(input.title), hasMaths: true }, main);
 }
