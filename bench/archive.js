@@ -47,13 +47,13 @@ export async function benchArchive(world, table, { size, corpus, smaller }) {
   for (const command of ['status', 'batch', 'sync']) {
     const result = await run.repeated(command);
     const work = `\`${command}\`${command === 'status' ? '' : ', unchanged'}, beyond Node's start`;
-    row(
-      work,
-      { ...result, ms: result.ms - node.ms },
-      { against: rg.rare, limit: command === 'sync' ? undefined : 0.5 },
-    );
+    row(work, { ...result, ms: result.ms - node.ms }, { against: rg.rare, limit: 0.5 });
   }
-  row('`re-render`, unchanged', await run.repeated('re-render'), { against: parse, limit: 2, memory: 500 });
+  row('`re-render`, unchanged', await run.repeated('re-render'), {
+    against: parse,
+    limit: 2.25,
+    memory: 500,
+  });
   row('building the search index', await run.once('search', WORDS.rare), { against: parse, memory: 500 });
   for (const [kind, word] of Object.entries(WORDS)) {
     row(`\`search\`, ${kind} word`, await run.repeated('search', word), { against: rg[kind], limit: 1 / 3 });

@@ -8,7 +8,7 @@ import type { Archive, ArchiveOptions } from './library/types.ts';
 import { listJson, searchJson, showJson } from './search/json.ts';
 import { DEFAULT_HITS } from './search/model.ts';
 
-export { AppError, SignInError, TryLaterError, UsageError } from './base/errors.ts';
+export { PplxError, SignInError, TryLaterError, UsageError } from './base/errors.ts';
 export type * from './library/types.ts';
 
 /** Reads the config and the archive's format. It writes nothing, and the archive need not exist yet. */

@@ -1,4 +1,4 @@
-import { AppError } from '../base/errors.ts';
+import { PplxError } from '../base/errors.ts';
 import type { Config } from './config.ts';
 
 export interface Account {
@@ -15,7 +15,7 @@ export function namedAccount(
 ): string | undefined {
   const known = [...accounts.keys()];
   if (flag !== undefined && known.length > 0 && !accounts.has(flag)) {
-    throw new AppError(`${path} has no account "${flag}". It has: ${known.join(', ')}.`);
+    throw new PplxError(`${path} has no account "${flag}". It has: ${known.join(', ')}.`);
   }
   return flag ?? defaultAccount ?? (known.length === 1 ? known[0] : undefined);
 }

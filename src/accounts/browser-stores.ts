@@ -5,7 +5,7 @@ import { ALL_PROFILES, type GetCookiesOptions, getCookies } from '@steipete/swee
 import { describeError, UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 import { cookiesOfService, type FoundCookie } from './cookie-file.ts';
-import { type Offer, offersIn } from './cookies.ts';
+import { candidatesIn, type Offer } from './cookies.ts';
 
 type Store = Pick<GetCookiesOptions, 'browsers' | 'chromiumBrowser'> & {
   /** The default profile, on the systems where the library does not know it. */
@@ -77,7 +77,7 @@ export async function readBrowserStore(browser: string, origin: string): Promise
     const id = source?.storeId ?? source?.profile ?? '';
     profiles.set(id, [...(profiles.get(id) ?? []), { name, value, domain }]);
   }
-  const offers = [...profiles.values()].flatMap((found) => offersIn(cookiesOfService(found, origin)));
+  const offers = [...profiles.values()].flatMap((found) => candidatesIn(cookiesOfService(found, origin)));
   return {
     offers: offers.map((offer) => ({ ...offer, browser })),
     problems: [...new Set(warnings)].map((warning) => oneLine(warning, 200)),

@@ -1,7 +1,7 @@
 /** Reads `config.toml`. Keys that resemble none of this program's are left alone. */
 import { join, resolve } from 'node:path';
 import { parse, TomlError } from 'smol-toml';
-import { AppError } from '../base/errors.ts';
+import { PplxError } from '../base/errors.ts';
 import { ifPresent, readUserText } from '../base/files.ts';
 import { isObject, type JsonObject } from '../base/json.ts';
 import { expandHome, userFolders } from '../base/user-folders.ts';
@@ -36,14 +36,14 @@ export function loadConfig(flag: string | undefined, { mayBeNew = false } = {}):
   const chosen = named !== undefined;
   const path = chosen ? resolve(expandHome(named)) : join(userFolders().config, 'config.toml');
   const text = ifPresent(() => readUserText(path));
-  if (text === undefined && chosen && !mayBeNew) throw new AppError(`There is no config file at ${path}.`);
+  if (text === undefined && chosen && !mayBeNew) throw new PplxError(`There is no config file at ${path}.`);
   return parseConfig(text ?? '', { path, chosen });
 }
 
 export function parseConfig(text: string, location: Pick<Config, 'path' | 'chosen'>): Config {
   const values = parseToml(text, location.path);
   const mistakes = keyMistakes(values);
-  if (mistakes.length > 0) throw new AppError(`In ${location.path}, ${mistakes.join(' Also, ')}`);
+  if (mistakes.length > 0) throw new PplxError(`In ${location.path}, ${mistakes.join(' Also, ')}`);
   const root = new Table(values, location.path);
   const accounts = root.table('accounts');
   const botSpace = root.table('bot_space');
@@ -88,7 +88,7 @@ function parseToml(text: string, path: string): JsonObject {
     if (!(error instanceof TomlError)) throw error;
     const problem = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
     const advice = text.split('\n')[error.line - 1]?.includes('\\') ? ` ${BACKSLASH_ADVICE}` : '';
-    throw new AppError(
+    throw new PplxError(
       `${path} is not valid TOML: ${problem} (line ${error.line}, column ${error.column}).${advice}`,
     );
   }
@@ -135,7 +135,7 @@ class Table {
 
   #plain(key: string, text: string): string {
     if (!/\p{Cc}/u.test(text)) return text;
-    throw new AppError(
+    throw new PplxError(
       `In ${this.path}, ${this.prefix}${key} holds a control character, such as a tab or a line break. ${BACKSLASH_ADVICE}`,
     );
   }
@@ -146,6 +146,6 @@ class Table {
   }
 
   #refuse(key: string, expected: string): never {
-    throw new AppError(`In ${this.path}, ${this.prefix}${key} must be ${expected}.`);
+    throw new PplxError(`In ${this.path}, ${this.prefix}${key} must be ${expected}.`);
   }
 }

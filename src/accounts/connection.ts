@@ -58,7 +58,7 @@ export class Connection {
   }
 
   /** Puts the offer to use, and asks the service whose it is. */
-  async probeOffer(offer: Offer): Promise<SignedInUser | undefined> {
+  async probeCandidate(offer: Offer): Promise<SignedInUser | undefined> {
     await this.jar.adopt(offer);
     const hasRolled =
       fingerprint(this.jar.list().filter(isToken)) !== fingerprint(offer.cookies.filter(isToken));

@@ -48,7 +48,7 @@ export function overlay(cookies: Cookie[], newer: Cookie[]): Cookie[] {
 }
 
 /** Splits a browser's cookies by account, the active one first. No offer holds another's token. */
-export function offersIn(cookies: Cookie[]): Offer[] {
+export function candidatesIn(cookies: Cookie[]): Offer[] {
   const common = cookies.filter(isBrowserCookie);
   const sessionToken = cookies.filter(isSessionToken);
   const accountTokens = cookies.filter(({ name }) => name.startsWith(ACCOUNT_TOKEN));

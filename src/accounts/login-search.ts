@@ -60,7 +60,7 @@ export class LoginSearch {
         ? await this.#withoutProbe(offer, wanted, chosen)
         : undefined;
       if (assumed) return assumed;
-      const user = await this.connection.probeOffer(offer);
+      const user = await this.connection.probeCandidate(offer);
       const found = await this.#ifWanted(user, `The login in ${label}`, wanted, chosen);
       if (found) return found;
     }

@@ -7,7 +7,7 @@ import { REMOVED } from '../base/secrets.ts';
 import { expandHome } from '../base/user-folders.ts';
 import type { SessionOptions } from './connection.ts';
 import { cookiesOfService, parseCookieFile } from './cookie-file.ts';
-import { type Offer, offersIn, SESSION_TOKEN } from './cookies.ts';
+import { candidatesIn, type Offer, SESSION_TOKEN } from './cookies.ts';
 
 export interface Source {
   /** How messages name it, after "The login in". */
@@ -81,7 +81,7 @@ async function fileSource(path: string, { target, signal }: SessionOptions): Pro
 
   const found = parseCookieFile(text);
   const cookies = cookiesOfService(found ?? [], target.origin);
-  const offers = offersIn(cookies);
+  const offers = candidatesIn(cookies);
   if (offers.length > 0) return { label, offers };
   const refusal = (cause: string) => new SignInError(`There is no login in ${label}: ${cause}.`);
   if (!text.trim()) throw refusal('it is empty');

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { AppError, TryLaterError } from '../base/errors.ts';
+import { PplxError, TryLaterError } from '../base/errors.ts';
 import { ifPresent, listNames, makeFolder, readJsonObject, readText, writeIfChanged } from '../base/files.ts';
 import { shortHash } from '../base/hash.ts';
 import type { JsonObject } from '../base/json.ts';
@@ -52,14 +52,14 @@ export class Archive {
   /** For commands that look after an archive, so that a mistyped path does not pass for an empty one. */
   checkExists(): void {
     this.checkStillThere();
-    if (!existsSync(this.root)) throw new AppError(`There is no archive at ${this.root}.`);
+    if (!existsSync(this.root)) throw new PplxError(`There is no archive at ${this.root}.`);
   }
 
   /** Refuses to mix invented threads into an archive of a real account. */
   checkTarget(simulated: boolean): void {
     this.checkStillThere();
     if (simulated && this.#readFormat().synced_with_service) {
-      throw new AppError(
+      throw new PplxError(
         `${this.root} was synced with the real service, so a simulator may not write to it.`,
       );
     }
@@ -72,7 +72,7 @@ export class Archive {
     const place = ifPresent(() => statSync(this.root)) ?? ifPresent(() => statSync(dirname(this.root)));
     if (lastDrive === undefined || (this.expected === 'its drive' && String(place?.dev) === lastDrive))
       return;
-    throw new AppError(
+    throw new PplxError(
       `The archive at ${this.root} is gone. If it is on a drive, plug that in; if you moved it, ` +
         'change --out or archive_root. To start a new archive there on purpose, add --start-anew.',
     );
@@ -134,9 +134,9 @@ export class Archive {
   #readFormat(): JsonObject {
     const format = readJsonObject(this.#formatPath);
     if (!format)
-      throw new AppError(`${this.#formatPath} is damaged. Restore it, or delete it to have it made anew.`);
+      throw new PplxError(`${this.#formatPath} is damaged. Restore it, or delete it to have it made anew.`);
     if (Number(format.version) > FORMAT_VERSION) {
-      throw new AppError(
+      throw new PplxError(
         `${this.root} has format ${format.version}, and this version of pplx-export knows only ${FORMAT_VERSION}. Update pplx-export.`,
       );
     }

@@ -4,8 +4,8 @@ import { withoutSignatures } from './signatures.ts';
 
 export const EXIT = { done: 0, fatal: 1, usage: 2, incomplete: 3, signIn: 4 } as const;
 
-export class AppError extends Error {
-  override readonly name: string = 'AppError';
+export class PplxError extends Error {
+  override readonly name: string = 'PplxError';
   /** Stays the same from one version to the next, which the message does not. */
   readonly code: string = 'FAILED';
   readonly exitCode: number = EXIT.fatal;
@@ -18,21 +18,21 @@ export class AppError extends Error {
 }
 
 /** An argument or option cannot be used. Nothing was done. */
-export class UsageError extends AppError {
+export class UsageError extends PplxError {
   override readonly name = 'UsageError';
   override readonly code = 'USAGE';
   override readonly exitCode = EXIT.usage;
 }
 
 /** The run stopped early for a reason that passes; running it again later finishes the work. */
-export class TryLaterError extends AppError {
+export class TryLaterError extends PplxError {
   override readonly name = 'TryLaterError';
   override readonly code = 'TRY_LATER';
   override readonly exitCode = EXIT.incomplete;
 }
 
 /** Only the user can help, by signing in or answering a challenge. */
-export class SignInError extends AppError {
+export class SignInError extends PplxError {
   override readonly name = 'SignInError';
   override readonly code = 'SIGN_IN';
   override readonly exitCode = EXIT.signIn;
@@ -45,7 +45,7 @@ export class SignInError extends AppError {
   }
 }
 
-export class InterruptedError extends AppError {
+export class InterruptedError extends PplxError {
   override readonly exitCode: number;
 
   constructor(
@@ -58,7 +58,7 @@ export class InterruptedError extends AppError {
 }
 
 export function exitCodeOf(error: unknown): number {
-  return error instanceof AppError ? error.exitCode : EXIT.fatal;
+  return error instanceof PplxError ? error.exitCode : EXIT.fatal;
 }
 
 /** Of two reasons to stop, the one to report: the first, unless it only says "run again later". */
@@ -66,13 +66,13 @@ export function graverError(first: unknown, second: unknown): unknown {
   return first && (!second || exitCodeOf(first) !== EXIT.incomplete) ? first : second;
 }
 
-export function needsSignIn(error: unknown): error is AppError {
-  return error instanceof AppError && error.exitCode === EXIT.signIn;
+export function needsSignIn(error: unknown): error is PplxError {
+  return error instanceof PplxError && error.exitCode === EXIT.signIn;
 }
 
 /** The `code` of an error from the operating system or a library, such as `ENOENT`. */
 export function errorCode(error: unknown): string | undefined {
-  if (!(error instanceof Error) || error instanceof AppError) return undefined;
+  if (!(error instanceof Error) || error instanceof PplxError) return undefined;
   return 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 

@@ -30,10 +30,12 @@ export interface Watcher {
   signal: AbortSignal;
 }
 
-export function warn({ report }: Pick<Watcher, 'report'>, text: string): void {
+export type Listener = Pick<Watcher, 'report'>;
+
+export function warn({ report }: Listener, text: string): void {
   report({ type: 'notice', level: 'warning', text });
 }
 
-export function inform({ report }: Pick<Watcher, 'report'>, text: string): void {
+export function inform({ report }: Listener, text: string): void {
   report({ type: 'notice', level: 'info', text });
 }

@@ -1,3 +1,4 @@
+import { isUtf8, transcode } from 'node:buffer';
 import {
   appendFileSync,
   chmodSync,
@@ -14,17 +15,15 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { AppError, errorCode } from './errors.ts';
+import { errorCode, PplxError } from './errors.ts';
 import { isObject, type JsonObject, tryParseJson } from './json.ts';
 import { SECOND } from './time.ts';
 import { expandHome } from './user-folders.ts';
 
-const decoder = new TextDecoder('utf-8', { fatal: true });
-
 export const PRIVATE_FILE = 0o600;
-export const PRIVATE_FOLDER = 0o700;
+const PRIVATE_FOLDER = 0o700;
 
-export class NotUtf8Error extends AppError {
+export class NotUtf8Error extends PplxError {
   constructor(source: string) {
     super(`${source} is not UTF-8 text. Save it with the encoding UTF-8, not ANSI or UTF-16 ("Unicode").`);
   }
@@ -52,12 +51,12 @@ export function readText(path: string): string | undefined {
 
 /** Without the byte order mark. Undefined for bytes that are not UTF-8. */
 export function decodeUtf8(bytes: Uint8Array): string | undefined {
-  try {
-    return decoder.decode(bytes);
-  } catch (error) {
-    if (errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA') return undefined;
-    throw error;
-  }
+  // On Node 20 this takes half the time of `toString()`, which is most of the cost of reading an archive.
+  return isUtf8(bytes)
+    ? transcode(bytes, 'utf8', 'utf16le')
+        .toString('utf16le')
+        .replace(/^\ufeff/, '')
+    : undefined;
 }
 
 /** Text that a person saved or piped in. `source` names it in the error. */
@@ -84,7 +83,7 @@ export function readJson(path: string): unknown {
 export function readJsonObject(path: string, { anyCodePage = false } = {}): JsonObject | undefined {
   const bytes = ifPresent(() => readFileSync(path));
   if (!bytes) return {};
-  const json = tryParseJson((anyCodePage ? bytes.toString() : decodeUtf8(bytes))?.trim() ?? '');
+  const json = tryParseJson(decodeUtf8(bytes) ?? (anyCodePage ? bytes.toString() : ''));
   return isObject(json) ? json : undefined;
 }
 

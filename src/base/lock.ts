@@ -1,7 +1,7 @@
-import { accessSync, constants, mkdirSync } from 'node:fs';
+import { accessSync, constants } from 'node:fs';
 import { dirname } from 'node:path';
 import { errorCode } from './errors.ts';
-import { PRIVATE_FOLDER } from './files.ts';
+import { makeFolder } from './files.ts';
 import { type Database, isBusy, openDatabase } from './sqlite.ts';
 
 const RETRY_INTERVAL = 5;
@@ -24,7 +24,7 @@ export class Lock {
   }
 
   private constructor(path: string) {
-    mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_FOLDER });
+    makeFolder(dirname(path));
     // SQLite's own error names no cause.
     accessSync(dirname(path), constants.W_OK);
     this.#database = openDatabase(path);

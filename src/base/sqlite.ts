@@ -1,6 +1,6 @@
 /** SQLite from Node itself where it has one (22 and later), else from libsql, behind one small interface. */
 import { createRequire } from 'node:module';
-import { AppError } from './errors.ts';
+import { PplxError } from './errors.ts';
 
 export type SqlValue = string | number | null;
 
@@ -44,7 +44,7 @@ function libsqlDriver(): Driver {
   try {
     return createRequire(import.meta.filename)('libsql');
   } catch (cause) {
-    throw new AppError(
+    throw new PplxError(
       'SQLite is missing: use Node 22.18 or later, or install pplx-export with its optional dependencies.',
       { cause },
     );

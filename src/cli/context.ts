@@ -1,6 +1,6 @@
 /** Opens the archive with the common flags, and turns a command's end into an exit code. */
 import { INDEX } from '../archive/layout.ts';
-import { AppError, describeError, EXIT, exitCodeOf, fitToShow, InterruptedError } from '../base/errors.ts';
+import { describeError, EXIT, exitCodeOf, fitToShow, InterruptedError, PplxError } from '../base/errors.ts';
 import { jsonLine } from '../base/json.ts';
 import { expandHome } from '../base/user-folders.ts';
 import { OpenArchive } from '../core/open-archive.ts';
@@ -87,7 +87,7 @@ export class Context {
     } catch (thrown) {
       const error = this.signal.aborted ? this.signal.reason : thrown;
       this.progress.clear();
-      if (thrown instanceof Error && !(thrown instanceof AppError))
+      if (thrown instanceof Error && !(thrown instanceof PplxError))
         this.progress.say(fitToShow(thrown.stack ?? ''), 'DEBUG');
       this.progress.say(`${this.signal.aborted ? '' : 'Error: '}${describeError(error)}`, 'ERROR');
       return exitCodeOf(error);

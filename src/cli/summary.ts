@@ -15,12 +15,10 @@ export function finish(
   json: object,
   lines: () => Line[],
   remedy?: string,
-): void {
+) {
   const { failures } = result;
-  context.print({ ...json, failures, stopped: stopReason(result) }, () => [
-    ...lines(),
-    ...failureLines(failures, remedy),
-  ]);
+  const allLines = () => [...lines(), ...failureLines(failures, remedy)];
+  context.print({ ...json, failures, stopped: stopReason(result) }, allLines);
   context.conclude(result);
 }
 

@@ -9,7 +9,7 @@ import {
   updateSyncRecord,
 } from '../archive/account/sync-record.ts';
 import type { Archive } from '../archive/archive.ts';
-import { AppError, describeError, needsSignIn, UsageError } from '../base/errors.ts';
+import { describeError, needsSignIn, PplxError, UsageError } from '../base/errors.ts';
 import { count } from '../base/text.ts';
 import { formatInstant } from '../base/time.ts';
 import { gapsAfterRun } from '../jobs/gaps/find-gaps.ts';
@@ -58,7 +58,7 @@ async function runAndNote<Result extends BatchResult>(
     if (stoppedBy) await noteFailure(archive, account, stoppedBy);
     else if (failures.length === 0) await note(archive, account, { result: 'ok' });
     else await note(archive, account, { result: 'failed', error: count(failures.length, 'failure') });
-    if (job.signal.aborted || (stoppedBy && !(stoppedBy instanceof AppError)))
+    if (job.signal.aborted || (stoppedBy && !(stoppedBy instanceof PplxError)))
       return { ...result, gaps: undefined };
     return { ...result, gaps: await gapsAfterRun(job, result.listing.library, result.settled) };
   } catch (error) {

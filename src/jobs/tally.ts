@@ -2,9 +2,10 @@
 import { join } from 'node:path';
 import type { Written } from '../archive/folder/locked-thread.ts';
 import { RECOVERED } from '../archive/layout.ts';
+import { type Listener, warn } from '../base/events.ts';
 import { oneLine } from '../base/text.ts';
 import type { Surprise } from '../thread/model.ts';
-import { type Failure, type OfflineJob, warn } from './job.ts';
+import type { Failure } from './job.ts';
 
 export interface SurpriseCount extends Omit<Surprise, 'turn'> {
   count: number;
@@ -28,7 +29,7 @@ export class Tally {
   /** Downloads that failed, replies in doubt, and Markdown that could not be written. */
   readonly failures: Failure[] = [];
 
-  add(job: Pick<OfflineJob, 'report'>, written: Written): void {
+  add(job: Listener, written: Written): void {
     const { stored, change } = written;
     this[change]++;
     if (!stored.thread.finished) this.answering++;
@@ -45,7 +46,7 @@ export class Tally {
     this.addFiles(job, written);
   }
 
-  addFiles(job: Pick<OfflineJob, 'report'>, written: Written): void {
+  addFiles(job: Listener, written: Written): void {
     const { stored, savedFiles, fileProblems, keptEdits } = written;
     if (written.recovered) announceRecovery(job, stored.folder);
     this.files += savedFiles;
@@ -59,7 +60,7 @@ export class Tally {
     }
   }
 
-  addKeptEdits(job: Pick<OfflineJob, 'report'>, folder: string, keptEdits: string[]): void {
+  addKeptEdits(job: Listener, folder: string, keptEdits: string[]): void {
     this.keptEdits.push(...announceKeptEdits(job, folder, keptEdits));
   }
 
@@ -72,16 +73,12 @@ export class Tally {
   }
 }
 
-export function announceRecovery(job: Pick<OfflineJob, 'report'>, folder: string): void {
+export function announceRecovery(job: Listener, folder: string): void {
   warn(job, `Some text is in no raw file any more. It is kept in ${join(folder, RECOVERED)}`);
 }
 
 /** Tells the user where their hand-edited files were kept, and returns those paths in full. */
-export function announceKeptEdits(
-  job: Pick<OfflineJob, 'report'>,
-  folder: string,
-  keptEdits: string[],
-): string[] {
+export function announceKeptEdits(job: Listener, folder: string, keptEdits: string[]): string[] {
   const paths = keptEdits.map((path) => join(folder, path));
   for (const path of paths) warn(job, `A file was edited by hand. Your version is kept as ${path}`);
   return paths;

@@ -1,10 +1,10 @@
 /** One call of the library: its options, its events, its cancellation and its errors. */
 import {
-  AppError,
   describeError,
   EXIT,
   exitCodeOf,
   InterruptedError,
+  PplxError,
   SignInError,
   TryLaterError,
   UsageError,
@@ -68,13 +68,13 @@ export function withPublicErrors<T>(work: () => T): T {
 }
 
 /** One of the four exported classes, by the exit code that the programs would give. */
-function publicError(error: unknown): AppError {
-  if ([AppError, UsageError, TryLaterError, SignInError].some((known) => error?.constructor === known))
-    return error as AppError;
+function publicError(error: unknown): PplxError {
+  if ([PplxError, UsageError, TryLaterError, SignInError].some((known) => error?.constructor === known))
+    return error as PplxError;
   const message = describeError(error);
   if (exitCodeOf(error) === EXIT.signIn) return new SignInError(message, '');
   if (exitCodeOf(error) === EXIT.incomplete) return new TryLaterError(message);
-  return new AppError(message, error instanceof AppError ? {} : { cause: error });
+  return new PplxError(message, error instanceof PplxError ? {} : { cause: error });
 }
 
 function publicEvent(event: RunEvent | AskUpdate): ArchiveEvent | undefined {

@@ -1,7 +1,7 @@
 /** `fetch` from the undici package. Node's own is made of it, but cannot be configured. */
 import type { LookupFunction } from 'node:net';
 import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch } from 'undici';
-import { AppError } from '../base/errors.ts';
+import { PplxError } from '../base/errors.ts';
 import type { Send } from './http.ts';
 
 /** Has no time limit but the caller's. `proxies` names the proxy variables that are set. */
@@ -17,6 +17,6 @@ function proxyAgent(proxies: string[], options: Agent.Options): Dispatcher {
     return new EnvHttpProxyAgent({ ...options, proxyTunnel: false });
   } catch (cause) {
     // The value may hold a password, so it is not shown.
-    throw new AppError(`${proxies.join(' or ')} is not a proxy URL like http://host:port.`, { cause });
+    throw new PplxError(`${proxies.join(' or ')} is not a proxy URL like http://host:port.`, { cause });
   }
 }

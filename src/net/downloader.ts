@@ -33,7 +33,7 @@ export class Downloader {
   }
 
   /** With a simulator, a link to the real world is neither fetched nor counted as failed. */
-  passesOver(link: string): boolean {
+  skips(link: string): boolean {
     return this.options.simulated && !isLoopback(URL.parse(link)?.hostname ?? '');
   }
 

@@ -1,5 +1,5 @@
 /** The ways in which a request fails, each with its own handling. */
-import { AppError, describeError, EXIT, errorCode } from '../base/errors.ts';
+import { describeError, EXIT, errorCode, PplxError } from '../base/errors.ts';
 
 const NOT_FOUND = 404;
 
@@ -8,7 +8,7 @@ interface Details {
   code?: string | undefined;
 }
 
-export abstract class RequestError extends AppError {
+export abstract class RequestError extends PplxError {
   readonly status: number | undefined;
   /** The service's name for the error, such as `ENTRY_DELETED`, or the system's. */
   readonly causeCode: string | undefined;
@@ -50,18 +50,18 @@ export class BadReplyError extends RequestError {}
 export class PortalError extends BadReplyError {}
 
 /** Cloudflare answered in the service's place. It says nothing about the login (E7). */
-export class ChallengeError extends AppError {
+export class ChallengeError extends PplxError {
   override readonly exitCode = EXIT.signIn;
 }
 
 /** A route gave up before the request left. */
-export class NotSentError extends AppError {}
+export class NotSentError extends PplxError {}
 
 /**
  * `failed` is worth a later try; `gone` (the host no longer has the file) and `refused` (by our own rules)
  * are not. `resting` says nothing about the file: its host asked us to stay away for a while.
  */
-export class DownloadError extends AppError {
+export class DownloadError extends PplxError {
   constructor(
     readonly kind: 'failed' | 'gone' | 'refused' | 'resting',
     message: string,

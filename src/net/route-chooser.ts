@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { AppError } from '../base/errors.ts';
+import { PplxError } from '../base/errors.ts';
 import { readJson, writeAtomically } from '../base/files.ts';
 import { asNumber, asObject } from '../base/json.ts';
 import { DAY } from '../base/time.ts';
@@ -34,7 +34,7 @@ export class RouteChooser implements Route {
     const movedAt = asNumber(asObject(readJson(this.#memoryPath)).movedToBrowserAt) ?? 0;
     if (transport === 'browser' || (transport === 'auto' && clock.now() - movedAt < REMEMBERED_FOR))
       this.#executable = findBrowser();
-    if (transport === 'browser' && !this.#executable) throw new AppError(NO_BROWSER);
+    if (transport === 'browser' && !this.#executable) throw new PplxError(NO_BROWSER);
   }
 
   get name(): 'direct' | 'browser' {

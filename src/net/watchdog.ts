@@ -1,4 +1,4 @@
-import { AppError } from '../base/errors.ts';
+import { PplxError } from '../base/errors.ts';
 import { formatDuration } from '../base/time.ts';
 import type { WaitContext } from './clock.ts';
 import { HEARTBEAT_INTERVAL } from './clock.ts';
@@ -49,7 +49,7 @@ export class Watchdog {
       return result;
     } catch (error) {
       this.signal.throwIfAborted();
-      throw error instanceof AppError ? error : networkError(error);
+      throw error instanceof PplxError ? error : networkError(error);
     }
   }
 

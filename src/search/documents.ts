@@ -74,14 +74,9 @@ function markdownPassages(files: ThreadFolder, kind: Passage['kind']): Passage[]
 
 function recordInFrontMatter(markdown: string): ThreadRecord | undefined {
   const { uuid, title, url, mode, updated } = readFrontMatter(markdown);
-  const facts = {
-    web_uuid: asString(uuid),
-    title: asString(title),
-    url: asString(url),
-    lastUpdated: asString(updated),
-  };
+  const facts = { title: asString(title), url: asString(url), lastUpdated: asString(updated) };
   const rest = { mode: MODES.find((known) => known === mode) ?? 'search', space: null, markdown_revision: 0 };
-  return facts.web_uuid ? { ...facts, ...rest, origin: 'service' } : undefined;
+  return uuid ? { web_uuid: String(uuid), ...facts, ...rest, origin: 'service' } : undefined;
 }
 
 /** The Python tool's report.md can be the only copy of a report. */

@@ -2,7 +2,7 @@
 import { ThreadFolder } from '../archive/folder/confined-folder.ts';
 import { CONVERSATION, RECOVERED, REPORT } from '../archive/layout.ts';
 import { withoutSeal } from '../archive/markdown/generated-files.ts';
-import { AppError, describeError, UsageError } from '../base/errors.ts';
+import { describeError, PplxError, UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 import { parseThreadReference } from '../perplexity/urls.ts';
 import { renderThread } from '../render/thread.ts';
@@ -19,7 +19,7 @@ export function resolveThread(index: SearchIndex, reference: string): ThreadSumm
   const start = UUID_START.test(text) ? text.toLowerCase() : parseThreadReference(text);
   const found = index.startingWith(start, CANDIDATES_NAMED);
   const [thread] = found;
-  if (!thread) throw new AppError(`The archive has no thread ${oneLine(start)}.`);
+  if (!thread) throw new PplxError(`The archive has no thread ${oneLine(start)}.`);
   if (found.length === 1) return thread;
   const candidates = found.map(({ uuid, title }) => `\n  ${uuid}  ${oneLine(title)}`).join('');
   throw new UsageError(`Several threads start with ${start}. Give more of the UUID:${candidates}`);
@@ -48,6 +48,6 @@ function readFiles(root: string, folder: string): (string | undefined)[] {
     const rendered = renderThread(files.read());
     return [rendered.get(CONVERSATION), report ?? rendered.get(REPORT)];
   } catch (error) {
-    throw new AppError(`Cannot read ${folder}: ${describeError(error)}.`);
+    throw new PplxError(`Cannot read ${folder}: ${describeError(error)}.`);
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Archive } from '../archive/archive.ts';
-import { AppError, UsageError } from '../base/errors.ts';
+import { PplxError, UsageError } from '../base/errors.ts';
 import type { Watcher } from '../base/events.ts';
 import { isCurrent } from './changes.ts';
 import type { Facets, Filters, GoneThreads, Hit, IndexJob, ThreadSummary } from './model.ts';
@@ -93,7 +93,7 @@ export class SearchIndex {
   async #catchUp(job: IndexJob): Promise<void> {
     const { archive, report, signal } = job;
     if (!existsSync(archive.root)) {
-      throw new AppError(
+      throw new PplxError(
         `There is no archive at ${archive.root}. Name it with --out, or make one with \`pplx-export sync\`.`,
       );
     }

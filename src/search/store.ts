@@ -1,7 +1,7 @@
 /** The index's SQLite file. Any number of processes read it while one, holding the lock, writes. */
-import { mkdirSync, rmSync, statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { ifPresent, PRIVATE_FOLDER } from '../base/files.ts';
+import { ifPresent, makeFolder } from '../base/files.ts';
 import { type Database, openDatabase, type SqlValue } from '../base/sqlite.ts';
 
 /** Raise it with any change to the tables or to what is indexed; older indexes are then built anew. */
@@ -51,7 +51,7 @@ export class Store {
 
   /** An empty index in place of whatever is there. The caller holds the lock. */
   static create(path: string): Store {
-    mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_FOLDER });
+    makeFolder(dirname(path));
     for (const suffix of ['', '-wal', '-shm']) rmSync(`${path}${suffix}`, { force: true });
     const store = new Store(path);
     store.#database.exec('PRAGMA journal_mode = WAL');

@@ -2,7 +2,7 @@
 import { asObject, asString, type JsonObject } from '../base/json.ts';
 import { parseInstant } from '../base/time.ts';
 import { threadIdFromSlug } from '../perplexity/urls.ts';
-import { detectMode, type Hints } from './facts/mode.ts';
+import { detectMode, type ModeHints } from './facts/mode.ts';
 import { metadataOf } from './facts/summary.ts';
 import { findSurprises } from './facts/surprises.ts';
 import { FileRegistry } from './files/file-registry.ts';
@@ -19,7 +19,7 @@ import { finishTurn, type TurnDraft } from './turn/turn.ts';
 import { placeRuns, readBackgroundRuns } from './work/background.ts';
 import { readWork } from './work/work.ts';
 
-export function parseThread(raw: RawThread, hints: Hints = {}): Thread {
+export function parseThread(raw: RawThread, hints: ModeHints = {}): Thread {
   const metadata = metadataOf(raw);
   const entries = pairEntries([raw.plain?.entries, raw.blocks?.entries]);
   const background = pairEntries([raw.plain?.background_entries, raw.blocks?.background_entries]);

@@ -3,7 +3,7 @@ import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import { ThreadFolder } from '../archive/folder/confined-folder.ts';
 import { ASSET_FILES, CONVERSATION } from '../archive/layout.ts';
-import { AppError, describeError } from '../base/errors.ts';
+import { describeError, PplxError } from '../base/errors.ts';
 import { MINUTE } from '../base/time.ts';
 import type { OpenArchive } from '../core/open-archive.ts';
 import type { Facets } from '../search/model.ts';
@@ -118,7 +118,7 @@ function threadRoutes({ archive, links }: Parts): Hono {
       try {
         return context.html(threadPage(links, open(thread.folder).read()));
       } catch (error) {
-        throw new AppError(`${thread.folder}: ${describeError(error)}`);
+        throw new PplxError(`${thread.folder}: ${describeError(error)}`);
       }
     })
     .get(`/${CONVERSATION}`, (context) => file(context, (folder) => folder.file(CONVERSATION)))

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { AppError, errorCode } from '../base/errors.ts';
+import { errorCode, PplxError } from '../base/errors.ts';
 import type { OpenArchive } from '../core/open-archive.ts';
 import { newSecret } from './access.ts';
 import { createApp } from './app.ts';
@@ -37,7 +37,7 @@ export async function startReader(
   } catch (error) {
     const problem = PORT_PROBLEMS[errorCode(error) ?? ''];
     if (!problem) throw error;
-    throw new AppError(
+    throw new PplxError(
       `Port ${port} ${problem}. Choose another with --port, or leave it out for a free one.`,
     );
   }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { parse, stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { cookiesOfService, parseCookieFile } from '../../src/accounts/cookie-file.ts';
-import { offersIn } from '../../src/accounts/cookies.ts';
+import { candidatesIn } from '../../src/accounts/cookies.ts';
 import { setKeys } from '../../src/accounts/toml-editor.ts';
 import { readSetCookies } from '../../src/net/set-cookie.ts';
 
@@ -39,7 +39,7 @@ test.each([
 
 test("pieces are joined in numeric order, and no offer holds another account's token", () => {
   const pieces = [...'abcdefghijk'].map((piece, index) => `${NAME}.${index}=${piece}`).reverse();
-  const offers = offersIn(
+  const offers = candidatesIn(
     read(`${pieces.join('; ')}; __Secure-pplx.session.2=bob; __Secure-pplx.session.1=abcdefghijk`),
   );
   expect(offers.map(({ userId, active }) => [userId, active])).toEqual([

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scrubStoredMessages } from '../../src/archive/account/scrub-messages.ts';
-import { AppError, describeError } from '../../src/base/errors.ts';
+import { describeError, PplxError } from '../../src/base/errors.ts';
 import { withoutLoginSecrets } from '../../src/base/secrets.ts';
 import { createWorld } from '../support/world.js';
 
@@ -45,7 +45,7 @@ test.each([
 ])('no message holds the login in %j', (text) => {
   const clean = withoutLoginSecrets(text);
   expect(clean).not.toContain('simsecret');
-  expect([new AppError(text).message, describeError(new Error(text)), withoutLoginSecrets(clean)]).toEqual(
+  expect([new PplxError(text).message, describeError(new Error(text)), withoutLoginSecrets(clean)]).toEqual(
     Array(3).fill(clean),
   );
 });

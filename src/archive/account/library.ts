@@ -1,7 +1,7 @@
 /** `index/library_<account>.json`: an account's threads as the service last listed them, newest first. */
-import { AppError } from '../../base/errors.ts';
-import { listNames, readJson, readText, writeIfChanged } from '../../base/files.ts';
-import { asObject, asObjects, asString, isObject, type JsonObject, tryParseJson } from '../../base/json.ts';
+import { PplxError } from '../../base/errors.ts';
+import { fileVersion, listNames, readJson, readJsonObject, writeIfChanged } from '../../base/files.ts';
+import { asObject, asObjects, asString, type JsonObject } from '../../base/json.ts';
 import { parseInstant } from '../../base/time.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
 import { threadIdFromSlug } from '../../perplexity/urls.ts';
@@ -43,15 +43,15 @@ export interface Library extends JsonObject {
   threads: LibraryRow[];
 }
 
-class DamagedLibraryError extends AppError {}
+class DamagedLibraryError extends PplxError {}
 
 /** `command` is the one to advise. */
 export function noLibraryError(
   { root }: Archive,
   account: string | undefined,
   command: 'sync' | 'index',
-): AppError {
-  return new AppError(
+): PplxError {
+  return new PplxError(
     `${root} has no library${account ? ` of "${account}"` : ''} yet. Run \`pplx-export ${command}\` first.`,
   );
 }
@@ -90,10 +90,9 @@ function isConflictCopy(archive: Archive, name: string, names: string[]): boolea
 /** Undefined when the account has none. Throws a `DamagedLibraryError` when it cannot be read. */
 export function readLibrary(archive: Archive, account: string): Library | undefined {
   const path = libraryPath(archive, account);
-  const text = readText(path);
-  if (text === undefined) return undefined;
-  const library = tryParseJson(text.trim());
-  if (!isObject(library) || !Array.isArray(library.threads)) {
+  if (!fileVersion(path)) return undefined;
+  const library = readJsonObject(path, { anyCodePage: true });
+  if (!library || !Array.isArray(library.threads)) {
     throw new DamagedLibraryError(`${path} is damaged. \`pplx-export index\` lists the account again.`);
   }
   return {
@@ -182,6 +181,8 @@ function normalizeRow(row: JsonObject): LibraryRow {
 
 /** Each space once, under the name that its newest thread gives it. */
 export function spacesIn(library: Library | undefined): Space[] {
-  const spaces = (library?.threads ?? []).flatMap(({ space }) => (space?.slug ? [space] : []));
-  return [...new Map(spaces.toReversed().map((space) => [space.uuid || space.slug, space])).values()];
+  const spaces = new Map<string, Space>();
+  for (const { space } of library?.threads.toReversed() ?? [])
+    if (space?.slug) spaces.set(space.uuid || space.slug, space);
+  return [...spaces.values()];
 }

@@ -1,14 +1,7 @@
 /** What is wrong in `index/`. */
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  listNames,
-  PRIVATE_FILE,
-  readJsonObject,
-  readText,
-  setAsideDamaged,
-  writeAtomically,
-} from '../../base/files.ts';
+import { listNames, readJsonObject, readText, setAsideDamaged, writeAtomically } from '../../base/files.ts';
 import { asObject, isObject } from '../../base/json.ts';
 import { oneLine } from '../../base/text.ts';
 import { IndexTable } from '../account/index-table.ts';
@@ -24,6 +17,7 @@ import { WriteJournal } from '../state/write-journal.ts';
 import type { Finding } from './finding.ts';
 
 const TABLE = /^(?:space_meta|credit_usage_.+)\.json$/;
+const PYTHON_LOGIN = 'python-tool-cookies.json';
 const LOGINS = ['index/.cookies.json', 'index/.cookies.json.tmp'];
 
 export interface StateFinding extends Finding {
@@ -90,21 +84,14 @@ export function setTableAside(archive: Archive, path: string): 'queued' | 'repai
 
 export function checkLogins(archive: Archive): Finding[] {
   const problem = 'holds a login, which anyone with a copy of the archive could use';
-  return LOGINS.filter((path) => existsSync(archive.path(path))).map((path) => ({
-    kind: 'login',
-    path,
-    problem,
-  }));
+  const present = LOGINS.filter((path) => existsSync(archive.path(path)));
+  return present.map((path) => ({ kind: 'login', path, problem }));
 }
 
 /** Returns where the file is now. */
 export function moveLoginOut(archive: Archive, path: string): string {
-  const name = firstFreeName(
-    'python-tool-cookies.json',
-    (free) => !existsSync(join(archive.stateFolder, free)),
-  );
-  const target = join(archive.stateFolder, name);
-  writeAtomically(target, readText(archive.path(path)) ?? '', { mode: PRIVATE_FILE, durable: true });
+  const target = firstFreeName(join(archive.stateFolder, PYTHON_LOGIN), (path) => !existsSync(path));
+  writeAtomically(target, readText(archive.path(path)) ?? '', { durable: true });
   rmSync(archive.path(path));
   return target;
 }

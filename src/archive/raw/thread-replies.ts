@@ -1,6 +1,7 @@
 /** A thread's two replies in the raw store. */
-import { isUtf8, transcode } from 'node:buffer';
-import { AppError } from '../../base/errors.ts';
+
+import { PplxError } from '../../base/errors.ts';
+import { decodeUtf8 } from '../../base/files.ts';
 import { tryParseJson } from '../../base/json.ts';
 import { isReplyContainedIn, type RawReply, type RawThread, toRawReply } from '../../thread/raw/replies.ts';
 import { RAW_FILES } from '../layout.ts';
@@ -8,7 +9,7 @@ import { isSameCopy, type RawCopy, RawStore, toRawBytes } from './store.ts';
 
 const FORMS = ['plain', 'blocks'] as const;
 
-export class DamagedThreadError extends AppError {
+export class DamagedThreadError extends PplxError {
   constructor(
     /** The file at fault, relative to the thread's folder. */
     readonly file: string,
@@ -56,10 +57,7 @@ export function toRawCopy(raw: RawThread): RawCopy {
 }
 
 export function parseReply(bytes: Buffer): RawReply | undefined {
-  if (!isUtf8(bytes)) return undefined;
-  // On Node 20 this takes half the time of `toString()`, which is most of the cost of reading an archive.
-  const text = transcode(bytes, 'utf8', 'utf16le').toString('utf16le');
-  return toRawReply(tryParseJson(text.trimStart()));
+  return toRawReply(tryParseJson(decodeUtf8(bytes) ?? ''));
 }
 
 /** The replacement of a folder's raw files, in the two steps between which `thread.json` is marked pending. */

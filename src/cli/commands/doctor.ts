@@ -1,11 +1,11 @@
 import manifest from '../../../package.json' with { type: 'json' };
-import { AppError, EXIT, needsSignIn } from '../../base/errors.ts';
+import { EXIT, needsSignIn, PplxError } from '../../base/errors.ts';
 import { type Check, Doctor } from '../../jobs/doctor/doctor.ts';
 import type { Context } from '../context.ts';
 
 const COLUMN = 9;
 
-class FailedChecksError extends AppError {
+class FailedChecksError extends PplxError {
   override readonly exitCode: number;
 
   constructor(failed: Check[], errors: unknown[]) {

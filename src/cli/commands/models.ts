@@ -1,21 +1,21 @@
 import { oneLine } from '../../base/text.ts';
-import { refreshCatalogue } from '../../jobs/asking/models.ts';
+import { refreshModelList } from '../../jobs/asking/models.ts';
 import { explainFailure } from '../../jobs/fetch/request-failures.ts';
 import { ASK_MODES, defaultCouncil, defaultModel } from '../../perplexity/ask-modes.ts';
 import { fetchModels, modelsIn } from '../../perplexity/models.ts';
 import type { Context } from '../context.ts';
 
 export async function run(context: Context, { refresh }: { refresh?: boolean }): Promise<void> {
-  const catalogue = await context.archive
-    .online((job) => (refresh ? refreshCatalogue(job) : fetchModels(job.session.service)), {
+  const modelList = await context.archive
+    .online((job) => (refresh ? refreshModelList(job) : fetchModels(job.session.service)), {
       storesNothing: true,
     })
     .catch((error) => {
       throw explainFailure(error, 'The list of models could not be fetched');
     });
-  const models = modelsIn(catalogue);
-  const defaults = Object.fromEntries(ASK_MODES.map((mode) => [mode, defaultModel(mode, catalogue)]));
-  const council = defaultCouncil(catalogue);
+  const models = modelsIn(modelList);
+  const defaults = Object.fromEntries(ASK_MODES.map((mode) => [mode, defaultModel(mode, modelList)]));
+  const council = defaultCouncil(modelList);
   context.print({ models, defaults, council }, () => [
     ...columns([['ID', 'NAME', 'MODE', 'PROVIDER'], ...models.map(Object.values)]),
     '',

@@ -1,4 +1,4 @@
-import { AppError } from '../../base/errors.ts';
+import { PplxError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import { MINUTE, SECOND } from '../../base/time.ts';
 import type { Thread, Turn } from '../../thread/model.ts';
@@ -17,7 +17,7 @@ export type AskUpdate =
 export type UpdateListener = (update: AskUpdate) => void;
 
 /** The service has said that it will not answer. */
-export class AnswerFailedError extends AppError {}
+export class AnswerFailedError extends PplxError {}
 
 /** What is known so far about one question. It outlives any error, so that there is always a result. */
 export class Inquiry {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import type { StoredThread } from '../../archive/folder/stored-thread.ts';
 import { CONVERSATION } from '../../archive/layout.ts';
-import { AppError, describeError, needsSignIn } from '../../base/errors.ts';
+import { describeError, needsSignIn, PplxError } from '../../base/errors.ts';
 import { markViewed, moveToSpace } from '../../perplexity/thread-actions.ts';
 import { cleanMarkdown } from '../../render/markdown.ts';
 import { isReportText, reportBody } from '../../render/report.ts';
@@ -85,7 +85,7 @@ async function attempt(
     }
     result.stepErrors[step] = describeError(error);
     warn(job, `${STEP_FAILURES[step]} (${describeError(error)}).`);
-    const isFatal = needsSignIn(error) || !(error instanceof AppError);
+    const isFatal = needsSignIn(error) || !(error instanceof PplxError);
     if (step === 'export' && isFatal) result.stoppedBy = explainThreadError(error, result.thread?.uuid ?? '');
     return false;
   }
@@ -93,7 +93,7 @@ async function attempt(
 
 function contextOf({ contextUuid }: Inquiry): string {
   if (contextUuid) return contextUuid;
-  throw new AppError('the service named no context for the thread');
+  throw new PplxError('the service named no context for the thread');
 }
 
 async function archive(inquiry: Inquiry, uuid: string, result: AskResult): Promise<StoredThread> {
@@ -119,9 +119,9 @@ async function downloadReport(
   const { downloader } = job.session;
   const download = downloader.series();
   for (const { content } of stored ? [] : report.files) {
-    if (content.kind !== 'link' || downloader.passesOver(content.url)) continue;
+    if (content.kind !== 'link' || downloader.skips(content.url)) continue;
     const text = await download(content.url, readAll);
     if (isReportText(text)) return text;
   }
-  throw new AppError('none of its files holds it');
+  throw new PplxError('none of its files holds it');
 }

@@ -1,4 +1,4 @@
-import { AppError } from '../../base/errors.ts';
+import { PplxError } from '../../base/errors.ts';
 import { markViewed } from '../../perplexity/thread-actions.ts';
 import { explainFailure, explainThreadError } from '../fetch/request-failures.ts';
 import { glanceAtThread } from '../fetch/visit.ts';
@@ -14,7 +14,7 @@ export async function markThreadRead(
   });
   const { contextUuid } = thread;
   if (!contextUuid)
-    throw new AppError(`Thread ${uuid} cannot be marked: Perplexity names no context for it.`);
+    throw new PplxError(`Thread ${uuid} cannot be marked: Perplexity names no context for it.`);
   const reply = await markViewed(job.session.service, contextUuid).catch((error) => {
     throw explainFailure(error, `Thread ${uuid} was not marked as read`);
   });

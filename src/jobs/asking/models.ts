@@ -9,22 +9,22 @@ import { type OnlineJob, warn } from '../job.ts';
 
 const STALE_AFTER_DAYS = 7;
 
-export async function refreshCatalogue({ session, clock, config }: OnlineJob): Promise<JsonObject> {
-  const catalogue = await fetchModels(session.service);
-  writeModelsCache(catalogue);
+export async function refreshModelList({ session, clock, config }: OnlineJob): Promise<JsonObject> {
+  const modelList = await fetchModels(session.service);
+  writeModelsCache(modelList);
   const values = { last_refreshed: formatInstant(clock.now()), source_version: API_VERSION };
   await editConfig(config(), () => [{ table: ['models'], values }]);
-  return catalogue;
+  return modelList;
 }
 
 /** The saved list, if there is one. An old one is renewed when the config says so, and else pointed out. */
-export async function currentCatalogue(job: OnlineJob): Promise<JsonObject | undefined> {
+export async function currentModelList(job: OnlineJob): Promise<JsonObject | undefined> {
   const { models } = job.config();
   const refreshedAt = parseInstant(models.lastRefreshed);
   const isStale = job.clock.now() - (refreshedAt ?? 0) > STALE_AFTER_DAYS * DAY;
   if (isStale && models.autoRefresh) {
     try {
-      return await refreshCatalogue(job);
+      return await refreshModelList(job);
     } catch (error) {
       job.signal.throwIfAborted();
       warn(job, `The list of models was not renewed (${describeError(error)}).`);

@@ -1,6 +1,6 @@
 /** A thread may not show a follow-up at once. A note keeps `wait` from taking the answer before it. */
 import { join } from 'node:path';
-import { PRIVATE_FILE, readJson, removeFile, writeAtomically } from '../../base/files.ts';
+import { readJson, removeFile, writeAtomically } from '../../base/files.ts';
 import { asNumber, asObject } from '../../base/json.ts';
 import { HOUR } from '../../base/time.ts';
 import { userFolders } from '../../base/user-folders.ts';
@@ -15,7 +15,7 @@ function notePath(uuid: string): string {
 
 export function noteFollowUp(job: OnlineJob, uuid: string, earlierTurns: number): void {
   const note = JSON.stringify({ earlierTurns, until: job.clock.now() + NOTE_LIFETIME });
-  writeAtomically(notePath(uuid), note, { mode: PRIVATE_FILE, unlocked: true });
+  writeAtomically(notePath(uuid), note, { unlocked: true });
 }
 
 /** How many turns come before a follow-up whose answer is still to be collected; 0 without one. */

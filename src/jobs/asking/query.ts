@@ -1,5 +1,5 @@
 /** Everything that is settled before a question is sent, so that a mistake costs no credits. */
-import { AppError, UsageError } from '../../base/errors.ts';
+import { PplxError, UsageError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import type { Predecessor, Query } from '../../perplexity/ask.ts';
 import { type AskMode, checkModels, chooseModels } from '../../perplexity/ask-modes.ts';
@@ -10,7 +10,7 @@ import { explainThreadError } from '../fetch/request-failures.ts';
 import { glanceAtThread } from '../fetch/visit.ts';
 import { type OnlineJob, warn } from '../job.ts';
 import type { Inquiry } from './inquiry.ts';
-import { currentCatalogue } from './models.ts';
+import { currentModelList } from './models.ts';
 
 export interface Question {
   question: string;
@@ -42,7 +42,7 @@ export function checkQuestion({ question, mode = 'search', models, ...place }: Q
 export async function prepareQuery(inquiry: Inquiry, request: Question): Promise<Query> {
   const { job } = inquiry;
   const { question, mode, models, space, continues } = checkQuestion(request);
-  const choice = chooseModels(mode, models, await currentCatalogue(job), job.config().models.defaults);
+  const choice = chooseModels(mode, models, await currentModelList(job), job.config().models.defaults);
   const unused = models?.filter((model) => model !== choice.model && !choice.councilModels?.includes(model));
   if (unused?.length) warn(job, `Not used in ${mode} mode: ${oneLine(unused.join(', '))}`);
 
@@ -65,7 +65,7 @@ async function findSpace({ session }: OnlineJob, slug: string): Promise<string> 
     if (!isSpaceRefusal(error)) throw error;
   });
   if (space?.uuid) return space.uuid;
-  throw new AppError(`This account has no space "${oneLine(slug)}". Give the last part of the space's URL.`);
+  throw new PplxError(`This account has no space "${oneLine(slug)}". Give the last part of the space's URL.`);
 }
 
 async function findPredecessor(inquiry: Inquiry, uuid: string): Promise<Predecessor> {
@@ -74,7 +74,7 @@ async function findPredecessor(inquiry: Inquiry, uuid: string): Promise<Predeces
   });
   const last = thread.turns.at(-1);
   if (last && outcomeOf(last) === 'unfinished') {
-    throw new AppError(`The thread is still being answered. Run \`pplx-ask wait ${uuid}\`, then ask again.`);
+    throw new PplxError(`The thread is still being answered. Run \`pplx-ask wait ${uuid}\`, then ask again.`);
   }
   inquiry.earlierTurns = thread.turns.length;
   return predecessorIn(raw);

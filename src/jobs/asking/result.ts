@@ -1,4 +1,4 @@
-import { AppError, describeError, needsSignIn, SignInError } from '../../base/errors.ts';
+import { describeError, needsSignIn, PplxError, SignInError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import { formatDuration } from '../../base/time.ts';
 import { threadUrl } from '../../perplexity/urls.ts';
@@ -66,21 +66,21 @@ function explain({ uuid, turn, timeout }: Inquiry, status: AskResult['status'], 
   const cause = error ? describeError(error) : `nothing new for ${formatDuration(timeout)}`;
   switch (status) {
     case 'unconfirmed':
-      return new AppError(
+      return new PplxError(
         `No reply to the question came (${cause}), and it was not sent again. ${UNCONFIRMED_ADVICE}`,
       );
     case 'unfinished': {
       const message = `The answer is not complete (${cause}). ${waitAdvice(uuid)}`;
-      return needsSignIn(error) ? new SignInError(message) : new AppError(message);
+      return needsSignIn(error) ? new SignInError(message) : new PplxError(message);
     }
     case 'needs-reply':
-      return new AppError(
+      return new PplxError(
         'Perplexity needs your reply before it goes on. Give it on the page of the thread, or with ' +
           `\`pplx-ask ask --continue ${uuid} --mode deep-research "your reply"\`.`,
       );
     default: {
       const label = turn && oneLine(statusLabel(turn.status));
-      return new AppError(`Perplexity gave no answer (${label || 'the finished turn holds none'}).`);
+      return new PplxError(`Perplexity gave no answer (${label || 'the finished turn holds none'}).`);
     }
   }
 }

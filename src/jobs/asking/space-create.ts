@@ -1,4 +1,4 @@
-import { AppError, describeError } from '../../base/errors.ts';
+import { describeError, PplxError } from '../../base/errors.ts';
 import { createSpace } from '../../perplexity/spaces.ts';
 import { spaceUrl } from '../../perplexity/urls.ts';
 import { explainFailure, mayHaveArrived } from '../fetch/request-failures.ts';
@@ -14,7 +14,7 @@ export async function makeSpace(
     return { uuid, slug, url: spaceUrl(slug) };
   } catch (error) {
     if (!mayHaveArrived(error)) throw explainFailure(error, 'The space was not created');
-    throw new AppError(
+    throw new PplxError(
       `Perplexity did not confirm the space (${describeError(error)}). It may exist: look at your spaces before you try again.`,
     );
   }

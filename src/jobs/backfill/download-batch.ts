@@ -33,7 +33,7 @@ export class DownloadBatch {
   ) {}
 
   add(uuid: string, file: LinkedFile, link = file.content.url): void {
-    if (this.job.session.downloader.passesOver(link)) return;
+    if (this.job.session.downloader.skips(link)) return;
     if (this.#waiting.length === 0) this.#waitingSince = this.job.clock.monotonic();
     this.#waiting.push({ uuid, file, link });
   }

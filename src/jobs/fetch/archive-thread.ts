@@ -63,7 +63,7 @@ function fileFetcher(downloader: Downloader, effort: FileEffort): FileFetcher {
   return async (files, saver) => {
     const download = downloader.series();
     for (const file of saver.wanted(files, effort)) {
-      if (downloader.passesOver(file.content.url)) continue;
+      if (downloader.skips(file.content.url)) continue;
       try {
         const staged = await download(file.content.url, (body, { contentType }) =>
           saver.stage(body, contentType),

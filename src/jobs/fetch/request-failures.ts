@@ -1,5 +1,5 @@
 /** What a failed request means, for the commands that make only a few and end on the first failure. */
-import { AppError, needsSignIn, SignInError, TryLaterError } from '../../base/errors.ts';
+import { needsSignIn, PplxError, SignInError, TryLaterError } from '../../base/errors.ts';
 import { hadNoEffect } from '../../net/client.ts';
 import {
   BadReplyError,
@@ -18,14 +18,14 @@ export function explainFailure(error: unknown, consequence: string): unknown {
   if (error instanceof RefusedError) return new SignInError(sentence);
   return error instanceof TransientError
     ? new TryLaterError(`${sentence} Try again later.`)
-    : new AppError(sentence);
+    : new PplxError(sentence);
 }
 
 /** Says what a failed request for a thread that the user named means. Other errors stay as they are. */
 export function explainThreadError(error: unknown, uuid: string): unknown {
   if (!(error instanceof RequestError)) return error;
   if (error instanceof GoneError) {
-    return new AppError(
+    return new PplxError(
       `Perplexity no longer has thread ${uuid} (${error.causeCode}). Any archived copy is kept.`,
     );
   }

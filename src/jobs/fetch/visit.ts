@@ -3,7 +3,7 @@ import { RequestError } from '../../net/errors.ts';
 import type { Visit } from '../../net/pace-state.ts';
 import type { Service } from '../../perplexity/service.ts';
 import { fetchThreadPages, type ReplyForm } from '../../perplexity/threads.ts';
-import type { Hints } from '../../thread/facts/mode.ts';
+import type { ModeHints } from '../../thread/facts/mode.ts';
 import type { Thread } from '../../thread/model.ts';
 import { needsBlocks, parseThread } from '../../thread/parse.ts';
 import { joinPages, type RawReply, type RawThread } from '../../thread/raw/replies.ts';
@@ -14,7 +14,7 @@ export interface FetchedThread {
 }
 
 interface VisitOptions {
-  hints?: Hints;
+  hints?: ModeHints;
   turnsListed?: number | undefined;
   /** Judges from the first reply whether to ask for the second. Default: if the thread needs it. */
   wantsBlocks?: (thread: Thread) => boolean;

@@ -69,13 +69,8 @@ export function assessArchive(job: OfflineJob, survey: Survey, only?: string): A
   const unlisted = neverListed(job, names, unclaimed)
     .filter(isShown)
     .map((account) => gap({ kind: 'sync', account, reason }));
-  const rest = names.filter(isShown).flatMap((account) =>
-    gapsBeyondThreads(
-      job,
-      account,
-      libraries.find((library) => library.account === account),
-    ),
-  );
+  const libraryOf = (account: string) => libraries.find((library) => library.account === account);
+  const rest = names.filter(isShown).flatMap((name) => gapsBeyondThreads(job, name, libraryOf(name)));
   return { accounts, others, threadGaps, gaps: [...unlisted, ...rest, ...threadGaps] };
 }
 

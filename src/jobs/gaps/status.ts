@@ -26,7 +26,7 @@ export interface SweepStatus {
   isDue: boolean;
 }
 
-export type StateCounts = Record<'ok' | 'expired' | 'deleted' | 'error', number>;
+type StateCounts = Record<'ok' | 'expired' | 'deleted' | 'error', number>;
 
 interface Trouble {
   uuid: string;
@@ -131,25 +131,17 @@ function accountStatus(
     if (trouble) troubles.push(trouble);
   }
   const sync = readSyncRecord(archive, account);
-  return {
-    ...{
-      account,
-      listedAt: listedAt(archive, account, sync),
-      lastSync: lastSyncOf(sync),
-      sweep: sweepOf(sync),
-    },
-    ...{ threads: threads.filter(({ listed }) => listed), actions, ...kept, troubles },
+  const times = {
+    listedAt: listedAt(archive, account, sync),
+    lastSync: lastSyncOf(sync),
+    sweep: sweepOf(sync),
   };
+  return { account, ...times, threads: threads.filter(({ listed }) => listed), actions, ...kept, troubles };
 }
 
 function sweepOf(sync: SyncRecord): SweepStatus {
-  const { last_full_index_at, incremental_runs_since_full: runsSince = 0 } = sync;
-  return {
-    lastAt: parseInstant(last_full_index_at),
-    runsSince,
-    dueAt: sweepDueAt(sync),
-    isDue: isSweepDue(sync),
-  };
+  const [lastAt, runsSince] = [parseInstant(sync.last_full_index_at), sync.incremental_runs_since_full ?? 0];
+  return { lastAt, runsSince, dueAt: sweepDueAt(sync), isDue: isSweepDue(sync) };
 }
 
 function troubleOf({ reports }: Survey, { row, state }: PlannedThread): Trouble | undefined {

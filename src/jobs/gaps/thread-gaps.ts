@@ -41,23 +41,16 @@ export function gapsOfPlanned(survey: Survey, account: string, thread: PlannedTh
 export function gapsOfUnlisted(survey: Survey, listings: Listing[], uuid: string, state: ThreadState): Gap[] {
   const reach = reachOfUnlisted(listings, uuid, state);
   const isLost = !state.copy && (state.status === 'ok' || state.status === 'pending');
-  const lost = gap({
-    kind: 'damaged',
-    reason: 'its folder is gone',
-    remedy: 'Import it again.',
-    final: true,
-  });
+  const lost = { kind: 'damaged', reason: 'its folder is gone', remedy: 'Import it again.' } as const;
   const gaps = isLost
-    ? [lost]
+    ? [gap({ ...lost, final: true })]
     : (survey.reports.get(uuid) ?? []).flatMap((report) => folderGaps(report, reach));
   return gaps.map((each) => ({ ...each, uuid, title: state.title || null }));
 }
 
 export function gapsOfStray(report: FolderReport): Gap[] {
-  return folderGaps(report, { obstacle: 'nothing in its folder says which thread it is' }).map((each) => ({
-    ...each,
-    title: report.folder,
-  }));
+  const gaps = folderGaps(report, { obstacle: 'nothing in its folder says which thread it is' });
+  return gaps.map((each) => ({ ...each, title: report.folder }));
 }
 
 function reachOf({ action, listed, state }: PlannedThread): Reach {
@@ -77,12 +70,8 @@ function reachOfUnlisted(listings: Listing[], uuid: string, state: ThreadState):
   const mayBeListedNext = listings.some(
     ({ watermark, listedAt }) => watermark === undefined || (changedAt > watermark && listedAt <= importedAt),
   );
-  return mayBeListedNext
-    ? {}
-    : {
-        obstacle: 'no synced account lists it',
-        remedy: `\`pplx-export export ${uuid}\` asks for it all the same.`,
-      };
+  const remedy = `\`pplx-export export ${uuid}\` asks for it all the same.`;
+  return mayBeListedNext ? {} : { obstacle: 'no synced account lists it', remedy };
 }
 
 function goneWords(reason: 'deleted' | 'expired'): string {
@@ -94,11 +83,8 @@ function threadGap({ row, state, action }: PlannedThread, reach: Reach): Gap | u
   if (state?.status === 'error' && !reach.obstacle) {
     const when =
       action === 'resting' ? `after ${formatLocal(retryTime(state, Date.now()))}` : 'by the next sync';
-    return within(
-      reach,
-      'failing',
-      `it could not be fetched (${state.error ?? 'cause unknown'}); it is tried again ${when}`,
-    );
+    const cause = state.error ?? 'cause unknown';
+    return within(reach, 'failing', `it could not be fetched (${cause}); it is tried again ${when}`);
   }
   if (!copy) {
     return state?.exported_at
@@ -132,11 +118,8 @@ function lackGap(lack: Lack, reach: Reach): Gap {
 }
 
 function damageGap({ kind, path, file, problem }: Finding, folder: string, reach: Reach): Gap {
-  const facts = {
-    kind: 'damaged',
-    name: file ?? null,
-    reason: path === folder ? problem : `${file} ${problem}`,
-  } as const;
+  const reason = path === folder ? problem : `${file} ${problem}`;
+  const facts = { kind: 'damaged', name: file ?? null, reason } as const;
   if (kind === 'unreadable') return gap({ ...facts, remedy: `Mend ${folder} by hand.` });
   if (kind === 'unrenderable')
     return gap({ ...facts, reason: `${problem}; its raw JSON is whole`, final: true });

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { RAW_FILES, THREAD_JSON, VERSIONS } from '../../archive/layout.ts';
-import { AppError, describeError } from '../../base/errors.ts';
+import { describeError, PplxError } from '../../base/errors.ts';
 import { decodeUserText, listNames, NotUtf8Error } from '../../base/files.ts';
 import { MAX_NESTING, nestsTooDeeply, tryParseJson } from '../../base/json.ts';
 import { compareText } from '../../base/text.ts';
@@ -13,13 +13,13 @@ const MAX_FILE_MEGABYTES = 500;
 /** What an archive derives from a thread's raw files, and keeps beside them. */
 const DERIVED = new Set([THREAD_JSON, 'sources.json', 'assets']);
 
-export class UnreadableFileError extends AppError {}
+export class UnreadableFileError extends PplxError {}
 
 /** The files to read, each once. A `raw_blocks.json` counts with the `raw_entries.json` beside it. */
 export function findImportFiles(paths: string[]): string[] {
   const missing = paths.find((path) => !existsSync(path));
   if (missing !== undefined)
-    throw new AppError(`There is no file or folder ${missing}. Nothing was imported.`);
+    throw new PplxError(`There is no file or folder ${missing}. Nothing was imported.`);
   const files = paths.flatMap((path) =>
     statSync(path).isDirectory() ? jsonFilesUnder(resolve(path)) : [resolve(path)],
   );

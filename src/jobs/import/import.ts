@@ -1,7 +1,7 @@
 /** Adds threads that other exporters saved as raw JSON. Offline. */
 import type { LockedThread, Written } from '../../archive/folder/locked-thread.ts';
 import { readRaw } from '../../archive/raw/thread-replies.ts';
-import { AppError } from '../../base/errors.ts';
+import { PplxError } from '../../base/errors.ts';
 import { findSuperseded } from '../../thread/history/superseded.ts';
 import type { Thread } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
@@ -44,7 +44,7 @@ export async function importThreads(
   const isEmpty = tally.new + tally.updated + tally.unchanged + failures.length === 0;
   return {
     ...result,
-    stoppedBy: stoppedBy ?? (isEmpty ? new AppError(`Found no thread in ${paths.join(', ')}.`) : undefined),
+    stoppedBy: stoppedBy ?? (isEmpty ? new PplxError(`Found no thread in ${paths.join(', ')}.`) : undefined),
   };
 }
 

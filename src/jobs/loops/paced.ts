@@ -1,5 +1,5 @@
 /** The one loop of every paced job: go on after a failed item, stop for a dead login or an outage. */
-import { AppError, graverError, SignInError, TryLaterError } from '../../base/errors.ts';
+import { graverError, PplxError, SignInError, TryLaterError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import { SECOND } from '../../base/time.ts';
 import {
@@ -18,7 +18,7 @@ const SERVER_FAULT = 500;
 const ASSUMED_REPLY_TIME = 0.5 * SECOND;
 
 /** Something went wrong with one item on this machine, which is no reason to leave the others undone. */
-export class ItemError extends AppError {}
+export class ItemError extends PplxError {}
 
 export type ItemFailure = RequestError | ItemError;
 
@@ -34,7 +34,7 @@ export interface PacedWork<Item> {
   /** `counts` is false when the failure may say nothing about the item, as in an outage. */
   onFailure?(item: Item, error: ItemFailure, counts: boolean): unknown;
   /** Called after each item, and with `final` once at the end, however the job ends. */
-  checkpoint?(final: boolean): unknown;
+  checkpoint?(final: boolean): Promise<void>;
 }
 
 export interface LoopResult extends JobResult {
@@ -57,13 +57,8 @@ export async function runPaced<Item>(job: OnlineJob, work: PacedWork<Item>): Pro
     for (const item of queue) {
       job.signal.throwIfAborted();
       const { id, title } = work.describe(item);
-      job.report({
-        type: 'item',
-        position: position + 1,
-        total: queue.length,
-        title,
-        timeLeft: estimate.left,
-      });
+      const total = queue.length;
+      job.report({ type: 'item', position: position + 1, total, title, timeLeft: estimate.left });
       const error = await attempt(() => work.run(item));
       position++;
       estimate.done(item);
@@ -83,13 +78,9 @@ export async function runPaced<Item>(job: OnlineJob, work: PacedWork<Item>): Pro
   } catch (error) {
     stoppedBy = error;
   }
-  for (const save of [() => work.checkpoint?.(true), () => job.catalog.save()]) {
-    try {
-      await save();
-    } catch (error) {
-      stoppedBy = graverError(stoppedBy, error);
-    }
-  }
+  const noteError = (error: unknown) => (stoppedBy = graverError(stoppedBy, error));
+  await work.checkpoint?.(true).catch(noteError);
+  await job.catalog.save().catch(noteError);
   return { failures: [...failures.values()], remaining: queue.length - position, stoppedBy };
 }
 

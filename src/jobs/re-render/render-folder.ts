@@ -7,7 +7,7 @@ import { MANIFEST, THREAD_JSON, toJson } from '../../archive/layout.ts';
 import type { Changes } from '../../archive/markdown/generated-files.ts';
 import { renewMarkdown } from '../../archive/markdown/thread-markdown.ts';
 import { logChange } from '../../archive/state/change-log.ts';
-import { AppError, describeError, errorCode } from '../../base/errors.ts';
+import { describeError, errorCode, PplxError } from '../../base/errors.ts';
 import type { Task } from '../../base/worker-pool.ts';
 import type { Surprise } from '../../thread/model.ts';
 
@@ -43,7 +43,7 @@ function renderFolder(
     return { folder, ...changes, surprises: stored.thread.surprises };
   } catch (error) {
     // A disk that is full or read-only would fail every other thread too.
-    if (DISK_FAULTS.has(errorCode(error) ?? '')) throw new AppError(describeError(error));
+    if (DISK_FAULTS.has(errorCode(error) ?? '')) throw new PplxError(describeError(error));
     return { folder, damage: describeError(error) };
   }
 }

@@ -4,7 +4,7 @@ import type { Archive } from '../../archive/archive.ts';
 import { INDEX } from '../../archive/layout.ts';
 import { safeName } from '../../archive/names.ts';
 import { UsageError } from '../../base/errors.ts';
-import { PRIVATE_FILE, readText, writeIfChanged } from '../../base/files.ts';
+import { readText, writeIfChanged } from '../../base/files.ts';
 import { oneLine } from '../../base/text.ts';
 import { surveyArchive } from '../gaps/survey.ts';
 import { type OnlineJob, warn } from '../job.ts';
@@ -101,7 +101,7 @@ function writeForCron(time: TimeOfDay, command: ScheduledCommand, privateFile: s
   };
   const secrets = command.variables.filter(isSecret);
   const hidden = Buffer.byteLength(lineWithout(secrets)) > LONGEST_LINE ? command.variables : secrets;
-  if (hidden.length > 0) writeIfChanged(path, shellExports(hidden), { mode: PRIVATE_FILE });
+  if (hidden.length > 0) writeIfChanged(path, shellExports(hidden));
   return lineWithout(hidden);
 }
 
@@ -112,7 +112,7 @@ function writeForWindows(
   account: string,
 ): string {
   const path = `${privateFile}.cmd`;
-  writeIfChanged(path, windowsScript(command), { mode: PRIVATE_FILE });
+  writeIfChanged(path, windowsScript(command));
   return schtasksLine(time, `pplx-export ${safeName(account, '_')}`, path);
 }
 

@@ -8,7 +8,7 @@ import type { SignedIn } from '../../accounts/login-search.ts';
 import { writeModelsCache } from '../../accounts/models-cache.ts';
 import { savedOwners } from '../../accounts/saved-logins.ts';
 import { browserSources, namedSource, type Source } from '../../accounts/sources.ts';
-import { AppError, SignInError } from '../../base/errors.ts';
+import { PplxError, SignInError } from '../../base/errors.ts';
 import { readText } from '../../base/files.ts';
 import { RequestError } from '../../net/errors.ts';
 import { fetchModels } from '../../perplexity/models.ts';
@@ -31,7 +31,7 @@ export interface InitResult extends JobResult {
 export async function initialize(options: SessionOptions, order: InitOrder): Promise<InitResult> {
   const { config } = options;
   if (!order.force && readText(config.path)?.trim())
-    throw new AppError(
+    throw new PplxError(
       `${config.path} exists. Add --force to update it; its other keys and comments are kept.`,
     );
 
@@ -89,19 +89,19 @@ async function findAccounts(connection: Connection, source: Source | undefined):
     await jar.confirm({ ...user, key });
     accounts.set(user.id, { key, user, probed: true });
   };
-  const tryOffers = async ({ offers }: Source) => {
+  const tryCandidates = async ({ offers }: Source) => {
     for (const offer of offers)
-      if (!accounts.has(offer.userId ?? '')) await record(await connection.probeOffer(offer));
+      if (!accounts.has(offer.userId ?? '')) await record(await connection.probeCandidate(offer));
   };
 
-  if (source) await tryOffers(source);
+  if (source) await tryCandidates(source);
   else {
     for (const { id } of savedOwners(options.stateFolder)) {
       jar.useSaved(id);
       await record(await connection.probe());
     }
     for await (const found of accounts.size > 0 ? [] : browserSources(options)) {
-      await tryOffers(found);
+      await tryCandidates(found);
       if (accounts.size > 0) break;
     }
   }

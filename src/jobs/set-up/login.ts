@@ -4,14 +4,14 @@ import { namedAccount } from '../../accounts/account.ts';
 import { accountEdit } from '../../accounts/account-edits.ts';
 import { editConfig } from '../../accounts/config-editor.ts';
 import { type SessionOptions, withSetUpConnection } from '../../accounts/connection.ts';
-import { offersIn } from '../../accounts/cookies.ts';
+import { candidatesIn } from '../../accounts/cookies.ts';
 import { identityOf } from '../../accounts/identity.ts';
 import { LoginSearch, type SignedIn } from '../../accounts/login-search.ts';
 import { namedSource, type Source } from '../../accounts/sources.ts';
 import { SignInError } from '../../base/errors.ts';
 import { expandHome } from '../../base/user-folders.ts';
 import { findBrowser, NO_BROWSER } from '../../net/browser/installed.ts';
-import { signInByHand } from '../../net/browser/sign-in-window.ts';
+import { signInInWindow } from '../../net/browser/sign-in-window.ts';
 
 interface LoginOrder {
   /** Becomes `archive_root`, unless the config has one. */
@@ -54,13 +54,13 @@ function nameToFill(options: SessionOptions): string | undefined {
 async function windowSource(options: SessionOptions, { askUser }: LoginOrder): Promise<Source> {
   const executable = findBrowser();
   if (!executable) throw new SignInError(NO_BROWSER);
-  const { cookies, userAgent } = await signInByHand({
+  const { cookies, userAgent } = await signInInWindow({
     ...options,
     executable,
     origin: options.target.origin,
     askUser,
   });
-  const offers = offersIn(cookies).map((offer) => ({ ...offer, userAgent }));
+  const offers = candidatesIn(cookies).map((offer) => ({ ...offer, userAgent }));
   if (offers.length === 0) throw new SignInError('The window was closed before anyone had signed in.');
   return { label: 'the browser window', offers };
 }

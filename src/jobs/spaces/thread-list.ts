@@ -3,7 +3,7 @@ import { stampedIfChanged } from '../../archive/account/index-table.ts';
 import { modeOfRow, newestFirst, toLibraryRow } from '../../archive/account/library.ts';
 import { spaceIndexPath } from '../../archive/account/space-records.ts';
 import { toJson } from '../../archive/layout.ts';
-import { AppError, SignInError } from '../../base/errors.ts';
+import { PplxError, SignInError } from '../../base/errors.ts';
 import { readJson, writeIfChanged } from '../../base/files.ts';
 import { asObject } from '../../base/json.ts';
 import { firstCharacters, oneLine } from '../../base/text.ts';
@@ -42,7 +42,7 @@ async function fetchThreads({ session, report }: OnlineJob, slug: string): Promi
     return threads;
   } catch (error) {
     if (isSpaceRefusal(error))
-      throw new AppError(`There is no space "${oneLine(slug)}" that ${session.account.key} may open.`);
+      throw new PplxError(`There is no space "${oneLine(slug)}" that ${session.account.key} may open.`);
     if (error instanceof EmptyPageError) await session.checkLogin().catch(explainProbeFailure);
     if (error instanceof RefusedError)
       throw new SignInError(`Perplexity refuses to list the space (${error.message}).`);

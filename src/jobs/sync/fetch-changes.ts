@@ -98,11 +98,7 @@ function recordFailure(
   if (error instanceof RefusedError && !(error instanceof ItemRefusedError)) return;
   // It is runs that count (E5), and after an outage one run tries a thread twice: so count on from the plan's state.
   const failures = (state?.failures ?? 0) + Number(counts);
-  const failedAt = counts ? undefined : state?.failed_at;
-  const verdict = {
-    error: firstCharacters(error.message, ERROR_LENGTH),
-    failed_at: failedAt ?? formatInstant(Date.now()),
-    failures,
-  };
-  catalog.setVerdict(row.entryUUID, { status: 'error', ...verdict }, row);
+  const failedAt = (!counts && state?.failed_at) || formatInstant(Date.now());
+  const verdict = { error: firstCharacters(error.message, ERROR_LENGTH), failures };
+  catalog.setVerdict(row.entryUUID, { status: 'error', failed_at: failedAt, ...verdict }, row);
 }

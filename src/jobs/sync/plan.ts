@@ -95,23 +95,14 @@ function unlistedRows(
   states: ReadonlyMap<string, ThreadState>,
   listed: PlannedThread[],
 ): LibraryRow[] {
-  const known = new Set([
-    ...listed.map(({ state }) => state),
-    ...departed.map((row) => states.get(row.entryUUID)),
-  ]);
+  const known = new Set(listed.map(({ state }) => state));
+  for (const row of departed) known.add(states.get(row.entryUUID));
   const rows = [...departed];
   for (const [entryUUID, state] of states) {
     if (known.has(state) || (state.copy?.via ?? state.account) !== account) continue;
     const { time = state.lastUpdated ?? null, query_count, status } = state.copy?.row ?? {};
-    const title = state.title ?? '';
-    rows.push({
-      entryUUID,
-      title,
-      lastUpdated: time,
-      query_count: query_count ?? undefined,
-      status,
-      space: null,
-    });
+    const facts = { title: state.title ?? '', lastUpdated: time, query_count: query_count ?? undefined };
+    rows.push({ entryUUID, ...facts, status, space: null });
   }
   return rows;
 }

@@ -1,5 +1,5 @@
 import type { Page } from 'playwright-core';
-import { AppError } from '../../base/errors.ts';
+import { PplxError } from '../../base/errors.ts';
 import { MINUTE } from '../../base/time.ts';
 import type { WaitContext } from '../clock.ts';
 import { ChallengeError, TransientError } from '../errors.ts';
@@ -58,7 +58,9 @@ export class BrowserRoute implements Route {
       );
     } catch (error) {
       await this.close();
-      throw error instanceof AppError ? error : new AppError(`The browser failed: ${browserProblem(error)}`);
+      throw error instanceof PplxError
+        ? error
+        : new PplxError(`The browser failed: ${browserProblem(error)}`);
     }
     this.#homePage = 'loaded';
     this.#busy = false;

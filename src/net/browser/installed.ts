@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
-import { AppError } from '../../base/errors.ts';
+import { PplxError } from '../../base/errors.ts';
 import { isLoopback } from '../addresses.ts';
 
 const PROGRAMS = [
@@ -31,7 +31,7 @@ export function findBrowser(): string | undefined {
   const path = (named ? [resolve(named), ...onPath([named])] : usualPlaces()).find((each) =>
     existsSync(each),
   );
-  if (named && !path) throw new AppError(`PPLX_EXPORT_BROWSER names ${named}, which does not exist.`);
+  if (named && !path) throw new PplxError(`PPLX_EXPORT_BROWSER names ${named}, which does not exist.`);
   return path;
 }
 

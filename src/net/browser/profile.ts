@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { BrowserContext } from 'playwright-core';
-import { AppError, describeError } from '../../base/errors.ts';
+import { describeError, PplxError } from '../../base/errors.ts';
 import { makeFolder } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { Lock } from '../../base/lock.ts';
@@ -85,7 +85,7 @@ export class BrowserProfile {
         handleSIGHUP: false,
       });
     } catch (cause) {
-      throw new AppError(`The browser ${executablePath} did not start: ${browserProblem(cause)}`, { cause });
+      throw new PplxError(`The browser ${executablePath} did not start: ${browserProblem(cause)}`, { cause });
     }
   }
 }

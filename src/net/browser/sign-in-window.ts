@@ -2,7 +2,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AppError, describeError } from '../../base/errors.ts';
+import { describeError, PplxError } from '../../base/errors.ts';
 import { SECOND } from '../../base/time.ts';
 import type { WaitContext } from '../clock.ts';
 import type { Cookie } from '../route.ts';
@@ -29,7 +29,7 @@ interface WindowOptions extends WaitContext {
 }
 
 /** Each sign-in starts from an empty profile and leaves none, so no other site's login is ever kept. */
-export async function signInByHand(
+export async function signInInWindow(
   options: WindowOptions,
 ): Promise<{ cookies: Cookie[]; userAgent: string }> {
   const { executable, origin, stateFolder } = options;
@@ -62,7 +62,7 @@ async function showWindow(
   const flags = [`--user-data-dir=${profile.folder}`, ...browserFlags(origin), `${origin}/`];
   const browser = spawn(executable, flags, { stdio: 'ignore', detached: IS_POSIX });
   await once(browser, 'spawn').catch((error) => {
-    throw new AppError(`The browser did not start. ${describeError(error)}`);
+    throw new PplxError(`The browser did not start. ${describeError(error)}`);
   });
   const exit = once(browser, 'exit');
   const guard = startGuard(browser);
@@ -70,7 +70,7 @@ async function showWindow(
     await untilAborted(Promise.race([exit, askUser()]), signal);
     if (browser.exitCode) {
       const cause = hasDisplay() ? `it ended with code ${browser.exitCode}` : 'there is no display';
-      throw new AppError(
+      throw new PplxError(
         `The browser could not show a window: ${cause}. Without one, use \`pplx-export login --cookies FILE\`.`,
       );
     }

@@ -12,7 +12,7 @@ const TYPES: Record<string, string> = {
   '.txt': 'DOC_FILE',
 };
 
-interface InventedFile {
+export interface InventedFile {
   name: string;
   url: string;
   content: FileContent | undefined;

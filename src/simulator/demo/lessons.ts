@@ -22,11 +22,7 @@ export const bayes: ThreadSpec = {
         '**Your turn:** those 585 take a second, independent test. What does another positive mean?',
       ),
       sources: [
-        source(
-          'Thinking in natural frequencies',
-          'example.org/statistics/frequencies',
-          'Counts are easier to reason with than percentages.',
-        ),
+        source`Thinking in natural frequencies | example.org/statistics/frequencies | Counts are easier to reason with than percentages.`,
       ],
     },
     {
@@ -62,8 +58,8 @@ export const seasons: ThreadSpec = {
         '**想一想**：如果地轴不倾斜，北京的正午太阳高度会怎样变化？',
       ),
       sources: [
-        source('近日点与远日点', 'example.net/astronomy/perihelion', '日地距离在一年中只相差约 3%。'),
-        source('地轴倾斜与四季', 'example.org/geography/seasons', '南北半球的季节正好相反。'),
+        source`近日点与远日点 | example.net/astronomy/perihelion | 日地距离在一年中只相差约 3%。`,
+        source`地轴倾斜与四季 | example.org/geography/seasons | 南北半球的季节正好相反。`,
       ],
     },
   ],

@@ -75,21 +75,9 @@ export const heatPumps: ThreadSpec = {
         ),
       },
       sources: [
-        source(
-          'How a heat pump works',
-          'example.org/energy/heat-pump-basics',
-          'The smaller the lift, the less work the compressor does.',
-        ),
-        source(
-          'Low-temperature heating',
-          'example.com/homes/flow-temperature',
-          'Large emitters let the same room be heated by cooler water.',
-        ),
-        source(
-          'Comparing fuel prices',
-          'example.net/energy/price-ratio',
-          'Divide each price by the efficiency of its appliance.',
-        ),
+        source`How a heat pump works | example.org/energy/heat-pump-basics | The smaller the lift, the less work the compressor does.`,
+        source`Low-temperature heating | example.com/homes/flow-temperature | Large emitters let the same room be heated by cooler water.`,
+        source`Comparing fuel prices | example.net/energy/price-ratio | Divide each price by the efficiency of its appliance.`,
       ],
     },
   ],
@@ -134,16 +122,8 @@ export const database: ThreadSpec = {
         'SQLite allows one writer at a time, which is plenty here and makes a check for overlaps inside the transaction safe.[1] Choose PostgreSQL if you expect several app servers, or want the database itself to enforce the rule.[2]',
       ),
       sources: [
-        source(
-          'Write-ahead logging',
-          'example.org/databases/wal',
-          'Many readers, one writer, on one machine.',
-        ),
-        source(
-          'Ranges that may not overlap',
-          'example.com/databases/exclusion-constraints',
-          'A constraint can reject any two rows whose ranges meet.',
-        ),
+        source`Write-ahead logging | example.org/databases/wal | Many readers, one writer, on one machine.`,
+        source`Ranges that may not overlap | example.com/databases/exclusion-constraints | A constraint can reject any two rows whose ranges meet.`,
       ],
     },
   ],

@@ -32,21 +32,9 @@ export const tides: ThreadSpec = {
         ),
       ),
       sources: [
-        source(
-          'Tidal forces, step by step',
-          'example.org/physics/tidal-forces',
-          'Gravity weakens with distance, so an extended body is stretched.',
-        ),
-        source(
-          'The lunar day',
-          'example.com/ocean/lunar-day',
-          'The Moon returns to the same meridian every 24 hours 50 minutes.',
-        ),
-        source(
-          'Sun against Moon',
-          'example.net/astronomy/solar-tides',
-          'The solar tide is a little under half the lunar one.',
-        ),
+        source`Tidal forces, step by step | example.org/physics/tidal-forces | Gravity weakens with distance, so an extended body is stretched.`,
+        source`The lunar day | example.com/ocean/lunar-day | The Moon returns to the same meridian every 24 hours 50 minutes.`,
+        source`Sun against Moon | example.net/astronomy/solar-tides | The solar tide is a little under half the lunar one.`,
       ],
     },
     {
@@ -57,16 +45,8 @@ export const tides: ThreadSpec = {
         'The shape of a coast matters even more. The Bay of Fundy sloshes at nearly the tide’s own rhythm, and its range reaches 16 metres.[2]',
       ),
       sources: [
-        source(
-          'Springs and neaps',
-          'example.com/ocean/springs-and-neaps',
-          'The name comes from the sense “to leap up”.',
-        ),
-        source(
-          'Resonance in bays',
-          'example.org/physics/tidal-resonance',
-          'A basin near its natural period amplifies the tide.',
-        ),
+        source`Springs and neaps | example.com/ocean/springs-and-neaps | The name comes from the sense “to leap up”.`,
+        source`Resonance in bays | example.org/physics/tidal-resonance | A basin near its natural period amplifies the tide.`,
       ],
     },
   ],
@@ -96,16 +76,8 @@ export const lostCommit: ThreadSpec = {
         ),
       ),
       sources: [
-        source(
-          'The reflog as a safety net',
-          'example.org/git/reflog',
-          'Entries for unreachable commits expire after 30 days.',
-        ),
-        source(
-          'Finding dangling objects',
-          'example.net/git/fsck',
-          'Whatever was added to the index was written as a blob.',
-        ),
+        source`The reflog as a safety net | example.org/git/reflog | Entries for unreachable commits expire after 30 days.`,
+        source`Finding dangling objects | example.net/git/fsck | Whatever was added to the index was written as a blob.`,
       ],
     },
   ],
@@ -128,16 +100,8 @@ export const sourdough: ThreadSpec = {
         '> Throw it out if you see fuzzy mould or pink or orange streaks.[1]',
       ),
       sources: [
-        source(
-          'Is my starter still good?',
-          'example.com/baking/starter-health',
-          'Dark liquid is harmless; mould is not.',
-        ),
-        source(
-          'A feeding schedule',
-          'example.org/bread/feeding',
-          'Warmth and regular meals bring most cultures back.',
-        ),
+        source`Is my starter still good? | example.com/baking/starter-health | Dark liquid is harmless; mould is not.`,
+        source`A feeding schedule | example.org/bread/feeding | Warmth and regular meals bring most cultures back.`,
       ],
     },
   ],

@@ -1,6 +1,8 @@
 import type { Source } from '../content/specs.ts';
 
-export function source(name: string, address: string, snippet: string): Source {
+/** From `name | address | snippet`. */
+export function source([line = '']: TemplateStringsArray): Source {
+  const [name = '', address, snippet] = line.split(' | ');
   return { name, url: `https://${address}`, snippet };
 }
 

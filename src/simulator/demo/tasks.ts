@@ -9,11 +9,7 @@ const SOWING = [
 ];
 const COLUMNS = ['Crop', 'Where', 'Sow', 'Plant out'];
 
-const hardiness = source(
-  'Hardy and tender vegetables',
-  'example.com/garden/hardiness',
-  'Peas shrug off a light frost; basil does not.',
-);
+const hardiness = source`Hardy and tender vegetables | example.com/garden/hardiness | Peas shrug off a light frost; basil does not.`;
 
 export const sowingCalendar: ThreadSpec = {
   title: 'A sowing calendar for the balcony',
@@ -31,11 +27,7 @@ export const sowingCalendar: ThreadSpec = {
           prompt: 'Find when to sow tomatoes, peas, basil and French beans, in weeks from the last frost.',
           queries: ['weeks before last frost sowing chart'],
           sources: [
-            source(
-              'Counting back from the frost',
-              'example.org/garden/sowing-chart',
-              'Most packets give their timing in weeks.',
-            ),
+            source`Counting back from the frost | example.org/garden/sowing-chart | Most packets give their timing in weeks.`,
           ],
           answer: lines(
             '- Tomatoes: indoors, six weeks before the last frost.',

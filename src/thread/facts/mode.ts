@@ -5,7 +5,7 @@ import type { RawThread } from '../raw/replies.ts';
 import { asId } from '../raw/values.ts';
 
 /** What is known about a thread from outside its replies. */
-export interface Hints {
+export interface ModeHints {
   url?: string | undefined;
   /** The mode in the library's row. */
   listedMode?: string | undefined;
@@ -29,7 +29,7 @@ const COMPUTER_METADATA_MODE = '4';
 const COMPUTER_ROW_MODE = /^(?:ASI|COMPUTER)$/i;
 const RESEARCH_MODEL = 'pplx_alpha';
 
-export function detectMode(entries: Entry[], metadata: JsonObject, hints: Hints): Mode {
+export function detectMode(entries: Entry[], metadata: JsonObject, hints: ModeHints): Mode {
   const searchModes = entries.map((entry) => entry.text('search_mode').toUpperCase());
   const models = entries.map((entry) => entry.text('display_model'));
   const named = namedMode(searchModes, models);
