@@ -1,9 +1,10 @@
-// Installs the package as a user would, outside the checkout, and tries both programs, the demo, search and the reader.
+// Installs the package as a user would, outside the checkout, and tries both programs, the demo, search, the
+// reader, and the library from a TypeScript project.
 // node scripts/check-install.js [tarball|git]
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -25,6 +26,7 @@ try {
   const [hit] = JSON.parse(run('pplx-export', 'search', 'tides', '--json', '--out', archive)).hits;
   assert.match(hit.title, /two tides/);
   await checkReader(hit.uuid);
+  checkLibrary(hit.uuid);
   console.log(`Installed from ${source} on Node ${process.version}: all works.`);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
@@ -66,6 +68,29 @@ async function checkReader(uuid) {
   } finally {
     reader.kill();
   }
+}
+
+/** Strict, and without Node's own types, which the package's must not need. */
+function checkLibrary(uuid) {
+  const project = join(prefix, 'lib/project');
+  mkdirSync(project);
+  const source = `import { type Gap, openArchive, UsageError } from 'pplx-export';
+    async function main() {
+      const archive = openArchive({ out: ${JSON.stringify(archive)} });
+      const { hits } = await archive.search('tides', { limit: 1 });
+      const gaps: Gap[] = await archive.gaps();
+      // @ts-expect-error: no such mode
+      const error = await archive.list({ mode: 'chat' }).catch((thrown: unknown) => thrown);
+      await archive.close();
+      console.log(hits[0]?.uuid, gaps.every((gap) => gap.final), error instanceof UsageError && error.code);
+    }
+    main();`;
+  for (const extension of ['mts', 'cts']) writeFileSync(join(project, `main.${extension}`), source);
+  const compilerOptions = { strict: true, module: 'nodenext', target: 'es2022', types: [] };
+  writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
+  run(process.execPath, join(checkout, 'node_modules/typescript/bin/tsc'), '-p', project);
+  for (const file of ['main.mjs', 'main.cjs'])
+    assert.equal(run(process.execPath, join(project, file)), `${uuid} true USAGE\n`);
 }
 
 function run(program, ...args) {

@@ -16,10 +16,12 @@ test.each([
   const flags = (await Promise.all(commands.map((name) => help(name))))
     .join()
     .match(/(?<=^ {2}(-\w, )?)--[a-z-]+/gm);
-  const manual = pages.map((page) => read(`docs/${page}`)).join();
+  // A word counts only where it is written as code, whole, and a command only as the first word after the program.
+  const code = pages.flatMap((page) => read(`docs/${page}`).match(/```.*?```|`[^`]+`/gs)).join('\n');
+  const named = code.match(/--[a-z-]+|(?<=^`|pplx-(?:export|ask) )[a-z][a-z-]*/gm);
 
   expect(commands.length).toBeGreaterThan(4);
-  expect([...new Set([...commands, ...flags])].filter((word) => !manual.includes(word))).toEqual([]);
+  expect([...new Set([...commands, ...flags])].filter((word) => !named.includes(word))).toEqual([]);
 });
 
 test('every link between the pages leads to a page and a heading', () => {

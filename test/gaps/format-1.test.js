@@ -85,7 +85,8 @@ test('a plain sync upgrades it in place, refetches nothing that is whole and kee
 
   rmSync(join(world.out, 'index/space_meta.json'));
   await online(world, 'sync --full');
-  expect(readableIn(world, 'pangolin')).toContain(`spaces/${plain.space.slug}.md`);
+  expect(readableIn(world, 'heron')).toContain(`spaces/${plain.space.slug}.md`);
+  expect(readableIn(world, 'pangolin')).toEqual(['spaces/recovered.md']);
 });
 
 test('its saved login still signs in', async () => {

@@ -91,9 +91,9 @@ test('a thin reply that two runs get is believed, and what it lacks stays readab
   await online(world, 'sync');
   expect(requested(world, 'thread')).toEqual([thread.uuid]);
   await expectKept(world, thread, 'capybara');
-  await expectComplete(world);
+  await expectComplete(world, gap('behind', thread, { final: true }));
 
-  await online(world, 'sync --full');
+  await online(world, 'sync');
   expect(requested(world, 'thread')).toEqual([]);
 });
 

@@ -1,4 +1,6 @@
 // Syncs a changing account through faults, kills and damage, and judges the archive after every run.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { seededRandom } from '../support/random.js';
 import { ArchiveView } from './archive-view.js';
@@ -101,6 +103,11 @@ class Soak {
     const { signal, code, stderr, json } = await this.#play(plan);
     if (signal) this.#counts.kills++;
     if (code === 4) world.writeCookies(world.sim.logins.signIn('alice'));
+    // It might be a newer format, so the program stops and leaves it to the user to delete the file.
+    if (/format\.json is damaged/.test(stderr)) {
+      rmSync(join(world.out, 'index/format.json'));
+      return this.#run(plan);
+    }
     const couldList = !world.sim.log.slice(logged).some(({ kind, fault }) => fault && LISTING.includes(kind));
     if (CRASH.test(stderr) || code === 2 || (code === 1 && couldList))
       problems.push({ text: `exit ${code}: ${stderr}` });

@@ -84,7 +84,7 @@ function threadGap({ row, state, action }: PlannedThread, reach: Reach): Gap | u
     const when =
       action === 'resting' ? `after ${formatLocal(retryTime(state, Date.now()))}` : 'by the next sync';
     const cause = state.error ?? 'cause unknown';
-    return within(reach, 'failing', `it could not be fetched (${cause}); it is tried again ${when}`);
+    return within(reach, 'failing', `it could not be fetched (${cause}); tried again ${when}`);
   }
   if (!copy) {
     return state?.exported_at
