@@ -131,13 +131,13 @@ test('a gone thread whose raw file is damaged gets its lost Markdown back from t
   world.sim.library.add({});
   thread.delete();
   await online(world, 'sync --full');
-  world.write(pathIn(world, thread, 'raw_blocks.json'), '');
+  world.write(pathIn(world, thread, 'raw_entries.json'), '');
   rmSync(pathIn(world, thread, 'conversation.md'));
   rmSync(pathIn(world, thread, 'turns'), { recursive: true });
 
   await online(world, 'sync');
   await expectKept(world, thread, 'wombat');
-  await expectComplete(world, gap('damaged', thread, { final: true, name: 'raw_blocks.json' }));
+  await expectComplete(world, gap('damaged', thread, { final: true, name: 'raw_entries.json' }));
 });
 
 test("the user's front matter is carried over as it was written", async () => {
