@@ -1,9 +1,9 @@
-/** The library: a thin front over the open archive, like the programs. All that it exports is a promise. */
+/** The library: a thin front over the open archive, like the programs. Later versions must keep all that it exports. */
 import { importJson, syncJson } from './core/json.ts';
 import { OpenArchive } from './core/open-archive.ts';
 import { resultJson } from './jobs/asking/result.ts';
 import { call, unlessStopped, withPublicErrors } from './library/call.ts';
-import { readOptions, readText } from './library/options.ts';
+import { readOptions, readPaths, readText } from './library/options.ts';
 import type { Archive, ArchiveOptions } from './library/types.ts';
 import { listJson, searchJson, showJson } from './search/json.ts';
 import { DEFAULT_HITS } from './search/model.ts';
@@ -36,10 +36,7 @@ export function openArchive(options: ArchiveOptions = {}): Archive {
       }),
     import: (paths, options) =>
       call('import', options, async (given) => {
-        const result = await archive.import(
-          [paths].flat().map((path) => readText('path', path)),
-          given,
-        );
+        const result = await archive.import(readPaths(paths), given);
         return unlessStopped(result, importJson(root, result));
       }),
     ask: (question, options) =>

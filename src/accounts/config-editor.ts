@@ -15,7 +15,7 @@ export interface ConfigEdit {
 
 /** Rewrites the file whole or not at all, keeping all else in it. `plan` sees the file as it is now. */
 export async function editConfig(location: Config, plan: (current: Config) => ConfigEdit[]): Promise<void> {
-  await Lock.at(join(userFolders().state, 'config.lock')).hold(() => {
+  await new Lock(join(userFolders().state, 'config.lock')).hold(() => {
     // A config that is a link into someone's dotfiles stays a link.
     const path = ifPresent(() => realpathSync(location.path)) ?? location.path;
     const before = ifPresent(() => readUserText(path)) ?? '';

@@ -35,7 +35,7 @@ export async function updateLogins(
   stateFolder: string,
   change: (logins: SavedLogin[]) => SavedLogin[],
 ): Promise<void> {
-  await Lock.at(join(stateFolder, 'logins.lock')).hold(() => {
+  await new Lock(join(stateFolder, 'logins.lock')).hold(() => {
     const content = JSON.stringify(change(readLogins(stateFolder)));
     writeIfChanged(loginsPath(stateFolder), content, { durable: true });
   });

@@ -14,10 +14,10 @@ const KEEP_LINE_ENDS =
   '# Git must keep every byte, or the saved files no longer match their hashes.\n* -text\n';
 
 /**
- * What must still be there of an archive that this machine has written to. Someone who names the folder on each
- * call, and has removed just that folder, is taken to have meant it.
+ * What to make of it when an archive that this machine has written to is gone. Someone who names the folder on
+ * each call, and has removed just that folder while its drive is still there, is taken to have meant it.
  */
-type Expected = 'there' | 'its drive' | 'none';
+type IfGone = 'refuse' | 'refuse-if-drive-changed' | 'start-anew';
 
 /** An archive's root, format and locks. Opening one writes nothing. */
 export class Archive {
@@ -28,7 +28,7 @@ export class Archive {
   constructor(
     root: string,
     readonly stateFolder: string,
-    private readonly expected: Expected = 'its drive',
+    private readonly ifGone: IfGone = 'refuse-if-drive-changed',
   ) {
     this.root = resolve(root);
     this.#readFormat();
@@ -67,10 +67,13 @@ export class Archive {
 
   /** Refuses to make anew an archive that was here before: its drive may be unplugged. */
   checkStillThere(): void {
-    if (this.expected === 'none' || listNames(this.root).some((name) => !name.startsWith('.'))) return;
+    if (this.ifGone === 'start-anew' || listNames(this.root).some((name) => !name.startsWith('.'))) return;
     const lastDrive = readText(this.#lastSeenPath);
     const place = ifPresent(() => statSync(this.root)) ?? ifPresent(() => statSync(dirname(this.root)));
-    if (lastDrive === undefined || (this.expected === 'its drive' && String(place?.dev) === lastDrive))
+    if (
+      lastDrive === undefined ||
+      (this.ifGone === 'refuse-if-drive-changed' && String(place?.dev) === lastDrive)
+    )
       return;
     throw new PplxError(
       `The archive at ${this.root} is gone. If it is on a drive, plug that in; if you moved it, ` +
@@ -114,11 +117,11 @@ export class Archive {
 
   /** A lock that all processes working on this archive share. */
   lock(name: string): Lock {
-    return Lock.at(join(this.stateFolder, 'locks', this.id, name));
+    return new Lock(join(this.stateFolder, 'locks', this.id, name));
   }
 
-  /** A file on this machine that holds something which can be worked out again from the archive. */
-  notePath(kind: string, suffix = ''): string {
+  /** A file that belongs to this archive, but is kept in the user's state folder. */
+  stateFile(kind: string, suffix = ''): string {
     return join(this.stateFolder, kind, this.id + suffix);
   }
 

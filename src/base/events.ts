@@ -1,6 +1,6 @@
 /** What a run reports while it lasts. Nothing below the fronts prints. Durations are in milliseconds. */
 
-/** The library passes these on, so they are a promise. */
+/** The library passes these on, so later versions must keep them. */
 export type PublicEvent =
   | { type: 'notice'; level: 'info' | 'warning'; text: string }
   /** What is going on, for work that has no list of items. */

@@ -6,52 +6,47 @@ import { type Database, isBusy, openDatabase } from './sqlite.ts';
 
 const RETRY_INTERVAL = 5;
 
-const locks = new Map<string, Lock>();
+/** The locks that this process has, so that its own tasks exclude each other too. */
+const heldPaths = new Set<string>();
 
 /**
  * A lock between processes. It is an exclusive transaction on an empty SQLite file, because the
  * operating system frees that at once when its holder is killed; a lock file would stay behind.
  */
 export class Lock {
-  readonly #database: Database;
-  #held = false;
+  #database: Database | undefined;
 
-  /** One object for each path, so that tasks of one process exclude each other too. */
-  static at(path: string): Lock {
-    const lock = locks.get(path) ?? new Lock(path);
-    locks.set(path, lock);
-    return lock;
-  }
-
-  private constructor(path: string) {
-    makeFolder(dirname(path));
-    // SQLite's own error names no cause.
-    accessSync(dirname(path), constants.W_OK);
-    this.#database = openDatabase(path);
-    // Two processes that try in the same instant can each stand in the other's way.
-    this.#database.exec(`PRAGMA busy_timeout = ${RETRY_INTERVAL}`);
-  }
+  constructor(private readonly path: string) {}
 
   /** Whether this process has it. */
   get held(): boolean {
-    return this.#held;
+    return heldPaths.has(this.path);
   }
 
+  /** The file is opened anew each time: it may have been deleted, and a lock on the old one would keep nobody out. */
   tryAcquire(): boolean {
-    if (this.#held) return false;
+    if (this.held) return false;
+    makeFolder(dirname(this.path));
+    // SQLite's own error names no cause.
+    accessSync(dirname(this.path), constants.W_OK);
+    const database = openDatabase(this.path);
     try {
-      this.#database.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+      // Two processes that try in the same instant can each stand in the other's way.
+      database.exec(`PRAGMA busy_timeout = ${RETRY_INTERVAL}; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE`);
     } catch (error) {
+      database.close();
       if (isBusy(error)) return false;
       throw error;
     }
-    this.#held = true;
+    heldPaths.add(this.path);
+    this.#database = database;
     return true;
   }
 
   release(): void {
-    if (this.#held) this.#database.exec('ROLLBACK');
-    this.#held = false;
+    if (this.#database) heldPaths.delete(this.path);
+    this.#database?.close();
+    this.#database = undefined;
   }
 
   /** Waits for the lock and holds it while `work` runs. */

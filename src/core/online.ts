@@ -6,7 +6,7 @@ import { describeError, SignInError } from '../base/errors.ts';
 import { type OfflineJob, type OnlineJob, warn } from '../jobs/job.ts';
 import { explainProbeFailure } from '../net/errors.ts';
 
-export interface Entry extends SessionOptions {
+export interface OnlineOptions extends SessionOptions {
   keepGoing: boolean;
   /** The work stores nothing, so the archive is neither checked nor created. */
   storesNothing: boolean;
@@ -15,11 +15,11 @@ export interface Entry extends SessionOptions {
 /** Signs in, makes sure that the archive may take this account's threads, runs `work`, and closes the session. */
 export async function goOnline<T>(
   job: OfflineJob,
-  entry: Entry,
+  options: OnlineOptions,
   work: (job: OnlineJob) => Promise<T>,
 ): Promise<T> {
   const { archive } = job;
-  const { config, target, clock, keepGoing, storesNothing } = entry;
+  const { config, target, clock, keepGoing, storesNothing } = options;
   if (!storesNothing) {
     archive.checkTarget(target.simulated);
     if (config.unsupported.length > 0)
@@ -28,7 +28,7 @@ export async function goOnline<T>(
         `${config.unsupported.join(' and ')} in ${config.path}: not supported, so nothing is committed or pushed.`,
       );
   }
-  const session = await openSession(entry).catch(explainProbeFailure);
+  const session = await openSession(options).catch(explainProbeFailure);
   try {
     if (!storesNothing) {
       const { key, userId } = session.account;

@@ -3,6 +3,7 @@
  * a run of its own, and behaves as a separate process would. Its code is imported only when it is called.
  */
 
+import { once } from 'node:events';
 import { type Config, loadConfig } from '../accounts/config.ts';
 import type { SessionOptions } from '../accounts/connection.ts';
 import { Archive } from '../archive/archive.ts';
@@ -44,12 +45,8 @@ export class OpenArchive {
     if (this.#storage) return this.#storage;
     const { out, startAnew } = this.settings;
     const configured = out === undefined ? this.config.archiveRoot : undefined;
-    const expected = startAnew ? 'none' : configured ? 'there' : 'its drive';
-    this.#storage = new Archive(
-      expandHome(out ?? configured ?? 'web_archive'),
-      userFolders().state,
-      expected,
-    );
+    const ifGone = startAnew ? 'start-anew' : configured ? 'refuse' : 'refuse-if-drive-changed';
+    this.#storage = new Archive(expandHome(out ?? configured ?? 'web_archive'), userFolders().state, ifGone);
     return this.#storage;
   }
 
@@ -79,8 +76,8 @@ export class OpenArchive {
 
   /** What the archive holds, and its gaps. With `check` every file is read. */
   status({ check, ...call }: Call & { check?: boolean }) {
-    const options = { account: call.account ?? this.settings.account, thorough: check };
-    return this.read(async (job) => (await import('../jobs/gaps/status.ts')).readStatus(job, options), call);
+    const options = { account: this.settings.account ?? call.account, thorough: check };
+    return this.run(async (job) => (await import('../jobs/gaps/status.ts')).readStatus(job, options), call);
   }
 
   sync(options: SyncOptions & Call) {
@@ -99,7 +96,7 @@ export class OpenArchive {
 
   import(paths: string[], call: Call = {}) {
     const account = call.account ?? this.settings.account;
-    return this.read(
+    return this.run(
       async (job) => (await import('../jobs/import/import.ts')).importThreads(job, paths, account),
       call,
     );
@@ -107,15 +104,16 @@ export class OpenArchive {
 
   /** One person asks one question at a time, so a further one waits for the answer before it. */
   ask(request: AskRequest & Call, onUpdate: UpdateListener) {
-    const asked = this.#lastQuestion.then(async () => {
+    const earlier = this.#lastQuestion;
+    const work = async (job: OfflineJob) => {
       const { askQuestion, checkQuestion } = await import('../jobs/asking/ask.ts');
       checkQuestion(request);
-      return this.online((job) => askQuestion(job, request, onUpdate), {
-        ...request,
-        storesNothing: request.export === false,
-      });
-    });
-    this.#lastQuestion = Promise.allSettled([asked]);
+      await Promise.race([earlier, job.signal.aborted || once(job.signal, 'abort')]);
+      job.signal.throwIfAborted();
+      return job.signIn((online) => askQuestion(online, request, onUpdate));
+    };
+    const asked = this.run(work, { ...request, storesNothing: request.export === false });
+    this.#lastQuestion = Promise.allSettled([earlier, asked]).then(() => {});
     return asked;
   }
 
@@ -136,14 +134,14 @@ export class OpenArchive {
     });
   }
 
-  /** Runs a job that begins by reading. It creates nothing unless it signs in. */
-  read<T>(work: (job: OfflineJob) => T | Promise<T>, call: OnlineCall = {}): Promise<T> {
+  /** Runs a job. The archive is neither checked nor created for it, unless it signs in. */
+  run<T>(work: (job: OfflineJob) => T | Promise<T>, call: OnlineCall = {}): Promise<T> {
     return this.#track(call, async (watcher) => work(this.#newJob(watcher, call)));
   }
 
   /** Runs a job that changes an archive which must be there, so that a mistyped path does not pass for an empty one. */
   write<T>(work: (job: OfflineJob) => Promise<T>, { dryRun = false } = {}): Promise<T> {
-    return this.read((job) => {
+    return this.run((job) => {
       job.archive.checkExists();
       if (!dryRun) job.archive.prepareForWriting();
       return work(job);
@@ -151,7 +149,7 @@ export class OpenArchive {
   }
 
   online<T>(work: (job: OnlineJob) => Promise<T>, call?: OnlineCall): Promise<T> {
-    return this.read((job) => job.signIn(work), call);
+    return this.run((job) => job.signIn(work), call);
   }
 
   /** For the commands that set up or examine a login, and so cannot begin by signing in. */
@@ -161,7 +159,7 @@ export class OpenArchive {
 
   #accountRun<Result extends BatchResult>(work: (job: OnlineJob) => Promise<Result>, call: Call) {
     const settings = { ...this.settings, ...call };
-    return this.read(
+    return this.run(
       async (job) => (await import('./account-run.ts')).asAccountRun(job, settings, work),
       call,
     );

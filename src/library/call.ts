@@ -36,7 +36,7 @@ export async function call<Result>(
   const pass = (event: RunEvent | AskUpdate) => {
     try {
       const shown = publicEvent(event);
-      if (shown && !stop) onEvent?.(shown);
+      if (shown && !stop) Promise.resolve(onEvent?.(shown)).catch(stopWith);
     } catch (error) {
       stopWith(error);
     }

@@ -1,7 +1,9 @@
 /** Checks the options of a call, as the programs check their flags. A misspelt one must not be passed over. */
+import { resolve } from 'node:path';
 import { UsageError } from '../base/errors.ts';
 import { isObject } from '../base/json.ts';
 import { DATE_ADVICE, DAY, parseSince, parseUntil, SECOND } from '../base/time.ts';
+import { expandHome } from '../base/user-folders.ts';
 import type { Settings } from '../core/settings.ts';
 import type { AskRequest } from '../jobs/asking/ask.ts';
 import type { SyncOptions } from '../jobs/sync/sync.ts';
@@ -24,6 +26,11 @@ const date = (parse: (text: string) => number | undefined): Reader => [
 ];
 const isText = (value: unknown) => typeof value === 'string' && value.trim() !== '';
 const text = only('Give a text.', isText);
+/** Resolved at once, so that it means the same file after the program has changed its working folder. */
+const path: Reader = [
+  'Give a path.',
+  (value) => (isText(value) ? resolve(expandHome(String(value))) : undefined),
+];
 const flag = oneOf([true, false]);
 const amount = only('Give a whole number.', (value) => Number.isSafeInteger(value) && Number(value) >= 0);
 const seconds = only('Give a number of seconds.', (value) => Number.isFinite(value));
@@ -33,7 +40,7 @@ const LONG_CALL = {
   onEvent: only('Give a function.', (value) => typeof value === 'function'),
 };
 const SIGN_IN = {
-  ...{ account: text, cookies: text, cookiesFrom: text, skipAuthCheck: flag },
+  ...{ account: text, cookies: path, cookiesFrom: text, skipAuthCheck: flag },
   transport: oneOf(['auto', 'cookie', 'browser']),
 };
 const SELECTION = { mode: oneOf(MODES), space: text, since: date(parseSince), limit: amount };
@@ -84,6 +91,11 @@ export function readOptions(call: CallName, options: unknown): Options {
     return [name, readWith(reader, `option ${name}`, value)];
   });
   return Object.fromEntries(read);
+}
+
+export function readPaths(paths: unknown): string[] {
+  const given = [paths].flat();
+  return (given.length > 0 ? given : [undefined]).map((each) => String(readWith(path, 'path', each)));
 }
 
 export function readText(name: string, value: unknown): string {

@@ -18,7 +18,10 @@ export interface Archive {
   /** Brings the archive up to date, at the pace of one person reading. */
   sync(options?: SyncOptions): Promise<SyncResult>;
   /** Adds raw thread JSON that other exporters saved. */
-  import(paths: string | string[], options?: CallOptions & { account?: string }): Promise<ImportResult>;
+  import(
+    paths: string | readonly string[],
+    options?: CallOptions & { account?: string },
+  ): Promise<ImportResult>;
   /** Asks Perplexity, which can spend credits, and archives the thread. */
   ask(question: string, options?: AskOptions): Promise<AskResult>;
   /** Ends the calls that are still running, and waits until they have saved their progress. */
@@ -146,5 +149,6 @@ export interface AskResult
   questions: { text: string; options: { title: string }[] }[];
   moved_to_bot: boolean;
   mark_read: boolean;
+  telemetry: boolean;
   step_errors: Partial<Record<string, string>>;
 }

@@ -70,7 +70,7 @@ export class PaceStore {
     private readonly clock: Clock,
   ) {
     this.#path = join(folder, 'pace.json');
-    this.#lock = Lock.at(join(folder, 'pace.lock'));
+    this.#lock = new Lock(join(folder, 'pace.lock'));
   }
 
   update<T>(change: (state: PaceState, now: number) => T): Promise<T> {

@@ -69,7 +69,7 @@ export class Pacer {
 
   constructor(private readonly options: PacerOptions) {
     this.#store = new PaceStore(options.folder, options.clock);
-    this.#turn = Lock.at(join(options.folder, 'turn.lock'));
+    this.#turn = new Lock(join(options.folder, 'turn.lock'));
     this.#waitReporter = new WaitReporter(options.clock, options.report);
   }
 

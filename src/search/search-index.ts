@@ -1,8 +1,9 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Archive } from '../archive/archive.ts';
 import { PplxError, UsageError } from '../base/errors.ts';
 import type { Watcher } from '../base/events.ts';
+import { ifPresent } from '../base/files.ts';
 import { isCurrent } from './changes.ts';
 import type { Facets, Filters, GoneThreads, Hit, IndexJob, ThreadSummary } from './model.ts';
 import {
@@ -92,7 +93,7 @@ export class SearchIndex {
 
   async #catchUp(job: IndexJob): Promise<void> {
     const { archive, report, signal } = job;
-    if (!existsSync(archive.root)) {
+    if (!ifPresent(() => statSync(archive.root).isDirectory())) {
       throw new PplxError(
         `There is no archive at ${archive.root}. Name it with --out, or make one with \`pplx-export sync\`.`,
       );

@@ -113,7 +113,7 @@ function threadRoutes({ archive, links }: Parts): Hono {
       if (!thread) return context.notFound();
       if (!thread.folder)
         return context.html(
-          unfetchedPage(links, thread, await archive.read(({ catalog }) => catalog.states.get(thread.uuid))),
+          unfetchedPage(links, thread, await archive.run(({ catalog }) => catalog.states.get(thread.uuid))),
         );
       try {
         return context.html(threadPage(links, open(thread.folder).read()));

@@ -1,5 +1,5 @@
 // The library, as a program that imports the built package sees it.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { madeSample, repositoryRoot } from '../support/samples.js';
@@ -95,6 +95,7 @@ test.each([
   ['list({ limit: -1 })', /limit/],
   ['list(null)', /object/],
   ['search()', /query/],
+  ['import([])', /path/],
   ["ask('Why?', { timeout: 0 })", /timeout/],
   ["ask('Why?', { mode: 'council', models: ['one'] })", /council/],
 ])('%s is a UsageError, and nothing is sent or written', async (call, message) => {
@@ -164,16 +165,19 @@ test('close ends a running sync after it has saved, and later calls are refused'
   expect((await online(world, 'sync --json')).json).toMatchObject({ new: 2, unchanged: 2 });
 });
 
-test('a listener that throws stops the run, and counts against no thread', async () => {
-  const world = await worldWithPackage();
-  world.sim.library.addMany(2);
-  const error = await inProgram(
-    world,
-    "return failure(() => archive.sync({ onEvent: (event) => event.type === 'pause' && event.no.such }));",
-  );
-  expect(error.name).toBe('TypeError');
-  expect((await offline(world, 'status --json')).json.totals.error).toBe(0);
-});
+test.each(['', 'async'])(
+  'a listener that throws stops the run, and counts against no thread: %j',
+  async (kind) => {
+    const world = await worldWithPackage();
+    world.sim.library.addMany(2);
+    const error = await inProgram(
+      world,
+      `return failure(() => archive.sync({ onEvent: ${kind} (event) => event.type === 'item' && event.no.such }));`,
+    );
+    expect(error.name).toBe('TypeError');
+    expect((await offline(world, 'status --json')).json.totals.error).toBe(0);
+  },
+);
 
 test('it sets no signal handler and no V8 flag, also with workers', async () => {
   const world = await worldWithPackage({ scale: 1e9 });
@@ -215,4 +219,57 @@ test("the manual's example runs", async () => {
   const { code, stdout, stderr } = await done;
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
   expect(stdout).toMatch(/^1\/1 Brewing\n.*\n1 new, 0 gaps to close\nBrewing: .*70 degrees/);
+});
+
+test('no lock stays open between calls, so one whose file was deleted still keeps others out', async () => {
+  const world = await worldWithPackage();
+  world.sim.library.add({});
+  let elsewhere;
+  const open = await inProgram(
+    world,
+    `await archive.sync();
+     await test('deleteState');
+     await archive.sync();
+     const { existsSync, readdirSync, readlinkSync } = await import('node:fs');
+     const files = (existsSync('/proc/self/fd') ? readdirSync('/proc/self/fd') : []).map((n) => '/proc/self/fd/' + n);
+     return files.filter(existsSync).map((path) => readlinkSync(path)).filter((path) => path.includes('state'));`,
+    {
+      deleteState() {
+        rmSync(world.env.XDG_STATE_HOME, { recursive: true });
+        world.sim.onRequest = async ({ kind }) => {
+          if (kind === 'list') elsewhere ??= await world.export('sync');
+        };
+      },
+    },
+  );
+  expect(elsewhere).toMatchObject({ code: 3, stderr: expect.stringContaining('already running') });
+  expect(open).toEqual([]);
+});
+
+test('a change of the working folder changes neither the login nor the archive', async () => {
+  const world = await worldWithPackage({ accounts: ['alice', 'bob'] });
+  world.writeCookies(world.sim.logins.signIn('bob'), 'bob/cookies.txt');
+  const result = await inProgram(
+    world,
+    `const relative = library.openArchive({ out: 'archive', cookies: 'cookies.txt' });
+     process.chdir('bob');
+     return relative.sync();`,
+  );
+  expect(result).toMatchObject({ account: 'alice', out: world.out });
+});
+
+test('a question that waits for another is cancelled at once, and never sent', async () => {
+  const world = await worldWithPackage();
+  const order = await inProgram(
+    world,
+    `const order = [];
+     const cancel = new AbortController();
+     await Promise.all([
+       archive.ask('First?', { onEvent: () => cancel.abort('cancelled') }).then(({ status }) => order.push(status)),
+       archive.ask('Second?', { signal: cancel.signal }).catch((reason) => order.push(reason)),
+     ]);
+     return order;`,
+  );
+  expect(order).toEqual(['cancelled', 'answered']);
+  expect(requested(world, 'ask')).toHaveLength(1);
 });

@@ -8,7 +8,7 @@ import type { Thread } from '../../thread/model.ts';
 import type { RawThread } from '../../thread/raw/replies.ts';
 import type { LibraryRow } from '../account/library.ts';
 import { MARKDOWN_REVISION } from '../layout.ts';
-import { stampOf } from '../state/freshness.ts';
+import { rowStamp } from '../state/freshness.ts';
 import type { Doubt, Pending, ThreadRecord } from './thread-record.ts';
 
 export interface Arrival {
@@ -56,7 +56,7 @@ export function recordFor(
     exported_at: formatInstant(Date.now()),
     origin: via ? 'service' : 'import',
     as_of: new Date(arrival.asOf).toISOString(),
-    row: row && stampOf(row),
+    row: row && rowStamp(row),
     pending: arrival.lacksBlocks ? 'blocks' : pendingOf(thread, doubt),
     doubt,
     markdown_revision: old?.markdown_revision ?? MARKDOWN_REVISION,

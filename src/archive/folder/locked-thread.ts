@@ -7,7 +7,7 @@ import type { RawReply, RawThread } from '../../thread/raw/replies.ts';
 import { type FileProblem, FileSaver } from '../files/file-saver.ts';
 import { RECOVERED, THREAD_JSON } from '../layout.ts';
 import type { Changes } from '../markdown/generated-files.ts';
-import { noteUnbackedText, type RenewOptions, renewMarkdown } from '../markdown/thread-markdown.ts';
+import { markIfMarkdownSaysMore, type RenewOptions, renewMarkdown } from '../markdown/thread-markdown.ts';
 import { doubtAbout, isLesser } from '../raw/doubts.ts';
 import {
   DamagedThreadError,
@@ -118,7 +118,7 @@ export class LockedThread {
     if (folder === undefined) throw new DamagedThreadError('its folder', 'is missing');
     const write = async () => {
       const before = readStoredThread(this.catalog.archive.path(folder));
-      unlessDamaged(() => noteUnbackedText(before));
+      unlessDamaged(() => markIfMarkdownSaysMore(before));
       const saver = new FileSaver(before.files);
       try {
         await edit(before, saver);

@@ -10,7 +10,7 @@ import { ASSET_FILES, CONVERSATION, MANIFEST, RAW_FILES, THREAD_JSON } from '../
 import { unlessDamaged } from '../raw/thread-replies.ts';
 import { checkFolder } from './check-folder.ts';
 import type { FolderReport } from './finding.ts';
-import { type Inspection, stampOf } from './inspections.ts';
+import { folderStamp, type Inspection } from './inspections.ts';
 
 /** Another process may be writing the folder, and a report on half of that write would be wrong. */
 const MOST_LOOKS = 3;
@@ -28,14 +28,14 @@ async function inspect(folder: string, { root, leads }: Shared): Promise<Inspect
   const path = join(root, folder);
   for (let looks = 1; ; looks++) {
     const watched = lead ? [posix.relative(folder, `${lead}/${THREAD_JSON}`)] : irreplaceableFiles(path);
-    const stamp = stampOf(path, watched);
+    const stamp = folderStamp(path, watched);
     const report = lead ? checkTwin(root, folder, lead) : await checkFolder(root, folder);
     if (report.findings.length === 0) return { report, watched, stamp };
-    if (stampOf(path, watched) !== stamp && looks < MOST_LOOKS) continue;
+    if (folderStamp(path, watched) !== stamp && looks < MOST_LOOKS) continue;
     // So that a repair, or a file put back by hand, is noticed.
     const faulty = report.findings.map((finding) => posix.relative(folder, finding.path));
     const all = [...new Set([...watched, CONVERSATION, MANIFEST, ...faulty])];
-    return { report, watched: all, stamp: stampOf(path, all) };
+    return { report, watched: all, stamp: folderStamp(path, all) };
   }
 }
 

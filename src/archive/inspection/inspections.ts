@@ -67,7 +67,7 @@ export class Inspections {
   }
 
   #isCurrent(entry: Entry): boolean {
-    return stampOf(`${this.archive.root}/${entry[0]}`, entry[2]) === entry[1];
+    return folderStamp(`${this.archive.root}/${entry[0]}`, entry[2]) === entry[1];
   }
 }
 
@@ -77,11 +77,11 @@ export function inspectionsVersion(archive: Archive): string {
 }
 
 function inspectionsPath(archive: Archive): string {
-  return archive.notePath('inspections', '.json');
+  return archive.stateFile('inspections', '.json');
 }
 
 /** By the time of the last change to each file's inode, which a backup or a synced drive cannot put back. */
-export function stampOf(folder: string, watched: string[] = []): number {
+export function folderStamp(folder: string, watched: string[] = []): number {
   let stamp = stampOfFile(`${folder}/${THREAD_JSON}`) + stampOfFile(`${folder}/${RAW_FILES.plain}`);
   for (const path of watched) stamp += stampOfFile(`${folder}/${path}`);
   return stamp;

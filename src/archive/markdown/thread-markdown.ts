@@ -31,7 +31,7 @@ import { withUsersKeys } from './sources-file.ts';
 
 export interface RenewOptions {
   dryRun?: boolean | undefined;
-  /** What the caller has changed, having called `noteUnbackedText` before it did. */
+  /** What the caller has changed, having called `markIfMarkdownSaysMore` before it did. */
   changed?: 'raw files' | 'details';
   /** Also put back the files that differ only by a hand edit, which is then kept beside them. */
   resetEdits?: boolean;
@@ -88,7 +88,7 @@ export function renewMarkdown(stored: StoredThread, options: RenewOptions = {}):
 
   if (losses.length > 0) return applyDifferences(folder, differences);
 
-  if (!options.changed) noteUnbackedText(stored, files);
+  if (!options.changed) markIfMarkdownSaysMore(stored, files);
   const unbacked = record.needs_recovery ? unbackedMarkdown(folder, files.values()) : [];
   if (unbacked.length > 0) {
     addRecovered(join(folder, RECOVERED), unbacked);
@@ -113,7 +113,7 @@ export function renewMarkdown(stored: StoredThread, options: RenewOptions = {}):
  * Marks the record if our own Markdown says more than the raw files do, although nothing is known to be lost:
  * a drive may have put back both the raw files and their record. A new revision or a cut write explains that.
  */
-export function noteUnbackedText(stored: StoredThread, rendered?: Map<string, string>): void {
+export function markIfMarkdownSaysMore(stored: StoredThread, rendered?: Map<string, string>): void {
   const { folder, record } = stored;
   const isComparable = record.raw_files
     ? record.markdown_revision === MARKDOWN_REVISION

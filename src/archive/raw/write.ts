@@ -1,7 +1,7 @@
 /** The first half of a thread's write: all that comes before its files and its Markdown. */
 import type { StoredThread } from '../folder/stored-thread.ts';
 import { type ThreadRecord, writeThreadRecord } from '../folder/thread-record.ts';
-import { noteUnbackedText } from '../markdown/thread-markdown.ts';
+import { markIfMarkdownSaysMore } from '../markdown/thread-markdown.ts';
 import { backingFiles, lossesOf } from './backing.ts';
 import { findLosses, inventoryOf, isVersionPath } from './store.ts';
 import { type RawUpdate, threadRawStore, unlessDamaged } from './thread-replies.ts';
@@ -22,7 +22,7 @@ export function writeRawFiles(
   const store = threadRawStore(folder);
   const found = before ? backingFiles(before) : store.all();
   const losses = before ? lossesOf(before, found) : findLosses(old?.raw_files ?? {}, inventoryOf(found));
-  if (before && losses.length === 0) unlessDamaged(() => noteUnbackedText(before));
+  if (before && losses.length === 0) unlessDamaged(() => markIfMarkdownSaysMore(before));
   if (!before || losses.length > 0 || before.record.needs_recovery) record.needs_recovery = true;
   for (const { path } of losses.filter((loss) => isVersionPath(loss.path))) {
     record.raw_files_lost = { ...record.raw_files_lost, [path]: old?.raw_files?.[path] ?? '' };

@@ -49,7 +49,7 @@ export function retryTime(state: ThreadState, now: number): number {
   return dueAgainAt(state.failures ?? 1, parseInstant(state.failed_at) ?? 0, now);
 }
 
-export function stampOf(row: LibraryRow): RowStamp {
+export function rowStamp(row: LibraryRow): RowStamp {
   return { time: row.lastUpdated, query_count: row.query_count ?? null, status: row.status ?? null };
 }
 
@@ -66,7 +66,7 @@ export function isCurrent(copy: Copy, row: LibraryRow, ownTime: unknown): boolea
     const precision = /\.\d/.test(String(ownTime)) ? 1 : SECOND;
     return copy.turns >= (row.query_count ?? 0) && (parseInstant(ownTime) ?? 0) + precision > rowTime(row);
   }
-  const { time, query_count, status } = stampOf(row);
+  const { time, query_count, status } = rowStamp(row);
   const sameTime = time === copy.row.time || parseInstant(time) === parseInstant(copy.row.time);
   return (
     sameTime &&

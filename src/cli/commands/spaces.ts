@@ -15,5 +15,5 @@ export async function run(context: Context, flags: { fetchMeta?: boolean }): Pro
     finish(context, result, spacesJson({ spaces, pages }), () => spacesLines({ spaces, pages }));
   };
   // Signing in makes the archive, if there is none yet.
-  await (flags.fetchMeta ? context.archive.read(work) : context.archive.write(work));
+  await (flags.fetchMeta ? context.archive.run(work) : context.archive.write(work));
 }

@@ -14,7 +14,7 @@ export function run(context: Context, { online, limit = 0 }: { online?: boolean;
 }
 
 async function list(context: Context, only: string | undefined, limit: number): Promise<void> {
-  const all = await context.archive.read((job) => findCandidates(job, only));
+  const all = await context.archive.run((job) => findCandidates(job, only));
   const candidates = all.slice(0, limit || undefined);
   context.print({ candidates, total: all.length }, () => [
     ...candidates.map(({ uuid, title }) => `${uuid} ${oneLine(title)}`),
@@ -24,7 +24,7 @@ async function list(context: Context, only: string | undefined, limit: number): 
 }
 
 async function check(context: Context, only: string | undefined, limit: number): Promise<void> {
-  const result = await context.archive.read((job) => checkAccounts(job, { only, limit }));
+  const result = await context.archive.run((job) => checkAccounts(job, { only, limit }));
   const { checked, remaining, notListed } = result;
   finish(context, result, { ...deletionCounts(checked), checked, remaining, not_listed: notListed }, () => [
     ...deletionLines(checked, remaining),

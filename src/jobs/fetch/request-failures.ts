@@ -41,7 +41,7 @@ export function explainThreadError(error: unknown, uuid: string): unknown {
   );
 }
 
-/** E8: whether a request that creates something may have done so although it failed this way. */
+/** Whether a request that creates something may have done so although it failed this way (E8). */
 export function mayHaveArrived(error: unknown): boolean {
   if (error instanceof TryLaterError) return error.cause !== undefined && mayHaveArrived(error.cause);
   if (error instanceof TransientError) return !hadNoEffect(error);

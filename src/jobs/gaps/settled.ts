@@ -43,5 +43,5 @@ export async function noteIfSettled(
 }
 
 function notePath(archive: Archive, account: string): string {
-  return archive.notePath('settled', `-${shortHash(account)}`);
+  return archive.stateFile('settled', `-${shortHash(account)}`);
 }

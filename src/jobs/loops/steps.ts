@@ -26,7 +26,7 @@ export async function runFinalStep<Step extends JobResult>(
   }
 }
 
-/** A step as a further account of the config. That it has no login fails its share, and not the run. */
+/** A step as a further account of the config. If that has no login, only this step fails, and not the run. */
 export function runStepAs(
   job: OfflineJob,
   account: string,

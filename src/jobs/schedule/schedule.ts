@@ -59,7 +59,7 @@ export async function schedule(job: OnlineJob, options: ScheduleOptions): Promis
   const amount = (wanted: string) => plan.filter(({ action }) => action === wanted).length;
 
   const snippet = archive.path(INDEX, 'cron_snippet.txt');
-  const privateFile = archive.notePath('schedules', `-${safeName(account, '_')}`);
+  const privateFile = archive.stateFile('schedules', `-${safeName(account, '_')}`);
   const marks = [`--account ${cronQuote(account)} `, cronQuote(command.log), `${privateFile}.cmd`];
   const line = await archive.withIndexLock(() => {
     const others = (readText(snippet) ?? '')

@@ -21,7 +21,7 @@ export interface SpacePages extends JobResult {
 export async function writeSpacePages(job: OfflineJob, { ifStale = false } = {}): Promise<SpacePages> {
   const { archive } = job;
   const folder = archive.path(SPACES);
-  const stampPath = archive.notePath('space-pages');
+  const stampPath = archive.stateFile('space-pages');
   const result = { contents: join(folder, CONTENTS_PAGE), failures: [] };
   if (ifStale && readText(stampPath) === versionOfPages(archive))
     return { ...result, changed: [], keptEdits: [] };

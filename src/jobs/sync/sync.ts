@@ -28,7 +28,7 @@ export async function runSync(job: OnlineJob, options: SyncOptions): Promise<Syn
   const account = job.session.account.key;
   const record = readSyncRecord(archive, account);
   const sweeps = Boolean(options.full || isSweepDue(record));
-  // In the first sweep, the list of spaces has only just told all that there is to tell.
+  // A first sync saves every space as a new one, so its sweep need not fetch them again.
   const isFirst = !options.full && !record.listed_spaces && !record.unread?.spaces;
   const refreshesSpaces = Boolean(options.refreshSpaces || (sweeps && !isFirst));
   if (sweeps || record.swept_at === undefined)

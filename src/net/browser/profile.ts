@@ -28,8 +28,8 @@ export class BrowserProfile {
 
   private constructor(stateFolder: string, name: string) {
     this.folder = join(stateFolder, 'profiles', name);
-    this.#inUse = Lock.at(join(stateFolder, 'locks', `${name}.lock`));
-    this.#waiting = Lock.at(join(stateFolder, 'locks', `${name}.waiting.lock`));
+    this.#inUse = new Lock(join(stateFolder, 'locks', `${name}.lock`));
+    this.#waiting = new Lock(join(stateFolder, 'locks', `${name}.waiting.lock`));
   }
 
   get isWanted(): boolean {
