@@ -8,12 +8,14 @@ import { interruptAt, withSavedLogins } from '../upkeep/support.js';
 import {
   age,
   archived,
+  DAY,
   edit,
   expectComplete,
   expectGap,
   expectKept,
   gap,
   gaps,
+  later,
   naming,
   offline,
   online,
@@ -138,6 +140,21 @@ test('a gone thread whose raw file is damaged gets its lost Markdown back from t
   await online(world, 'sync');
   await expectKept(world, thread, 'wombat');
   await expectComplete(world, gap('damaged', thread, { final: true, name: 'raw_entries.json' }));
+});
+
+test("a deleted thread stays settled when its record is rebuilt while this machine's clock is behind", async () => {
+  const { world, thread } = await archived({}, { clockOffset: DAY });
+  world.sim.library.add({});
+  thread.appendTurn();
+  await online(world, 'sync');
+  later(world);
+  thread.appendTurn();
+  await online(world, 'index');
+  thread.delete();
+  await online(world, 'sync --full');
+  world.write(pathIn(world, thread, 'thread.json'), '');
+  await online(world, 'sync --full');
+  await expectComplete(world, gap('behind', thread, { final: true }));
 });
 
 test("the user's front matter is carried over as it was written", async () => {

@@ -4,9 +4,15 @@ import { join } from 'node:path';
 import { readText } from '../../base/files.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { firstCharacters } from '../../base/text.ts';
-import { parseInstant } from '../../base/time.ts';
+import { parseInstant, SECOND } from '../../base/time.ts';
 import type { Mode } from '../../thread/model.ts';
-import { type Pending, type RowStamp, readThreadRecord, type ThreadRecord } from '../folder/thread-record.ts';
+import {
+  goneMark,
+  type Pending,
+  type RowStamp,
+  readThreadRecord,
+  type ThreadRecord,
+} from '../folder/thread-record.ts';
 import { RAW_FILES } from '../layout.ts';
 
 const TITLE_LENGTH = 80;
@@ -74,15 +80,9 @@ export function inspectFolder(root: string, folder: string): FoundFolder | undef
 
 /** The state that a folder shows. A verdict stands until the thread has been fetched after it. */
 export function stateWithFolder(known: ThreadState | undefined, { record, copy }: FoundFolder): ThreadState {
-  const givenAt = known && verdictTime(known);
-  if (
-    known &&
-    givenAt !== undefined &&
-    givenAt >= Math.floor((parseInstant(copy.as_of) ?? 0) / 1000) * 1000
-  ) {
-    return { ...known, copy };
-  }
-  return freshState(known, { record, copy });
+  const readAt = Math.floor((parseInstant(copy.as_of) ?? 0) / SECOND) * SECOND;
+  const stands = (isGone(known) && goneMark(record)) || (known && (verdictTime(known) ?? -1) >= readAt);
+  return known && stands ? { ...known, copy } : freshState(known, { record, copy });
 }
 
 export function freshState(known: ThreadState | undefined, { record, copy }: FoundFolder): ThreadState {
