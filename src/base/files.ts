@@ -22,6 +22,9 @@ import { expandHome } from './user-folders.ts';
 
 export const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = 0o700;
+const IN_USE_CODES = ['EPERM', 'EACCES', 'EBUSY'];
+/** In milliseconds; about four seconds in all. */
+const RETRY_PAUSES = [10, 20, 50, 100, 200, 400, 800, 1200, 1200];
 
 export class NotUtf8Error extends PplxError {
   constructor(source: string) {
@@ -91,13 +94,37 @@ export function readJsonObject(path: string, { anyCodePage = false } = {}): Json
 export function setAsideDamaged(path: string): string {
   let mark = Math.floor(Date.now() / SECOND);
   while (existsSync(`${path}.corrupt-${mark}`)) mark++;
-  renameSync(path, `${path}.corrupt-${mark}`);
+  rename(path, `${path}.corrupt-${mark}`);
   return `${basename(path)}.corrupt-${mark}`;
 }
 
 /** Does nothing when the file is missing. */
 export function removeFile(path: string): void {
-  rmSync(path, { force: true });
+  whenReleased(() => rmSync(path, { force: true }));
+}
+
+/** With all that is in it. Does nothing when the folder is missing. */
+export function removeFolder(path: string): void {
+  whenReleased(() => rmSync(path, { recursive: true, force: true }));
+}
+
+export function rename(from: string, to: string): void {
+  whenReleased(() => renameSync(from, to));
+}
+
+/** On Windows, a file cannot be replaced or removed while a virus scanner or another reader has it open. */
+function whenReleased(change: () => void): void {
+  for (const pause of RETRY_PAUSES) {
+    try {
+      change();
+      return;
+    } catch (error) {
+      if (!IN_USE_CODES.includes(errorCode(error) ?? '')) throw error;
+      // The callers are synchronous, so that nothing comes between the steps of a write.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+    }
+  }
+  change();
 }
 
 export function listNames(folder: string): string[] {
@@ -142,7 +169,7 @@ export function writeAtomically(
     writeFileSync(temporary, content, { mode, flush: options.durable });
     // The umask may have taken some of it away.
     if ((mode & ~PRIVATE_FILE) !== 0 && modeOf(temporary) !== mode) chmodSync(temporary, mode);
-    renameSync(temporary, path);
+    rename(temporary, path);
   } catch (error) {
     rmSync(temporary, { force: true });
     // A failed write() does not say which file it was for.
