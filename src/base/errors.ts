@@ -83,6 +83,7 @@ const DISK_PROBLEMS: Record<string, string> = {
   EROFS: 'The disk is read-only',
   EACCES: 'Permission is denied',
   EPERM: 'Permission is denied',
+  EBUSY: 'Another program has the file open',
   ENOTDIR: 'A file is where a folder should be',
   EEXIST: 'A file is where a folder should be',
   EISDIR: 'A folder is where a file should be',

@@ -1,7 +1,7 @@
 /** The index's SQLite file. Any number of processes read it while one, holding the lock, writes. */
-import { rmSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { ifPresent, makeFolder } from '../base/files.ts';
+import { ifPresent, makeFolder, removeFile } from '../base/files.ts';
 import { type Database, openDatabase, type SqlValue } from '../base/sqlite.ts';
 
 /** Raise it with any change to the tables or to what is indexed; older indexes are then built anew. */
@@ -52,7 +52,7 @@ export class Store {
   /** An empty index in place of whatever is there. The caller holds the lock. */
   static create(path: string): Store {
     makeFolder(dirname(path));
-    for (const suffix of ['', '-wal', '-shm']) rmSync(`${path}${suffix}`, { force: true });
+    for (const suffix of ['', '-wal', '-shm']) removeFile(`${path}${suffix}`);
     const store = new Store(path);
     store.#database.exec('PRAGMA journal_mode = WAL');
     store.transaction(() => store.#database.exec(SCHEMA));

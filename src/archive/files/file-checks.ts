@@ -1,6 +1,8 @@
 /** Whether some bytes are the file that they should be. A host can answer 200 with an error page, or nothing. */
-import { closeSync, existsSync, openSync, readFileSync, readSync, renameSync, statSync } from 'node:fs';
+
+import { closeSync, existsSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { rename } from '../../base/files.ts';
 import { sha256, sha256OfFile } from '../../base/hash.ts';
 import { count } from '../../base/text.ts';
 import { extensionOf } from '../../thread/files/file-names.ts';
@@ -88,7 +90,7 @@ export async function setAsideChangedFiles(stored: StoredThread, isThreadGone: b
     const fault = path && (await savedFileFault(stored, entry));
     if (!fault) continue;
     const keptAs = firstFreeName(join(folder, withSuffix(path, '.changed')), (name) => !existsSync(name));
-    renameSync(join(folder, path), keptAs);
+    rename(join(folder, path), keptAs);
     setAside.push({ fault, keptAs });
   }
   return setAside;

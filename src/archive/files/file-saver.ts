@@ -1,9 +1,9 @@
 /** Puts a thread's files into `assets/files/`, and keeps the manifest true. */
 import { createHash } from 'node:crypto';
-import { renameSync, rmSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { listNames, makeFolder, PRIVATE_FILE, temporaryPath } from '../../base/files.ts';
+import { listNames, makeFolder, PRIVATE_FILE, removeFile, rename, temporaryPath } from '../../base/files.ts';
 import { sha256, sha256OfFile } from '../../base/hash.ts';
 import { formatInstant, parseInstant, SECOND } from '../../base/time.ts';
 import { dueAgainAt } from '../../net/rules.ts';
@@ -64,7 +64,7 @@ export async function stageFile(path: string, body: Bytes, contentType?: string)
   try {
     await writeFile(path, hashed(), { flush: true, mode: PRIVATE_FILE });
   } catch (error) {
-    rmSync(path, { force: true });
+    removeFile(path);
     throw error;
   }
   return { path, size: statSync(path).size, sha256: hash.digest('hex'), contentType };
@@ -146,7 +146,7 @@ export class FileSaver {
     const mismatch = findMismatch(file, staged.path, staged.contentType);
     if (!mismatch || (!mismatch.isCertain && [entry.rejected_sha256, entry.sha256].includes(staged.sha256)))
       return this.adopt(file, staged, mismatch?.problem);
-    rmSync(staged.path);
+    removeFile(staged.path);
     this.recordProblem(file, { kind: 'failed', message: `what came ${mismatch.problem}` });
     entry.rejected_sha256 = staged.sha256;
     this.#save();
@@ -158,7 +158,7 @@ export class FileSaver {
     const isNew = entry.sha256 !== staged.sha256 || !this.files.pathOf(entry);
     const name = (await this.#replaceableName(entry)) ?? (await this.#newName(file, staged));
     makeFolder(this.#directory);
-    renameSync(staged.path, join(this.#directory, name));
+    rename(staged.path, join(this.#directory, name));
     const inline = file.content.kind === 'inline' ? file.content : undefined;
     Object.assign(entry, NO_TROUBLE, {
       downloaded_to: `${ASSET_FILES}/${name}`,

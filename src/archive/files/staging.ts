@@ -1,6 +1,5 @@
 /** Where downloads wait that are made without their threads' locks. */
-import { rmSync } from 'node:fs';
-import { listNames, makeFolder } from '../../base/files.ts';
+import { listNames, makeFolder, removeFolder } from '../../base/files.ts';
 import { isRunning } from '../../base/lock.ts';
 import type { Archive } from '../archive.ts';
 import { INDEX } from '../layout.ts';
@@ -17,8 +16,7 @@ export async function withStagingFolder(
   } finally {
     for (const name of listNames(archive.path(INDEX))) {
       const pid = Number(/^\.downloads-(\d+)$/.exec(name)?.[1]);
-      if (pid && (pid === process.pid || !isRunning(pid)))
-        rmSync(archive.path(INDEX, name), { recursive: true, force: true });
+      if (pid && (pid === process.pid || !isRunning(pid))) removeFolder(archive.path(INDEX, name));
     }
   }
 }

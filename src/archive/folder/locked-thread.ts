@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { removeFolder } from '../../base/files.ts';
 import { formatInstant } from '../../base/time.ts';
 import { findSuperseded } from '../../thread/history/superseded.ts';
 import type { Thread, ThreadFile } from '../../thread/model.ts';
@@ -175,7 +175,7 @@ export class LockedThread {
     if (!record) return;
     const marks = { [key]: record[key] ?? now, pending: undefined };
     if (record.pending && !holdsContent(path)) {
-      rmSync(path, { recursive: true });
+      removeFolder(path);
       this.catalog.forgetFolder(this.uuid);
     } else if ((record.pending || record.markdown_revision > 0) && this.read()) {
       await this.revise((stored, saver) => {

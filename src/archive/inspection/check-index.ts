@@ -1,7 +1,14 @@
 /** What is wrong in `index/`. */
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { listNames, readJsonObject, readText, setAsideDamaged, writeAtomically } from '../../base/files.ts';
+import {
+  listNames,
+  readJsonObject,
+  readText,
+  removeFile,
+  setAsideDamaged,
+  writeAtomically,
+} from '../../base/files.ts';
 import { asObject, isObject } from '../../base/json.ts';
 import { oneLine } from '../../base/text.ts';
 import { IndexTable } from '../account/index-table.ts';
@@ -92,6 +99,6 @@ export function checkLogins(archive: Archive): Finding[] {
 export function moveLoginOut(archive: Archive, path: string): string {
   const target = firstFreeName(join(archive.stateFolder, PYTHON_LOGIN), (path) => !existsSync(path));
   writeAtomically(target, readText(archive.path(path)) ?? '', { durable: true });
-  rmSync(archive.path(path));
+  removeFile(archive.path(path));
   return target;
 }

@@ -1,7 +1,7 @@
 /** Writes derived files without ever destroying what a person wrote. */
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { ifPresent, writeAtomically } from '../../base/files.ts';
+import { ifPresent, removeFile, writeAtomically } from '../../base/files.ts';
 import { sha256 } from '../../base/hash.ts';
 import { VERSIONS } from '../layout.ts';
 import { firstFreeName, withSuffix } from '../names.ts';
@@ -71,7 +71,7 @@ export function applyDifferences(
         keepCopy(folder, posix.join(VERSIONS, 'unsealed', path), existing);
       else keptEdits.push(keepCopy(folder, withSuffix(path, '.edited'), existing));
     }
-    if (content === undefined) rmSync(join(folder, path));
+    if (content === undefined) removeFile(join(folder, path));
     else writeAtomically(join(folder, path), content);
   }
   return { changed: differences.map(({ path }) => path), keptEdits };

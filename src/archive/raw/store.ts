@@ -1,7 +1,16 @@
 /** The raw files of one item, such as a thread or a space, and its earlier ones under `.versions/`. */
-import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listNames, makeFolder, syncFolder, temporaryPath, writeAtomically } from '../../base/files.ts';
+import {
+  listNames,
+  makeFolder,
+  removeFile,
+  removeFolder,
+  rename,
+  syncFolder,
+  temporaryPath,
+  writeAtomically,
+} from '../../base/files.ts';
 import { sha256, shortHash } from '../../base/hash.ts';
 import { withoutSecrets } from '../../thread/raw/replies.ts';
 import { VERSIONS } from '../layout.ts';
@@ -53,10 +62,10 @@ export class RawStore {
     const number = Number.parseInt(existing.at(-1)?.slice(VERSIONS.length + 1) ?? '0', 10) + 1;
     const hash = sha256(Buffer.concat([...blanked.values()])).slice(0, 12);
     const staging = temporaryPath(join(this.folder, VERSIONS, 'next'));
-    rmSync(staging, { recursive: true, force: true });
+    removeFolder(staging);
     makeFolder(staging);
     for (const [name, bytes] of blanked) writeAtomically(join(staging, name), bytes, { durable: true });
-    renameSync(staging, join(this.folder, VERSIONS, `${String(number).padStart(4, '0')}-${hash}`));
+    rename(staging, join(this.folder, VERSIONS, `${String(number).padStart(4, '0')}-${hash}`));
     syncFolder(join(this.folder, VERSIONS));
     return true;
   }
@@ -64,7 +73,7 @@ export class RawStore {
   /** Puts `next` in the place of `old`, which the caller has kept as a version if it must be kept. */
   replace(old: RawCopy, next: RawCopy): void {
     // Removal comes first: after a kill in between, nothing would show that the old file is out of date.
-    for (const name of old.keys()) if (!next.has(name)) rmSync(join(this.folder, name), { force: true });
+    for (const name of old.keys()) if (!next.has(name)) removeFile(join(this.folder, name));
     for (const [name, bytes] of next) {
       if (!old.get(name)?.equals(bytes)) writeAtomically(join(this.folder, name), bytes, { durable: true });
     }

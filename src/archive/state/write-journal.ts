@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { appendPrivately, listNames, readText } from '../../base/files.ts';
+import { appendPrivately, listNames, readText, removeFile } from '../../base/files.ts';
 import { isRunning } from '../../base/lock.ts';
 import { SECOND } from '../../base/time.ts';
 import type { Archive } from '../archive.ts';
@@ -40,7 +39,7 @@ export class WriteJournal {
 
   /** Call once the state has been saved. */
   clear(): void {
-    for (const name of this.#covered) rmSync(join(this.#directory, name), { force: true });
+    for (const name of this.#covered) removeFile(join(this.#directory, name));
     this.#covered.clear();
   }
 }
