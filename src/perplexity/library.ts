@@ -1,3 +1,5 @@
+import { parseInstant } from '../base/time.ts';
+import { BadReplyError } from '../net/errors.ts';
 import { pagesOf } from './paging.ts';
 import { type ListedThread, readRows } from './rows.ts';
 import type { Service } from './service.ts';
@@ -33,10 +35,24 @@ export async function listLibrary(
 
 /** The main list can leave a pinned thread out, so these are listed too. */
 export function listPinned(service: Service): Promise<ListedThread[]> {
-  return service.json({ path: '/rest/thread/list_pinned_ask_threads', body: {} }, readRows);
+  return service.ownList({ path: '/rest/thread/list_pinned_ask_threads', body: {} }, readRows);
 }
 
 export function fetchLibraryPage(service: Service, offset: number): Promise<ListedThread[]> {
   const body = { limit: PAGE_SIZE, offset, ascending: false, search_term: '', exclude_asi: false };
-  return service.json({ path: '/rest/thread/list_ask_threads', body }, readRows);
+  return service.ownList(
+    { path: '/rest/thread/list_ask_threads', body },
+    offset === 0 ? readDatedRows : readRows,
+  );
+}
+
+/** Without the times, every later listing would look unchanged and no follow-up would be fetched. */
+function readDatedRows(json: unknown): ListedThread[] {
+  const rows = readRows(json);
+  if (rows.length === 0 || rows.some(({ lastUpdated }) => parseInstant(lastUpdated) !== undefined))
+    return rows;
+  throw new BadReplyError(
+    'Perplexity has changed its list: no thread has a time in last_query_datetime, so follow-ups would be missed. ' +
+      'Update pplx-export, or report this with the output of `pplx-export doctor --json`',
+  );
 }

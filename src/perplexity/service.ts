@@ -4,6 +4,8 @@ export const API_VERSION = '2.18';
 /** The access level of a thread or space that is not shared. */
 export const PRIVATE_ACCESS = 1;
 
+export const ACCOUNT_HEADER = 'x-pplx-account';
+
 type Query = Record<string, string | number | boolean | readonly string[]>;
 
 /** A request in the service's terms. It is a POST when it has a body. */
@@ -17,6 +19,8 @@ export interface Call extends Omit<Partial<ApiRequest>, 'url' | 'method' | 'body
 export class Service {
   /** The signed-in user's id. Without it, lists come back empty and the user's own threads are refused. */
   userId: string | undefined;
+  /** Set where the login can change during a run. Throws unless the last reply was made for `userId`. */
+  confirmAccount: (() => Promise<void>) | undefined;
 
   constructor(
     readonly client: Client,
@@ -25,6 +29,13 @@ export class Service {
 
   json<T>(call: Call, read: (json: unknown) => T): Promise<T> {
     return this.client.json(this.request(call), read);
+  }
+
+  /** For a list that will be filed as the account's own. */
+  async ownList<T>(call: Call, read: (json: unknown) => T): Promise<T> {
+    const list = await this.json(call, read);
+    await this.confirmAccount?.();
+    return list;
   }
 
   request({ path, query = {}, body, headers, ...rest }: Call): ApiRequest {
@@ -44,7 +55,7 @@ export class Service {
         accept: 'application/json',
         ...(body !== undefined && { 'content-type': 'application/json' }),
         ...(isRest && { 'x-app-apiclient': 'default', 'x-app-apiversion': API_VERSION }),
-        ...(isRest && this.userId && { 'x-pplx-account': this.userId }),
+        ...(isRest && this.userId && { [ACCOUNT_HEADER]: this.userId }),
         ...headers,
       },
     };

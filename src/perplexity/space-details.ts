@@ -1,17 +1,16 @@
 /** One space: its instructions, its members and its threads. */
-import { unescape as decodeLeniently } from 'node:querystring';
-import { UsageError } from '../base/errors.ts';
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json.ts';
-import { oneLine } from '../base/text.ts';
 import { RequestError } from '../net/errors.ts';
+import { SPACE_REFUSALS } from './classify.ts';
 import { allRowsOf } from './paging.ts';
 import { type ListedThread, readRows } from './rows.ts';
 import type { Service } from './service.ts';
 import { readSpace, type SpaceDetails } from './spaces.ts';
 
+export { parseSpaceReference } from './space-names.ts';
+
 export const SPACE_REFUSAL = 'VIEW_COLLECTION_NOT_ALLOWED';
 const PAGE_SIZE = 50;
-const SPACE_PATH = /(?:^|\/)(?:spaces|collections)\/([^/]+)/;
 
 export interface Member {
   username: string;
@@ -43,15 +42,7 @@ export async function listSpaceThreads(service: Service, slug: string): Promise<
 
 /** The account has left the space, or the space was deleted. It says nothing about the login. */
 export function isSpaceRefusal(error: unknown): boolean {
-  return error instanceof RequestError && error.causeCode === SPACE_REFUSAL;
-}
-
-/** The slug that a user means by a space's URL or by the slug itself. */
-export function parseSpaceReference(reference: string): string {
-  const path = reference.trim().replace(/[?#].*/s, '');
-  const slug = path.includes('/') ? SPACE_PATH.exec(path)?.[1] : path;
-  if (slug) return decodeLeniently(slug);
-  throw new UsageError(`"${oneLine(reference)}" names no space. Give its slug, or the URL of its page.`);
+  return error instanceof RequestError && [SPACE_REFUSAL, ...SPACE_REFUSALS].includes(error.causeCode ?? '');
 }
 
 export function readFullSpace(space: JsonObject): FullSpace {

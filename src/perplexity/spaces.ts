@@ -22,7 +22,7 @@ export interface SpaceDetails {
 export async function listSpaces(service: Service): Promise<SpaceDetails[]> {
   const path = '/rest/collections/list_user_collections';
   const fetchPage = (offset: number) =>
-    service.json({ path, query: { limit: PAGE_SIZE, offset } }, readSpaces);
+    service.ownList({ path, query: { limit: PAGE_SIZE, offset } }, readSpaces);
   return allRowsOf(fetchPage);
 }
 

@@ -7,8 +7,11 @@ export const SERVICE_ORIGIN = 'https://www.perplexity.ai';
 const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/i;
 /** 16 bytes in base64, with `.` and `_` for `+` and `/`. The last character has only two bits to carry. */
 const PACKED_UUID = /(?:^|-)([\w.]{21}[AQgw])$/;
-const THREAD_PATH = /(?:^|\/)(?:search|thread|computer\/tasks)\/([^/]+)/;
-const THREAD_LINK = /perplexity\.ai\/(?:search|thread|computer\/tasks)\/([\w.%-]{1,300})/gi;
+const THREAD_PATHS = ['session', 'search', 'thread', 'tasks'];
+/** The service now calls spaces projects. */
+export const SPACE_PATHS = ['projects', 'spaces', 'collections'];
+const PAGE_PATH = 'page';
+const THREAD_LINK = /perplexity\.ai\/(?:session|search|thread|computer\/tasks)\/([\w.%-]{1,300})/gi;
 const EVERY_UUID = new RegExp(UUID, 'gi');
 
 export function threadUrl(uuid: string, mode?: string): string {
@@ -19,10 +22,12 @@ export function spaceUrl(slug: string): string {
   return `${SERVICE_ORIGIN}/spaces/${encodeURIComponent(slug)}`;
 }
 
-/** The thread id in a slug, which is the id itself or title words followed by the packed id. */
+/** The id in a slug, which is the id itself or title words followed by the packed id. A space's is built alike. */
 export function threadIdFromSlug(slug: string): string | undefined {
-  const plain = UUID.exec(slug)?.[0];
-  if (plain) return plain.toLowerCase();
+  return UUID.exec(slug)?.[0].toLowerCase() ?? packedIdIn(slug);
+}
+
+export function packedIdIn(slug: string): string | undefined {
   const packed = PACKED_UUID.exec(slug)?.[1];
   if (!packed) return undefined;
   const hex = Buffer.from(packed.replaceAll('.', '+').replaceAll('_', '/'), 'base64').toString('hex');
@@ -41,14 +46,40 @@ export function mentionedUuids(text: string): string[] {
   return (text.replace(THREAD_LINK, ' ').match(EVERY_UUID) ?? []).map((uuid) => uuid.toLowerCase());
 }
 
+export function segmentsOf(address: string): string[] {
+  return address
+    .trim()
+    .replace(/[?#].*/s, '')
+    .split('/');
+}
+
+/**
+ * The id of the thread or space in an address. The service renames its paths, so any path will do but one that
+ * is known to lead to something else.
+ */
+export function idInAddress(address: string, wanted: 'thread' | 'space'): string | undefined {
+  const others = [PAGE_PATH, ...(wanted === 'thread' ? SPACE_PATHS : THREAD_PATHS)];
+  const segments = segmentsOf(address);
+  const found = segments.flatMap((segment, index) => {
+    const [id, path = ''] = [threadIdFromSlug(segment), segments[index - 1]];
+    return id && !others.includes(path) ? [{ id, path }] : [];
+  });
+  return (found.find(({ path }) => THREAD_PATHS.includes(path)) ?? found[0])?.id;
+}
+
+/** Such as the eight characters that `list` prints. */
+export function isStartOfUuid(reference: string): boolean {
+  return /^[0-9a-f][0-9a-f-]{0,34}$/i.test(reference.trim());
+}
+
 /** The thread that a user means by an id, a slug or any form of thread URL. */
 export function parseThreadReference(reference: string): string {
-  const path = reference.trim().replace(/[?#].*/s, '');
-  const slug = path.includes('/') ? THREAD_PATH.exec(path)?.[1] : path;
-  const uuid = slug && threadIdFromSlug(slug);
+  const uuid = idInAddress(reference, 'thread');
   if (uuid) return uuid;
-  const problem = path.includes('/page/') ? 'is a Page, and Pages are not threads' : 'names no thread';
+  const problem = segmentsOf(reference).includes(PAGE_PATH)
+    ? 'is a Page, and Pages are not threads'
+    : 'names no thread';
   throw new UsageError(
-    `"${oneLine(reference)}" ${problem}. Give a thread's UUID or a URL like ${SERVICE_ORIGIN}/search/….`,
+    `"${oneLine(reference)}" ${problem}. Give a thread's UUID or a URL like ${SERVICE_ORIGIN}/session/….`,
   );
 }
