@@ -10,3 +10,9 @@ export function accountEdit(config: Config, { key, user }: SignedIn): ConfigEdit
     values: { display_name: displayName, email: user.email, user_id: user.id },
   };
 }
+
+/** Records whether the account's requests go through the user's own browser. */
+export function tabEdit(config: Config, key: string, usesTab: boolean): ConfigEdit {
+  const hasChanged = usesTab !== (config.accounts.get(key)?.transport === 'tab');
+  return { table: ['accounts', key], values: hasChanged ? { transport: usesTab ? 'tab' : 'auto' } : {} };
+}

@@ -15,7 +15,7 @@ const TOP: KnownTable = {
 };
 const ACCOUNT: KnownTable = {
   where: 'under [accounts.NAME]',
-  values: ['display_name', 'email', 'user_id'],
+  values: ['display_name', 'email', 'user_id', 'transport'],
   tables: [],
 };
 const BOT_SPACE: KnownTable = { where: 'under [bot_space]', values: ['uuid', 'slug'], tables: [] };
@@ -27,7 +27,9 @@ const MODELS: KnownTable = {
 /** Keys like `email` and `slug` are left out: elsewhere they may well be the user's own. */
 const DISTINCTIVE_KEYS = new Map(
   [TOP, ACCOUNT, MODELS].flatMap((place) =>
-    place.values.filter((key) => key.includes('_')).map((key) => [key, place] as const),
+    place.values
+      .filter((key) => key.includes('_') || key === 'transport')
+      .map((key) => [key, place] as const),
   ),
 );
 

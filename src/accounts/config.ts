@@ -5,6 +5,7 @@ import { PplxError } from '../base/errors.ts';
 import { ifPresent, readUserText } from '../base/files.ts';
 import { isObject, type JsonObject } from '../base/json.ts';
 import { expandHome, userFolders } from '../base/user-folders.ts';
+import { TRANSPORTS, type Transport } from '../net/route.ts';
 import { ASK_MODES, type ModelDefaults } from '../perplexity/ask-modes.ts';
 import { keyMistakes } from './config-keys.ts';
 
@@ -14,6 +15,7 @@ export interface AccountConfig {
   displayName: string | undefined;
   email: string | undefined;
   userId: string | undefined;
+  transport: Transport | undefined;
 }
 
 export interface Config {
@@ -70,6 +72,7 @@ function readAccount(table: Table): AccountConfig {
     displayName: table.text('display_name'),
     email: table.text('email'),
     userId: table.text('user_id'),
+    transport: table.choice('transport', TRANSPORTS),
   };
 }
 
@@ -119,6 +122,12 @@ class Table {
     return isTexts
       ? value.map((item) => this.#plain(key, item))
       : this.#refuse(key, 'a list of texts in quotes');
+  }
+
+  choice<Choice extends string>(key: string, choices: readonly Choice[]): Choice | undefined {
+    const value = this.text(key);
+    if (value === undefined) return undefined;
+    return choices.find((choice) => choice === value) ?? this.#refuse(key, `one of ${choices.join(', ')}`);
   }
 
   flag(key: string): boolean {

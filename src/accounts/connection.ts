@@ -1,17 +1,21 @@
+import { UsageError } from '../base/errors.ts';
 import { Client } from '../net/client.ts';
 import type { WaitContext } from '../net/clock.ts';
 import { DirectRoute } from '../net/direct-route.ts';
 import { explainProbeFailure } from '../net/errors.ts';
 import { Pacer } from '../net/pacer.ts';
-import { RouteChooser, type Transport } from '../net/route-chooser.ts';
+import type { Transport } from '../net/route.ts';
+import { RouteChooser } from '../net/route-chooser.ts';
 import type { DelayRange } from '../net/rules.ts';
 import { classify } from '../perplexity/classify.ts';
 import { probeLogin, type SignedInUser } from '../perplexity/probe.ts';
 import { Service } from '../perplexity/service.ts';
 import type { Target } from '../perplexity/target.ts';
+import { namedAccount } from './account.ts';
 import type { Config } from './config.ts';
 import { fingerprint, isToken, type Offer } from './cookies.ts';
 import { LoginJar } from './login-jar.ts';
+import { AccountGuard, accountChangedError } from './tab-login.ts';
 
 /** For a login that does not say which browser it came from. */
 const USUAL_USER_AGENT =
@@ -27,7 +31,8 @@ export interface SessionOptions extends WaitContext {
   account: string | undefined;
   cookiesFile: string | undefined;
   cookiesFrom: string | undefined;
-  transport: Transport;
+  /** Undefined leaves the choice to the account's config. */
+  transport: Transport | undefined;
   skipAuthCheck: boolean;
   /** A person is at a terminal. */
   attended: boolean;
@@ -45,12 +50,21 @@ export class Connection {
     const direct = new DirectRoute(target.origin, this.jar, () => this.userAgent);
     this.route = new RouteChooser(direct, {
       ...options,
+      transport: transportOf(options),
       origin: target.origin,
       cookies: this.jar,
       userId: () => this.jar.login?.owner?.id,
     });
     const pacer = new Pacer({ ...options, folder: stateFolder, random: Math.random });
-    this.service = new Service(new Client({ ...options, pacer, route: this.route, classify }), target.origin);
+    const guard = this.isTab ? new AccountGuard(this.route) : undefined;
+    const client = new Client({ ...options, pacer, route: guard ?? this.route, classify });
+    this.service = new Service(client, target.origin);
+    if (guard) this.service.confirmAccount = () => this.#confirmAccount(guard);
+  }
+
+  /** The login is then the browser's own, and no saved one is used or changed. */
+  get isTab(): boolean {
+    return this.route.name === 'tab';
   }
 
   get userAgent(): string {
@@ -75,9 +89,36 @@ export class Connection {
     return user;
   }
 
+  /** Saves the login in use as that of the user whom a probe has named. */
+  async remember(owner: SignedInUser & { key: string }): Promise<void> {
+    if (!this.isTab) await this.jar.confirm(owner);
+  }
+
   close(): Promise<void> {
     return this.route.close();
   }
+
+  async #confirmAccount({ isLastReplyConfirmed }: AccountGuard): Promise<void> {
+    if (!isLastReplyConfirmed && (await this.probe())?.id !== this.service.userId)
+      throw accountChangedError();
+  }
+}
+
+/** The flag, else the account's config. A login that a flag names is never passed over for the browser's. */
+export function transportOf({
+  transport,
+  cookiesFile,
+  cookiesFrom,
+  config,
+  account,
+}: SessionOptions): Transport {
+  const namesLogin = cookiesFile !== undefined || cookiesFrom !== undefined;
+  if (transport === 'tab' && namesLogin)
+    throw new UsageError(
+      "--transport tab uses your browser's own login: leave out --cookies and --cookies-from.",
+    );
+  const configured = config.accounts.get(account ?? namedAccount(config, undefined) ?? '')?.transport;
+  return transport ?? (configured === 'tab' && namesLogin ? undefined : configured) ?? 'auto';
 }
 
 /** For the commands that set up accounts: they always probe, and keep no cookies that they could not check. */

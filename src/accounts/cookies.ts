@@ -44,7 +44,10 @@ export function fingerprint(cookies: Cookie[]): string {
 }
 
 export function overlay(cookies: Cookie[], newer: Cookie[]): Cookie[] {
-  return [...new Map([...cookies, ...newer].map((cookie) => [cookie.name, cookie])).values()];
+  const byName = new Map(cookies.map((cookie) => [cookie.name, cookie]));
+  // Only a browser says how a cookie is filed, so a new value from elsewhere keeps the old one's scope.
+  for (const cookie of newer) byName.set(cookie.name, { ...byName.get(cookie.name), ...cookie });
+  return [...byName.values()];
 }
 
 /** Splits a browser's cookies by account, the active one first. No offer holds another's token. */
@@ -67,7 +70,7 @@ export function candidatesIn(cookies: Cookie[]): Offer[] {
   const offers = accountTokens.map((token): Offer => {
     const userId = ownerOf(token);
     const session = token === twin ? sessionToken : [{ ...token, name: SESSION_TOKEN }];
-    const choice = { ...token, name: LAST_ACTIVE, value: userId };
+    const choice = { name: LAST_ACTIVE, value: userId };
     return { cookies: [...common, ...session, token, choice], userId, active: userId === activeId };
   });
   if (sessionValue && !twin) {

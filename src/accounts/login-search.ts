@@ -5,6 +5,7 @@ import type { Connection } from './connection.ts';
 import type { Offer } from './cookies.ts';
 import { type Identity, identityOf, isSameUser, keyFor, knownKey, savedOwnerOf } from './identity.ts';
 import { browserSources, type Source } from './sources.ts';
+import { tabSignInError } from './tab-login.ts';
 
 export interface SignedIn {
   key: string;
@@ -27,12 +28,22 @@ export class LoginSearch {
   }
 
   async run(source: Source | undefined): Promise<SignedIn> {
+    if (this.connection.isTab) return this.#askBrowser();
     const found = await (source ? this.#search(source, this.#wanted) : this.#searchThisMachine());
     if (found) return found;
     const whose = this.name === undefined ? '' : ` of ${this.name}`;
     throw new SignInError(
       this.#lastProblem ?? `There is no saved login${whose}, and none was found in a browser.`,
     );
+  }
+
+  /** Always a probe, since only the service can say whom the browser has signed in. */
+  async #askBrowser(): Promise<SignedIn> {
+    const user = await this.connection.probe();
+    if (!user) throw tabSignInError('Your browser is not signed in to Perplexity.');
+    const found = await this.#ifWanted(user, 'The login in your browser');
+    if (found) return found;
+    throw tabSignInError(this.#lastProblem ?? '');
   }
 
   async #searchThisMachine(): Promise<SignedIn | undefined> {
@@ -95,7 +106,7 @@ export class LoginSearch {
     const accepted = this.#accepts(user, wanted, chosen);
     const key = (accepted ? this.name : undefined) ?? keyFor(user, this.connection.options);
     // Someone else's login is saved too, under their name: the probe has rolled its token.
-    await this.connection.jar.confirm({ ...user, key });
+    await this.connection.remember({ ...user, key });
     if (accepted) return { key, user, probed: true };
     const expected = [this.name, wanted?.email && `<${wanted.email}>`].filter(Boolean).join(' ');
     this.#lastProblem = `${subject} belongs to ${oneLine(user.email || key)}, not to the account ${expected}.`;

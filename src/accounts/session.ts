@@ -9,6 +9,7 @@ import { Connection, type SessionOptions } from './connection.ts';
 import { LoginSearch, type SignedIn } from './login-search.ts';
 import { expiryWarning } from './saved-logins.ts';
 import { namedSource } from './sources.ts';
+import { accountChangedError } from './tab-login.ts';
 
 export interface Session {
   service: Service;
@@ -23,12 +24,12 @@ export interface Session {
 
 export async function openSession(options: SessionOptions): Promise<Session> {
   const name = namedAccount(options.config, options.account);
-  const source = await namedSource(options);
   const connection = new Connection(options);
   try {
+    const source = await namedSource(options);
     const signedIn = await new LoginSearch(connection, name).run(source);
     const warning = expiryWarning(options.stateFolder, signedIn.key, options.clock.now());
-    if (warning) warn(options, warning);
+    if (warning && !connection.isTab) warn(options, warning);
     return sessionOf(connection, signedIn);
   } catch (error) {
     await connection.close();
@@ -52,9 +53,10 @@ function sessionOf(connection: Connection, { key, user, probed }: SignedIn): Ses
     probed,
     async checkLogin() {
       const current = await connection.probe();
+      if (connection.isTab && current?.id !== user.id) throw accountChangedError();
       if (!current) throw new SignInError(`The login of ${key} has expired or was signed out.`);
       if (current.id !== user.id) throw new SignInError(`The login in use is not that of ${key}.`);
-      await connection.jar.confirm({ ...current, key });
+      await connection.remember({ ...current, key });
     },
     close: () => connection.close(),
   };

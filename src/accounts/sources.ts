@@ -1,6 +1,4 @@
 /** Where logins come from: a cookie file, a named browser, or any browser that is installed. */
-import { addAbortSignal } from 'node:stream';
-import { buffer as readAll } from 'node:stream/consumers';
 import { describeError, SignInError, UsageError } from '../base/errors.ts';
 import { decodeUserText, namesFile, readUserText } from '../base/files.ts';
 import { REMOVED } from '../base/secrets.ts';
@@ -8,6 +6,7 @@ import { expandHome } from '../base/user-folders.ts';
 import type { SessionOptions } from './connection.ts';
 import { cookiesOfService, parseCookieFile } from './cookie-file.ts';
 import { candidatesIn, type Offer, SESSION_TOKEN } from './cookies.ts';
+import { readSecretInput } from './secret-input.ts';
 
 export interface Source {
   /** How messages name it, after "The login in". */
@@ -20,7 +19,7 @@ export async function namedSource(options: SessionOptions): Promise<Source | und
   const { cookiesFile, cookiesFrom, target } = options;
   if (cookiesFrom !== undefined) {
     const { readBrowserStore } = await import('./browser-stores.ts');
-    const { offers, problems } = await readBrowserStore(cookiesFrom, target.origin);
+    const { offers, problems } = await readBrowserStore(cookiesFrom, target.origin, options);
     if (offers.length > 0) return { label: cookiesFrom, offers };
     const cause = problems.join(' ') || 'It is not signed in to Perplexity.';
     // What follows the browser's name may be pasted cookies, unless it is a path.
@@ -36,12 +35,12 @@ export async function namedSource(options: SessionOptions): Promise<Source | und
 
 /** Opens one store at a time, since each may ask the user for a keychain password. */
 export async function* browserSources(
-  { target, report }: SessionOptions,
+  { target, report, attended }: SessionOptions,
   only?: string,
 ): AsyncGenerator<Source> {
   const { BROWSER_NAMES, readBrowserStore } = await import('./browser-stores.ts');
   for (const browser of only ? [only] : BROWSER_NAMES) {
-    const { offers, problems } = await readBrowserStore(browser, target.origin);
+    const { offers, problems } = await readBrowserStore(browser, target.origin, { attended });
     if (offers.length > 0) yield { label: browser, offers };
     else {
       for (const problem of problems) {
@@ -63,16 +62,14 @@ function noSuchFile(argument: string): Error {
       );
 }
 
-async function fileSource(path: string, { target, signal }: SessionOptions): Promise<Source> {
+async function fileSource(path: string, options: SessionOptions): Promise<Source> {
   if (!path) throw new UsageError('--cookies needs the name of a file, or - for standard input.');
   if (path !== '-' && !namesFile(path)) throw noSuchFile(path);
   const label = path === '-' ? 'standard input' : path;
   let text: string;
   try {
     text =
-      path === '-'
-        ? decodeUserText(await readAll(addAbortSignal(signal, process.stdin)), 'It')
-        : readUserText(expandHome(path));
+      path === '-' ? decodeUserText(await readSecretInput(options), 'It') : readUserText(expandHome(path));
   } catch (error) {
     throw new SignInError(
       `The cookies in ${label} cannot be read. ${describeError(error).replace(/\.?$/, '.')}`,
@@ -80,7 +77,7 @@ async function fileSource(path: string, { target, signal }: SessionOptions): Pro
   }
 
   const found = parseCookieFile(text);
-  const cookies = cookiesOfService(found ?? [], target.origin);
+  const cookies = cookiesOfService(found ?? [], options.target.origin);
   const offers = candidatesIn(cookies);
   if (offers.length > 0) return { label, offers };
   const refusal = (cause: string) => new SignInError(`There is no login in ${label}: ${cause}.`);

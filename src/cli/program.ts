@@ -21,9 +21,10 @@ export function createProgram(name: string, description: string): Command {
     .option('--cookies <file>', 'take the login from a cookie file')
     .option('--cookies-from <browser>', "take the login from a browser's cookie store")
     .addOption(
-      new Option('--transport <route>', 'how requests are sent')
-        .choices(['auto', 'cookie', 'browser', 'webbridge'])
-        .default('auto'),
+      new Option(
+        '--transport <route>',
+        "how requests are sent; tab uses your running browser (default: the account's transport, else auto)",
+      ).choices(['auto', 'cookie', 'browser', 'tab', 'webbridge']),
     )
     .addOption(new Option('--site <name>').choices(['perplexity']).hideHelp())
     .option('--skip-auth-check', 'skip the login probe')

@@ -1,5 +1,5 @@
 /** The one door to the service. Offline commands never load it. */
-import type { SessionOptions } from '../accounts/connection.ts';
+import { type SessionOptions, transportOf } from '../accounts/connection.ts';
 import { openSession } from '../accounts/session.ts';
 import { readSyncRecord } from '../archive/account/sync-record.ts';
 import { describeError, SignInError } from '../base/errors.ts';
@@ -11,6 +11,9 @@ export interface OnlineOptions extends SessionOptions {
   /** The work stores nothing, so the archive is neither checked nor created. */
   storesNothing: boolean;
 }
+
+/** Each connection to the user's browser prompts them, and that browser has one account open. */
+const runsThatUsedTab = new WeakSet<OfflineJob>();
 
 /** Signs in, makes sure that the archive may take this account's threads, runs `work`, and closes the session. */
 export async function goOnline<T>(
@@ -27,6 +30,14 @@ export async function goOnline<T>(
         job,
         `${config.unsupported.join(' and ')} in ${config.path}: not supported, so nothing is committed or pushed.`,
       );
+  }
+  if (transportOf(options) === 'tab') {
+    if (runsThatUsedTab.has(job))
+      throw new SignInError(
+        'Your browser is signed in to one account at a time.',
+        ` Switch it to ${options.account}, and run the command again with --account ${options.account}.`,
+      );
+    runsThatUsedTab.add(job);
   }
   const session = await openSession(options).catch(explainProbeFailure);
   try {

@@ -6,6 +6,7 @@ import type { RunEvent, Watcher } from '../base/events.ts';
 import { SECOND } from '../base/time.ts';
 import { userFolders } from '../base/user-folders.ts';
 import { Clock } from '../net/clock.ts';
+import type { Transport } from '../net/route.ts';
 import { DEFAULT_DELAY, type DelayRange, REQUEST_GAP } from '../net/rules.ts';
 import { stateFolderFor, targetFrom } from '../perplexity/target.ts';
 
@@ -14,7 +15,7 @@ export interface Call {
   account?: string | undefined;
   cookies?: string;
   cookiesFrom?: string | undefined;
-  transport?: 'auto' | 'cookie' | 'browser' | 'webbridge';
+  transport?: Transport | 'webbridge' | undefined;
   skipAuthCheck?: boolean;
   /** In seconds. */
   delayMin?: number;
@@ -45,7 +46,7 @@ export function sessionOptions(
     account,
     cookies,
     cookiesFrom,
-    transport = 'auto',
+    transport,
     skipAuthCheck = false,
     attended = false,
   } = settings;

@@ -111,7 +111,7 @@ export class Client {
     for (let ready = false; !ready; ) {
       await pacer.takeTurn(request);
       try {
-        ready = (await route.prepare?.()) !== 'turn spent';
+        ready = (await route.prepare?.(request)) !== 'turn spent';
       } finally {
         if (!ready) await pacer.endTurn(request, { kind: 'other' });
       }

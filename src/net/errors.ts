@@ -54,6 +54,11 @@ export class ChallengeError extends PplxError {
   override readonly exitCode = EXIT.signIn;
 }
 
+/** Cloudflare does not support answering a challenge in a driven browser, so these are the ways that are left. */
+export const CHALLENGE_ADVICE =
+  'Add --transport tab to send the requests from your everyday browser, ' +
+  'or answer the challenge in the window that `pplx-export login` opens.';
+
 /** A route gave up before the request left. */
 export class NotSentError extends PplxError {}
 

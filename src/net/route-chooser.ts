@@ -4,25 +4,24 @@ import { readJson, writeAtomically } from '../base/files.ts';
 import { asNumber, asObject } from '../base/json.ts';
 import { DAY } from '../base/time.ts';
 import type { BrowserRoute, BrowserRouteOptions } from './browser/browser-route.ts';
-import { findBrowser, NO_BROWSER } from './browser/installed.ts';
+import { findBrowser, noBrowserMessage } from './browser/installed.ts';
 import { ChallengeError } from './errors.ts';
-import type { HttpReply, HttpRequest, Readiness, Route } from './route.ts';
+import type { HttpReply, HttpRequest, Readiness, Route, Transport } from './route.ts';
+import type { TabRoute, TabRouteOptions } from './tab/tab-route.ts';
 
 /** After this long, the lighter direct route gets another try. */
 const REMEMBERED_FOR = 7 * DAY;
 
-export type Transport = 'auto' | 'cookie' | 'browser';
-
-interface ChooserOptions extends BrowserRouteOptions {
+interface ChooserOptions extends BrowserRouteOptions, TabRouteOptions {
   transport: Transport;
 }
 
-/** `--transport`. `auto` goes direct, moves to the browser on a challenge, and remembers that this worked. */
+/** `--transport`. `auto` goes direct, moves to the browser on a challenge, and remembers that this worked. It never takes the tab. */
 export class RouteChooser implements Route {
   readonly #memoryPath: string;
   /** Set once the browser route is chosen. */
   #executable: string | undefined;
-  #browser: BrowserRoute | undefined;
+  #browser: BrowserRoute | TabRoute | undefined;
   #isMoveUnconfirmed = false;
 
   constructor(
@@ -34,18 +33,23 @@ export class RouteChooser implements Route {
     const movedAt = asNumber(asObject(readJson(this.#memoryPath)).movedToBrowserAt) ?? 0;
     if (transport === 'browser' || (transport === 'auto' && clock.now() - movedAt < REMEMBERED_FOR))
       this.#executable = findBrowser();
-    if (transport === 'browser' && !this.#executable) throw new PplxError(NO_BROWSER);
+    if (transport === 'browser' && !this.#executable) throw new PplxError(noBrowserMessage());
   }
 
-  get name(): 'direct' | 'browser' {
+  get name(): 'direct' | 'browser' | 'tab' {
+    if (this.options.transport === 'tab') return 'tab';
     return this.#executable ? 'browser' : 'direct';
   }
 
-  async prepare(): Promise<Readiness> {
-    if (!this.#executable) return 'ready';
-    const { BrowserRoute } = await import('./browser/browser-route.ts');
-    this.#browser ??= new BrowserRoute(this.#executable, this.options);
-    return this.#browser.prepare();
+  async prepare(request: HttpRequest): Promise<Readiness> {
+    if (this.name === 'tab') {
+      const { TabRoute } = await import('./tab/tab-route.ts');
+      this.#browser ??= new TabRoute(this.options);
+    } else if (this.#executable) {
+      const { BrowserRoute } = await import('./browser/browser-route.ts');
+      this.#browser ??= new BrowserRoute(this.#executable, this.options);
+    }
+    return this.#browser?.prepare(request) ?? 'ready';
   }
 
   async send(request: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
@@ -71,7 +75,7 @@ export class RouteChooser implements Route {
     this.#executable = findBrowser();
     if (!this.#executable) {
       throw new ChallengeError(
-        `Cloudflare answered with a challenge page; this says nothing about your login. Requests from a browser usually get through. ${NO_BROWSER}`,
+        `Cloudflare challenges direct requests; this says nothing about your login. Requests from a browser usually get through. ${noBrowserMessage()} Or add --transport tab to send them from your everyday browser.`,
       );
     }
     this.#isMoveUnconfirmed = true;

@@ -1,3 +1,7 @@
+export const TRANSPORTS = ['auto', 'cookie', 'browser', 'tab'] as const;
+
+export type Transport = (typeof TRANSPORTS)[number];
+
 export interface HttpRequest {
   method: 'GET' | 'POST';
   url: URL;
@@ -19,10 +23,13 @@ export interface HttpReply {
 export interface Route {
   send(request: HttpRequest, signal: AbortSignal): Promise<HttpReply>;
   /** Runs before `send`. Gives `turn spent` if it sent a request itself, so that another pause is due. */
-  prepare?(): Promise<Readiness>;
+  prepare?(request: HttpRequest): Promise<Readiness>;
   /** Switches to another way of sending a request that Cloudflare challenged, or throws (E7). */
   meetChallenge?(challenge: Error): void;
 }
+
+/** A page is not shown the status of a redirect that it does not follow. */
+export const SOME_REDIRECT = 302;
 
 export type Readiness = 'ready' | 'turn spent';
 
@@ -30,6 +37,16 @@ export type Readiness = 'ready' | 'turn spent';
 export interface Cookie {
   name: string;
   value: string;
+  /** How a browser had filed it. Filed in another way, it would be sent beside its successor, and first. */
+  scope?: CookieScope | undefined;
+}
+
+export interface CookieScope {
+  domain: string;
+  /** For a partitioned cookie, such as Cloudflare's `cf_clearance`: the site under which it is kept. */
+  partitionKey?: string;
+  /** Playwright's name for the other half of a partition's key. */
+  _crHasCrossSiteAncestor?: boolean;
 }
 
 /** The user's cookies. A route stores each change at once, since the service rolls its tokens. */

@@ -78,7 +78,9 @@ function endpointOf({ method, path }: LoggedRequest) {
 
 /** Only a browser says where a request comes from. */
 function isChallenged({ settings }: ServiceState, { headers }: LoggedRequest): boolean {
-  return settings.challenge === 'all' || (settings.challenge === 'direct' && !headers['sec-fetch-site']);
+  const isBrowser = Boolean(headers['sec-fetch-site']);
+  const isCleared = isBrowser && /(?:^|; )cf_clearance=/.test(headers.cookie ?? '');
+  return { off: false, direct: !isBrowser, uncleared: !isCleared, all: true }[settings.challenge];
 }
 
 function emptyListOr(kind: RequestKind, other: Reply): Reply {

@@ -4,8 +4,8 @@ export const DEFAULT_SETTINGS = {
   listPageCap: 100,
   /** The most entries in a page of a thread. */
   threadPageCap: 100,
-  /** Whom Cloudflare stops. `direct` lets the requests of a browser through. */
-  challenge: 'off' as 'off' | 'direct' | 'all',
+  /** Whom Cloudflare stops. `direct` lets the requests of a browser through; `uncleared` only those with `cf_clearance`. */
+  challenge: 'off' as 'off' | 'direct' | 'uncleared' | 'all',
   /** Which cookies prove a login. Clients disagree, so either reading can be chosen. */
   loginCookie: 'either' as 'either' | 'legacy' | 'per-account',
   /** Whether replies carry new login cookies. */

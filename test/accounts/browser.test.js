@@ -131,6 +131,19 @@ describe.skipIf(!browserPath)('in a real Chromium', () => {
     expect(listFiles(world.home).filter((path) => path.includes('/profiles/'))).toEqual([]);
   });
 
+  test("Cloudflare's refusal in JSON moves `auto` to the browser (G3)", async () => {
+    const world = await browserWorld();
+    const when = ({ headers }) => !headers['sec-fetch-site'];
+    world.sim.faults.add({
+      when,
+      times: Infinity,
+      status: 403,
+      body: { cloudflare_error: true, error_code: 1010 },
+    });
+    await succeeds(world.export('index'));
+    expect(directRequests(world)).toHaveLength(1);
+  });
+
   test('a challenge on both routes exits 4 with progress kept', async () => {
     const world = await browserWorld();
     world.sim.library.addMany(2, () => ({}));
@@ -139,7 +152,7 @@ describe.skipIf(!browserPath)('in a real Chromium', () => {
         world.sim.settings.challenge = 'all';
     };
     const { code, stderr } = await world.export('sync', ...QUICKLY);
-    expect([code, stderr]).toEqual([4, expect.stringContaining('answer the challenge in the window')]);
+    expect([code, stderr]).toEqual([4, expect.stringContaining('--transport tab')]);
     expect(world.folders().size).toBe(1);
     expect(browsersOf(world)).toEqual([]);
   });
@@ -221,40 +234,39 @@ describe.skipIf(!browserPath)('in a real Chromium', () => {
   });
 
   test.each([403, 200])(
-    'a user answers a challenge (%i) in the window, and its cookie is saved',
+    'nobody is asked to answer a challenge (%i) in a driven window (G5)',
     async (status) => {
       const world = await browserWorld();
-      const executable = world.write(
-        'window.sh',
-        `#!/bin/sh\nDISPLAY= exec "${browserPath}" --headless "$@"\n`,
-      );
-      chmodSync(executable, 0o755);
-      vi.stubEnv('DISPLAY', 'played');
-      onTestFinished(() => vi.unstubAllEnvs());
-      const notices = [];
-      const challenge = {
+      const page = {
         status,
-        headers: { 'content-type': 'text/html', refresh: '1' },
+        headers: { 'content-type': 'text/html' },
         body: '<title>Just a moment...</title>',
       };
-      const home = { status: 200, headers: { 'set-cookie': 'cf_clearance=passed' }, body: 'Home' };
-      const isAnswered = () => notices.some((text) => text.includes('Answer it in the browser window'));
-      const server = await listen({
-        receive: async () => undefined,
-        answer: () => (isAnswered() ? home : challenge),
-      });
-      const saved = [];
-      const route = routeTo(server, executable, {
-        stateFolder: world.home,
-        attended: true,
-        report: ({ text }) => notices.push(text),
-        cookies: { list: () => saved, update: (changed) => saved.push(...changed) },
-      });
+      const server = await listen({ receive: async () => undefined, answer: () => page });
+      const route = routeTo(server, browserPath, { stateFolder: world.home, attended: true });
 
-      expect(await route.prepare()).toBe('turn spent');
-      expect(saved).toEqual([{ name: 'cf_clearance', value: 'passed' }]);
+      await expect(route.prepare()).rejects.toThrow(/--transport tab.*window that `pplx-export login` opens/);
     },
   );
+
+  test('a partitioned cookie is restored to its partition, where the service can replace it (G6)', async () => {
+    const world = await browserWorld();
+    const setClearance = (text) =>
+      world.sim.faults.add({
+        kind: 'probe',
+        headers: {
+          'set-cookie': `cf_clearance=${text}; Path=/; Secure; HttpOnly; SameSite=None; Partitioned`,
+        },
+      });
+    setClearance('old');
+    await succeeds(world.export('login', '--transport', 'browser'));
+    setClearance('; Max-Age=0');
+    await succeeds(world.run(['index', '--transport', 'browser']));
+
+    const lastSent = (kind) => world.sim.requests(kind).at(-1).headers.cookie;
+    expect(lastSent('probe')).toContain('cf_clearance=old');
+    expect(lastSent('list')).not.toContain('cf_clearance');
+  });
 
   test.runIf(process.platform === 'linux')(
     'a login is imported from a profile, by name or by search',

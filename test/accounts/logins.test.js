@@ -168,7 +168,10 @@ test('doctor reports shapes, and nothing private', async () => {
   const world = await createWorld();
   const thread = world.sim.library.add({ mode: 'council', title: 'Private matter' });
   const { json, stdout } = await succeeds(world.export('doctor', '--json'));
-  expect(json.checks.filter(({ status }) => status !== 'ok').map(({ name }) => name)).toEqual(['browser']);
+  expect(json.checks.filter(({ status }) => status !== 'ok').map(({ name }) => name)).toEqual([
+    'browser',
+    'tab',
+  ]);
   expect(json.shapes['/api/auth/session'].user.email).toBe('string');
   expect(json.shapes['/rest/thread/:id'].entries[0].backend_uuid).toBe('string');
   for (const secret of ['Private', 'alice', 'simsecret', thread.uuid, world.dir])

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { formatInstant, formatLocal } from '../../base/time.ts';
 import { noteSignIn } from '../../core/account-run.ts';
 import { logIn } from '../../jobs/set-up/login.ts';
+import { DEBUGGING_PAGE } from '../../net/tab/debuggable-browsers.ts';
 import type { Context } from '../context.ts';
 
 /** On Windows, a browser that is ended from outside loses its newest cookies. */
@@ -25,14 +26,22 @@ export async function run(context: Context): Promise<void> {
     `Config:  ${context.archive.config.path}`,
     `Archive: ${archiveRoot}`,
     `Next:    pplx-export sync${isDefault ? '' : ` --account ${key}`}`,
+    context.flags.transport === 'tab' &&
+      `Each command now asks your browser for permission. Between them you can turn debugging off at ${DEBUGGING_PAGE}.`,
   ]);
+}
+
+function howToFinish(): string {
+  if (process.platform === 'darwin')
+    return 'press Enter here: on macOS, closing the window does not end the browser';
+  return CAN_CLOSE_WINDOW ? 'close the window or press Enter here' : 'close the window';
 }
 
 function askUser({ progress }: Context): Promise<unknown> {
   progress.say(
     'Sign in to Perplexity in the browser window that opens.\n' +
       'If you sign in by e-mail, type the code into that window: the link would open your everyday browser.\n' +
-      `When you see your threads, close the window${CAN_CLOSE_WINDOW ? ' or press Enter here' : ''}.`,
+      `When you see your threads, ${howToFinish()}.`,
   );
   return CAN_CLOSE_WINDOW ? once(process.stdin, 'data') : new Promise(() => {});
 }

@@ -10,7 +10,8 @@ import { namedSource } from '../../accounts/sources.ts';
 import type { Archive } from '../../archive/archive.ts';
 import { count } from '../../base/text.ts';
 import { formatDuration } from '../../base/time.ts';
-import { findBrowser, NO_BROWSER } from '../../net/browser/installed.ts';
+import { findBrowser, noBrowserMessage } from '../../net/browser/installed.ts';
+import { DEBUGGING_PAGE, findDebuggableBrowsers } from '../../net/tab/debuggable-browsers.ts';
 
 export interface Diagnosis {
   status?: 'ok' | 'warning' | 'failed' | 'skipped';
@@ -37,7 +38,27 @@ export function checkConfig({ path, accounts }: Config): Diagnosis {
 
 export function checkBrowser(): Diagnosis {
   const path = findBrowser();
-  return path ? { summary: 'installed', detail: path } : { status: 'warning', summary: NO_BROWSER };
+  return path ? { summary: 'installed', detail: path } : { status: 'warning', summary: noBrowserMessage() };
+}
+
+/** Connecting would prompt the user, so this goes by what the browsers have written down. */
+export function checkTab(): Diagnosis {
+  const { browsers, problems } = findDebuggableBrowsers();
+  const [browser] = browsers;
+  if (browser) return { summary: `--transport tab can ask ${browser.name}, if that is running` };
+  const summary = [`off, and optional: for --transport tab, turn on ${DEBUGGING_PAGE}.`, ...problems].join(
+    ' ',
+  );
+  return { status: 'skipped', summary };
+}
+
+export function checkRoute({ route }: Connection): Diagnosis {
+  const advice = {
+    direct: 'it works, and needs no browser',
+    browser: 'it works; should Cloudflare challenge it, use --transport tab',
+    tab: 'it works, but needs you to press Allow, so not for scheduled runs',
+  };
+  return { summary: route.name, detail: `${route.name}: ${advice[route.name]}` };
 }
 
 export async function checkLogin(connection: Connection): Promise<Diagnosis> {
@@ -49,7 +70,7 @@ export async function checkLogin(connection: Connection): Promise<Diagnosis> {
   const summary = user.expiresAt
     ? `signed in, expires in ${formatDuration(user.expiresAt - now)}`
     : 'signed in';
-  const status = expiryWarning(options.stateFolder, key, now) ? 'warning' : 'ok';
+  const status = !connection.isTab && expiryWarning(options.stateFolder, key, now) ? 'warning' : 'ok';
   return { status, summary, detail: `${key} <${user.email}> is ${summary}` };
 }
 

@@ -7,7 +7,16 @@ import { ChallengeError, RequestError } from '../../net/errors.ts';
 import { fetchLibraryPage } from '../../perplexity/library.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
 import { visitThread } from '../fetch/visit.ts';
-import { checkArchive, checkBrowser, checkConfig, checkLogin, checkNode, type Diagnosis } from './checks.ts';
+import {
+  checkArchive,
+  checkBrowser,
+  checkConfig,
+  checkLogin,
+  checkNode,
+  checkRoute,
+  checkTab,
+  type Diagnosis,
+} from './checks.ts';
 import { type Shape, shapeOf } from './reply-shape.ts';
 
 const REPORT_IT =
@@ -16,8 +25,10 @@ const REMEDIES = {
   node: 'Install Node 20.19, or 22.18 or later.',
   config: 'Mend the file, or move it away and run `pplx-export login`.',
   browser: 'It is needed for the sign-in window, and when Cloudflare challenges direct requests.',
-  login: 'Run `pplx-export login`.',
-  route: 'Check the network. For a challenge, run again in a terminal on a desktop with --transport browser.',
+  tab: undefined,
+  login: 'Run `pplx-export login`, or `pplx-export login --transport tab` to use the login in your browser.',
+  route:
+    'Check the network. For a challenge, use --transport tab, or answer it in the window of `pplx-export login`.',
   listing: REPORT_IT,
   thread: REPORT_IT,
   archive: 'Choose a folder that you can write to, with --out or archive_root.',
@@ -54,6 +65,7 @@ export class Doctor {
   async examine(): Promise<Check[]> {
     await this.#check('node', checkNode);
     await this.#check('browser', checkBrowser);
+    await this.#check('tab', checkTab);
     if (await this.#check('config', () => checkConfig(this.setup.config))) {
       await this.#examineService();
       await this.#check('archive', () => checkArchive(this.setup.storage));
@@ -86,7 +98,7 @@ export class Doctor {
       });
       const newest = row;
       if (newest) await this.#check('thread', () => this.#checkThread(connection, newest));
-      if (!this.#checks.has('route')) await this.#check('route', () => ({ summary: connection.route.name }));
+      if (!this.#checks.has('route')) await this.#check('route', () => checkRoute(connection));
     } finally {
       await connection.close();
     }

@@ -1,10 +1,10 @@
 /** Writes the config for every account that is signed in, and the models cache. */
-import { accountEdit } from '../../accounts/account-edits.ts';
+import { accountEdit, tabEdit } from '../../accounts/account-edits.ts';
 import type { Config } from '../../accounts/config.ts';
 import { type ConfigEdit, editConfig } from '../../accounts/config-editor.ts';
 import { type Connection, type SessionOptions, withSetUpConnection } from '../../accounts/connection.ts';
 import { keyFor } from '../../accounts/identity.ts';
-import type { SignedIn } from '../../accounts/login-search.ts';
+import { LoginSearch, type SignedIn } from '../../accounts/login-search.ts';
 import { writeModelsCache } from '../../accounts/models-cache.ts';
 import { savedOwners } from '../../accounts/saved-logins.ts';
 import { browserSources, namedSource, type Source } from '../../accounts/sources.ts';
@@ -46,7 +46,10 @@ async function setUp(
 ): Promise<InitResult> {
   const { options } = connection;
   const { config } = options;
-  const accounts = await findAccounts(connection, source);
+  const { isTab } = connection;
+  const accounts = isTab
+    ? [await new LoginSearch(connection, undefined).run(undefined)]
+    : await findAccounts(connection, source);
   const preferred = options.account ?? (source ? undefined : config.defaultAccount);
   const main = accounts.find(({ key }) => key === preferred) ?? accounts[0];
   if (!main) throw new SignInError(`No live login was found${source ? ` in ${source.label}` : ''}.`);
@@ -54,9 +57,13 @@ async function setUp(
   if (options.account !== undefined && main.key !== options.account)
     throw new SignInError(`No live login of ${options.account} was found, only of ${keys.join(', ')}.`);
   const defaultEdit: ConfigEdit = { table: [], values: { default_account: main.key } };
-  await editConfig(config, (current) => [defaultEdit, ...accounts.map((each) => accountEdit(current, each))]);
+  await editConfig(config, (current) => [
+    defaultEdit,
+    ...accounts.map((each) => accountEdit(current, each)),
+    ...(isTab ? [tabEdit(current, main.key, true)] : []),
+  ]);
 
-  connection.jar.useSaved(main.user.id);
+  if (!isTab) connection.jar.useSaved(main.user.id);
   connection.service.userId = main.user.id;
   const result: InitResult = {
     accounts: keys,

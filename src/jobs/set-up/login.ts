@@ -1,16 +1,16 @@
 /** Signs in once: saves the login, and sets up the config so that later commands need no flag. */
 import { resolve } from 'node:path';
 import { namedAccount } from '../../accounts/account.ts';
-import { accountEdit } from '../../accounts/account-edits.ts';
+import { accountEdit, tabEdit } from '../../accounts/account-edits.ts';
 import { editConfig } from '../../accounts/config-editor.ts';
-import { type SessionOptions, withSetUpConnection } from '../../accounts/connection.ts';
+import { type SessionOptions, transportOf, withSetUpConnection } from '../../accounts/connection.ts';
 import { candidatesIn } from '../../accounts/cookies.ts';
 import { identityOf } from '../../accounts/identity.ts';
 import { LoginSearch, type SignedIn } from '../../accounts/login-search.ts';
 import { namedSource, type Source } from '../../accounts/sources.ts';
 import { SignInError } from '../../base/errors.ts';
 import { expandHome } from '../../base/user-folders.ts';
-import { findBrowser, NO_BROWSER } from '../../net/browser/installed.ts';
+import { findBrowser, noBrowserMessage } from '../../net/browser/installed.ts';
 import { signInInWindow } from '../../net/browser/sign-in-window.ts';
 
 interface LoginOrder {
@@ -26,8 +26,11 @@ export interface LoginResult extends SignedIn {
 }
 
 export async function logIn(options: SessionOptions, order: LoginOrder): Promise<LoginResult> {
-  const source = (await namedSource(options)) ?? (await windowSource(options, order));
-  const signedIn = await withSetUpConnection(options, (connection) =>
+  // Whoever signs in may be another account than the usual one, so that one's route does not count.
+  const transport = transportOf({ ...options, transport: options.transport ?? 'auto' });
+  const usesTab = transport === 'tab';
+  const source = usesTab ? undefined : ((await namedSource(options)) ?? (await windowSource(options, order)));
+  const signedIn = await withSetUpConnection({ ...options, transport }, (connection) =>
     new LoginSearch(connection, nameToFill(options)).run(source),
   );
 
@@ -40,7 +43,7 @@ export async function logIn(options: SessionOptions, order: LoginOrder): Promise
       ...(!config.defaultAccount && { default_account: defaultAccount }),
       ...(!config.archiveRoot && { archive_root: order.archiveRoot }),
     };
-    return [{ table: [], values }, accountEdit(config, signedIn)];
+    return [{ table: [], values }, accountEdit(config, signedIn), tabEdit(config, signedIn.key, usesTab)];
   });
   return result;
 }
@@ -53,7 +56,7 @@ function nameToFill(options: SessionOptions): string | undefined {
 
 async function windowSource(options: SessionOptions, { askUser }: LoginOrder): Promise<Source> {
   const executable = findBrowser();
-  if (!executable) throw new SignInError(NO_BROWSER);
+  if (!executable) throw new SignInError(noBrowserMessage());
   const { cookies, userAgent } = await signInInWindow({
     ...options,
     executable,

@@ -1,23 +1,16 @@
 import type { Page } from 'playwright-core';
 import { PplxError } from '../../base/errors.ts';
-import { MINUTE } from '../../base/time.ts';
 import type { WaitContext } from '../clock.ts';
-import { ChallengeError, TransientError } from '../errors.ts';
+import { CHALLENGE_ADVICE, ChallengeError, TransientError } from '../errors.ts';
 import type { CookieStore, HttpReply, HttpRequest, Readiness, Route } from '../route.ts';
+import { untilAborted } from '../until-aborted.ts';
 import { withCookies } from './cookies.ts';
 import { hasDisplay } from './installed.ts';
-import { BrowserProfile, browserProblem } from './profile.ts';
-import {
-  challengeAnswered,
-  closeConnections,
-  fetchInPage,
-  loadHomePage,
-  showWorkPage,
-  untilAborted,
-} from './service-page.ts';
+import { browserProblem } from './problem.ts';
+import { BrowserProfile } from './profile.ts';
+import { closeConnections, fetchInPage, loadHomePage, showWorkPage } from './service-page.ts';
 
 const HAND_OVER_CHECK_INTERVAL = 100;
-const TIME_TO_ANSWER = 10 * MINUTE;
 
 export interface BrowserRouteOptions extends WaitContext {
   origin: string;
@@ -25,8 +18,6 @@ export interface BrowserRouteOptions extends WaitContext {
   cookies: CookieStore;
   /** Whose login is in use, if that is known. */
   userId: () => string | undefined;
-  /** A person is there to answer a challenge. */
-  attended: boolean;
 }
 
 interface OpenBrowser {
@@ -40,8 +31,7 @@ export class BrowserRoute implements Route {
   #browser: OpenBrowser | undefined;
   #closing: Promise<void> | undefined;
   #busy = false;
-  /** The home page is loaded once at the start, and again to show the user a challenge. */
-  #homePage: 'due' | 'due for a challenge' | 'loaded' = 'due';
+  #hasLoadedHomePage = false;
 
   constructor(
     private readonly executable: string,
@@ -52,7 +42,7 @@ export class BrowserRoute implements Route {
     this.#busy = true;
     try {
       const page = await this.#openPage();
-      if (this.#homePage === 'loaded') return 'ready';
+      if (this.#hasLoadedHomePage) return 'ready';
       await withCookies(page.context(), this.options, () =>
         untilAborted(this.#visit(page), this.options.signal),
       );
@@ -62,7 +52,7 @@ export class BrowserRoute implements Route {
         ? error
         : new PplxError(`The browser failed: ${browserProblem(error)}`);
     }
-    this.#homePage = 'loaded';
+    this.#hasLoadedHomePage = true;
     this.#busy = false;
     return 'turn spent';
   }
@@ -80,8 +70,7 @@ export class BrowserRoute implements Route {
   }
 
   meetChallenge(): void {
-    if (!this.#canAskUser) throw unansweredChallenge();
-    this.#homePage = 'due for a challenge';
+    throw challengeError();
   }
 
   async close(): Promise<void> {
@@ -94,15 +83,11 @@ export class BrowserRoute implements Route {
     await this.#closing;
   }
 
-  get #canAskUser(): boolean {
-    return this.options.attended && hasDisplay();
-  }
-
   async #openPage(): Promise<Page> {
     if (this.#browser && !this.#browser.page.isClosed()) return this.#browser.page;
     await this.close();
     const { stateFolder, userId, origin } = this.options;
-    const profile = BrowserProfile.ofUser(stateFolder, userId());
+    const profile = BrowserProfile.ofUser(stateFolder, userId(), this.executable);
     await profile.acquire(this.options);
     const context = await profile
       .launch(this.executable, origin, { headless: !hasDisplay() })
@@ -121,24 +106,13 @@ export class BrowserRoute implements Route {
     const { origin, report } = this.options;
     const outcome = await loadHomePage(page, origin);
     report({ type: 'trace', text: `GET / in the browser: ${outcome}` });
-    if (outcome === 'challenged') {
-      if (!this.#canAskUser) throw unansweredChallenge();
-      const text = 'Cloudflare shows a challenge. Answer it in the browser window.';
-      report({ type: 'notice', level: 'warning', text });
-      if (!(await challengeAnswered(page, TIME_TO_ANSWER))) throw unansweredChallenge();
-    } else if (this.#homePage === 'due for a challenge') {
-      // With nothing for the user to answer, a retry would only be challenged again (E7).
-      throw new ChallengeError(
-        'Cloudflare challenges the browser too, but shows nothing to answer. Try again later.',
-      );
-    }
+    if (outcome === 'challenged') throw challengeError();
     await showWorkPage(page, origin);
   }
 }
 
-function unansweredChallenge(): ChallengeError {
+function challengeError(): ChallengeError {
   return new ChallengeError(
-    'Cloudflare answered the browser with a challenge; this says nothing about your login. Progress is saved. ' +
-      'Run the command in a terminal on a desktop, and answer the challenge in the window.',
+    `Cloudflare answered the browser with a challenge; this says nothing about your login. Progress is saved. ${CHALLENGE_ADVICE}`,
   );
 }

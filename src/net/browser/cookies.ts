@@ -1,7 +1,7 @@
 /** Keeps a browser's cookies in step with the saved login. */
 import type { BrowserContext } from 'playwright-core';
 import { DAY, SECOND } from '../../base/time.ts';
-import type { Cookie, CookieStore } from '../route.ts';
+import type { Cookie, CookieScope, CookieStore } from '../route.ts';
 
 /** The service decides when a login ends, so the browser is not left to drop a cookie by an old date. */
 const LIFETIME_IN_BROWSER = 30 * DAY;
@@ -12,7 +12,16 @@ export async function readCookies(context: BrowserContext, origin: string): Prom
     .filter(
       ({ domain }) => domain === hostname || (domain.startsWith('.') && `.${hostname}`.endsWith(domain)),
     )
-    .map(({ name, value }) => ({ name, value }));
+    .map(({ name, value, ...details }) => ({ name, value, scope: scopeOf(details) }));
+}
+
+function scopeOf({
+  domain,
+  partitionKey,
+  _crHasCrossSiteAncestor = false,
+}: CookieScope): CookieScope | undefined {
+  if (partitionKey) return { domain, partitionKey, _crHasCrossSiteAncestor };
+  return domain.startsWith('.') ? { domain } : undefined;
 }
 
 /** Runs `exchange` with the saved cookies in the browser, and saves what it changed. */
@@ -37,10 +46,12 @@ async function writeCookies(context: BrowserContext, origin: string, cookies: Co
   const present = await readCookies(context, origin);
   if (present.length === cookies.length && notIn(present, cookies).length === 0) return present;
   const expires = (Date.now() + LIFETIME_IN_BROWSER) / SECOND;
-  const scope = { domain: new URL(origin).hostname, path: '/', secure: true, httpOnly: true, expires };
+  const usual = { domain: new URL(origin).hostname, path: '/', secure: true, httpOnly: true, expires };
   await context.clearCookies();
   // One by one, so that a cookie which the browser refuses does not keep out the others.
-  await Promise.allSettled(cookies.map(({ name, value }) => context.addCookies([{ name, value, ...scope }])));
+  await Promise.allSettled(
+    cookies.map(({ name, value, scope }) => context.addCookies([{ name, value, ...usual, ...scope }])),
+  );
   return readCookies(context, origin);
 }
 

@@ -1,9 +1,11 @@
 /** Finds the user's Chrome, Edge, Brave or Chromium, and says how to start it. Nothing is downloaded. */
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { PplxError } from '../../base/errors.ts';
+import { readText } from '../../base/files.ts';
 import { isLoopback } from '../addresses.ts';
+import { DRIVEN_BROWSERS, flatpakIdOf } from './data-folders.ts';
 
 const PROGRAMS = [
   'google-chrome',
@@ -22,8 +24,26 @@ const WINDOWS_PROGRAMS = [
   'Chromium/Application/chrome.exe',
 ];
 
-export const NO_BROWSER =
-  'No Chrome, Edge, Brave or Chromium was found. Install one, or name its executable in PPLX_EXPORT_BROWSER.';
+/** The Snap packages of those browsers. */
+export const SNAPS = ['chromium', 'brave'];
+/** Far more than a script that only starts a Snap has. */
+const LARGEST_LAUNCHER = 20_000;
+
+export function noBrowserMessage(): string {
+  const folders = ['/var/lib/flatpak/app', join(homedir(), '.local/share/flatpak/app')];
+  const flatpak = DRIVEN_BROWSERS.find((name) => inFolders(folders, [flatpakIdOf(name)]).some(existsSync));
+  return flatpak
+    ? `Your ${flatpak} is a Flatpak, which pplx-export cannot start. --transport tab works with it while it is running.`
+    : 'No Chrome, Edge, Brave or Chromium was found. Install one, or name its executable in PPLX_EXPORT_BROWSER.';
+}
+
+/** The name of the Snap that the executable starts: itself, by a link, or as Ubuntu's `chromium-browser` script. */
+export function snapOf(executable: string): string | undefined {
+  const stats = lstatSync(executable);
+  const link = stats.isSymbolicLink() ? readlinkSync(executable) : '';
+  const script = stats.isFile() && stats.size < LARGEST_LAUNCHER ? readText(executable) : '';
+  return /\/snap\/bin\/([a-z][a-z0-9-]*)/.exec([executable, link, script].join('\n'))?.[1];
+}
 
 export function findBrowser(): string | undefined {
   const named = process.env.PPLX_EXPORT_BROWSER;
@@ -53,6 +73,8 @@ export function browserFlags(origin: string): string[] {
     '--disable-sync',
     '--no-first-run',
     '--no-default-browser-check',
+    // From an administrator's terminal the browser would start a second process and end the one that we watch.
+    ...(process.platform === 'win32' ? ['--do-not-de-elevate', '--edge-skip-compat-layer-relaunch'] : []),
     // Chromium refuses to start its sandbox as root.
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     // With a simulator, nothing leaves this machine.

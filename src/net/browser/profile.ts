@@ -1,33 +1,41 @@
-import { rmSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { BrowserContext } from 'playwright-core';
-import { describeError, PplxError } from '../../base/errors.ts';
-import { makeFolder } from '../../base/files.ts';
+import { PplxError } from '../../base/errors.ts';
+import { makeFolder, removeFile, removeFolder } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { Lock } from '../../base/lock.ts';
-import { oneLine } from '../../base/text.ts';
 import type { WaitContext } from '../clock.ts';
-import { browserFlags } from './installed.ts';
+import { browserFlags, SNAPS, snapOf } from './installed.ts';
+import { browserProblem } from './problem.ts';
 
 const RETRY_INTERVAL = 50;
 
 /** A browser profile of ours. One command at a time has it, and can see when another waits for it. */
 export class BrowserProfile {
   readonly folder: string;
+  /** Also where it is for the browsers that the user may have had before. */
+  readonly #everyFolder: string[];
   readonly #inUse: Lock;
   readonly #waiting: Lock;
 
   /** Logins whose account no probe has named yet share one profile. */
-  static ofUser(stateFolder: string, userId: string | undefined): BrowserProfile {
-    return new BrowserProfile(stateFolder, userId ? shortHash(userId) : 'unnamed');
+  static ofUser(stateFolder: string, userId: string | undefined, executable?: string): BrowserProfile {
+    return new BrowserProfile(stateFolder, userId ? shortHash(userId) : 'unnamed', executable);
   }
 
-  static forSigningIn(stateFolder: string): BrowserProfile {
-    return new BrowserProfile(stateFolder, 'sign-in');
+  static forSigningIn(stateFolder: string, executable?: string): BrowserProfile {
+    return new BrowserProfile(stateFolder, 'sign-in', executable);
   }
 
-  private constructor(stateFolder: string, name: string) {
-    this.folder = join(stateFolder, 'profiles', name);
+  private constructor(stateFolder: string, name: string, executable: string | undefined) {
+    // A Snap may not open the hidden folders of the user's home, and the state folder is in one.
+    const folderFor = (snap: string | undefined) =>
+      snap
+        ? join(homedir(), 'snap', snap, 'common/pplx-export', shortHash(stateFolder), name)
+        : join(stateFolder, 'profiles', name);
+    this.folder = folderFor(executable && snapOf(executable));
+    this.#everyFolder = [this.folder, ...[undefined, ...SNAPS].map(folderFor)];
     this.#inUse = new Lock(join(stateFolder, 'locks', `${name}.lock`));
     this.#waiting = new Lock(join(stateFolder, 'locks', `${name}.waiting.lock`));
   }
@@ -50,7 +58,7 @@ export class BrowserProfile {
   create(): void {
     makeFolder(this.folder);
     // A lock that was left under another host name makes the browser hang.
-    rmSync(join(this.folder, 'SingletonLock'), { force: true });
+    removeFile(join(this.folder, 'SingletonLock'));
   }
 
   release(): void {
@@ -59,7 +67,7 @@ export class BrowserProfile {
 
   /** The profile must have been acquired. */
   erase(): void {
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    for (const folder of this.#everyFolder) removeFolder(folder);
   }
 
   /** The browser is driven through a pipe, and ends when that closes, even if this process is killed. */
@@ -88,9 +96,4 @@ export class BrowserProfile {
       throw new PplxError(`The browser ${executablePath} did not start: ${browserProblem(cause)}`, { cause });
     }
   }
-}
-
-/** The lines after the first are a log of calls, which may hold request headers. */
-export function browserProblem(error: unknown): string {
-  return oneLine(describeError(error).split('\n')[0] ?? '', 200);
 }

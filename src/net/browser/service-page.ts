@@ -1,14 +1,12 @@
 /** A browser tab on the service's origin, from which requests are made. */
 import type { Page, Response as PageResponse } from 'playwright-core';
 import { NotSentError, TransientError } from '../errors.ts';
-import type { HttpReply, HttpRequest } from '../route.ts';
-import { browserProblem } from './profile.ts';
+import { type HttpReply, type HttpRequest, SOME_REDIRECT } from '../route.ts';
+import { untilAborted } from '../until-aborted.ts';
+import { browserProblem } from './problem.ts';
 
 const WORK_PAGE =
   '<!doctype html><link rel="icon" href="data:,"><title>pplx-export</title><p>pplx-export is using this window, and closes it when it is done.';
-const CLOUDFLARE_CHECK = /^https:\/\/challenges\.cloudflare\.com\/|^https?:\/\/[^/]+\/cdn-cgi\//;
-/** A page is not shown the status of a redirect that it does not follow. */
-const SOME_REDIRECT = 302;
 
 /** Shows a page of our own under the service's origin. It costs no request and runs none of the site's scripts. */
 export async function showWorkPage(page: Page, origin: string): Promise<void> {
@@ -22,28 +20,16 @@ export async function showWorkPage(page: Page, origin: string): Promise<void> {
   await page.unrouteAll();
 }
 
-/** Loads the home page's document and, but for Cloudflare's check, nothing that it refers to. */
+/** Loads the home page's document and nothing that it refers to. */
 export async function loadHomePage(page: Page, origin: string): Promise<'served' | 'challenged'> {
   await page.route('**', (route) => {
     const request = route.request();
     const isDocument = request.isNavigationRequest() && request.frame() === page.mainFrame();
-    return isDocument || CLOUDFLARE_CHECK.test(request.url()) ? route.continue() : route.abort();
+    return isDocument ? route.continue() : route.abort();
   });
   // Should the page fail to load, the request that follows meets the same trouble and is retried by the rules.
   const response = await page.goto(origin, { waitUntil: 'domcontentloaded' }).catch(() => null);
   return response && (await isChallenge(response).catch(() => false)) ? 'challenged' : 'served';
-}
-
-/** Whether the user gets past the challenge before they close the window or the time is up. */
-export function challengeAnswered(page: Page, timeout: number): Promise<boolean> {
-  const isPastIt = async (response: PageResponse) =>
-    response.request().isNavigationRequest() &&
-    response.frame() === page.mainFrame() &&
-    !(await isChallenge(response).catch(() => true));
-  return page.waitForResponse(isPastIt, { timeout }).then(
-    () => true,
-    () => false,
-  );
 }
 
 /** Fails for a redirect, and for a page that was left before it could be read. */
@@ -109,14 +95,4 @@ function startTransfer({ url, init }: { url: string; init: Omit<HttpRequest, 'ur
     head: response.then(({ status, headers }) => ({ status, headers: [...headers] })),
     nextChunk: async (): Promise<Uint8Array | undefined> => (await (await reader)?.read())?.value,
   };
-}
-
-/** Playwright's calls take no signal. */
-export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
 }

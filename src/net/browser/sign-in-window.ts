@@ -6,10 +6,10 @@ import { describeError, PplxError } from '../../base/errors.ts';
 import { SECOND } from '../../base/time.ts';
 import type { WaitContext } from '../clock.ts';
 import type { Cookie } from '../route.ts';
+import { untilAborted } from '../until-aborted.ts';
 import { readCookies } from './cookies.ts';
 import { browserFlags, hasDisplay } from './installed.ts';
 import { BrowserProfile } from './profile.ts';
-import { untilAborted } from './service-page.ts';
 
 const TIME_TO_SAVE_AND_QUIT = 15 * SECOND;
 const IS_POSIX = process.platform !== 'win32';
@@ -33,7 +33,7 @@ export async function signInInWindow(
   options: WindowOptions,
 ): Promise<{ cookies: Cookie[]; userAgent: string }> {
   const { executable, origin, stateFolder } = options;
-  const profile = BrowserProfile.forSigningIn(stateFolder);
+  const profile = BrowserProfile.forSigningIn(stateFolder, executable);
   await profile.acquire(options);
   try {
     profile.erase();
