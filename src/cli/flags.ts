@@ -20,7 +20,7 @@ export function modeOption(): Option {
 }
 
 export function spaceOption(): Option {
-  return new Option('--space <space>', 'only threads in this space (title, slug or UUID)');
+  return new Option('--space <space>', 'only threads in this space (title, slug, UUID or URL)');
 }
 
 export function sinceOption(): Option {

@@ -57,15 +57,23 @@ export class OpenArchive {
   /** Best first. `more` says whether there are hits beyond the limit. */
   search(query: string, options: Filters & Call) {
     const { limit } = options;
-    return this.query((index) => {
-      const found = index.search(query, { ...options, limit: limit && limit + 1 });
+    return this.#filtered(options, (index, filters) => {
+      const found = index.search(query, { ...filters, limit: limit && limit + 1 });
       const hits = found.slice(0, limit || undefined);
       return { hits, more: found.length > hits.length };
-    }, options);
+    });
   }
 
   list(options: Filters & Call) {
-    return this.query((index) => ({ threads: index.list(options), total: index.count(options) }), options);
+    return this.#filtered(options, (index, filters) => ({
+      threads: index.list(filters),
+      total: index.count(filters),
+    }));
+  }
+
+  /** The UUID of the thread that a UUID, its start or a URL names. Only a start needs the archive. */
+  async threadId(reference: string, call?: Call): Promise<string> {
+    return (await import('./resolve.ts')).resolveThreadId(this, reference, call);
   }
 
   async thread(reference: string, call?: Call) {
@@ -107,10 +115,18 @@ export class OpenArchive {
     const earlier = this.#lastQuestion;
     const work = async (job: OfflineJob) => {
       const { askQuestion, checkQuestion } = await import('../jobs/asking/ask.ts');
-      checkQuestion(request);
+      const { resolveSpaceSlug } = await import('./resolve.ts');
+      const named = {
+        ...request,
+        continue: request.continue && (await this.threadId(request.continue, request)),
+      };
+      const { space } = checkQuestion(named);
       await Promise.race([earlier, job.signal.aborted || once(job.signal, 'abort')]);
       job.signal.throwIfAborted();
-      return job.signIn((online) => askQuestion(online, request, onUpdate));
+      return job.signIn(async (online) => {
+        const slug = space && request.space && (await resolveSpaceSlug(online, request.space));
+        return askQuestion(online, { ...named, space: slug }, onUpdate);
+      });
     };
     const asked = this.run(work, { ...request, storesNothing: request.export === false });
     this.#lastQuestion = Promise.allSettled([earlier, asked]).then(() => {});
@@ -155,6 +171,17 @@ export class OpenArchive {
   /** For the commands that set up or examine a login, and so cannot begin by signing in. */
   sessionOptions(): SessionOptions {
     return sessionOptions(this.settings, this.config, this.#watcher({}));
+  }
+
+  async #filtered<T>(
+    options: Filters & Call,
+    queries: (index: SearchIndex, filters: Filters) => T,
+  ): Promise<T> {
+    const resolver = options.space ? await import('./resolve.ts') : undefined;
+    return this.query(
+      (index) => queries(index, resolver?.withKnownSpace(index, options) ?? options),
+      options,
+    );
   }
 
   #accountRun<Result extends BatchResult>(work: (job: OnlineJob) => Promise<Result>, call: Call) {

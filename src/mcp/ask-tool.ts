@@ -19,8 +19,11 @@ export function addAskTool(server: McpServer, archive: OpenArchive): void {
       inputSchema: z.object({
         question: z.string().trim().min(1),
         mode: z.enum(ASK_MODES).default('search'),
-        space: z.string().optional().describe('The slug or URL of the space in which to start the thread'),
-        continue: z.string().optional().describe('The UUID or URL of a thread to follow up'),
+        space: z
+          .string()
+          .optional()
+          .describe('The title, slug, UUID or URL of the space in which to start the thread'),
+        continue: z.string().optional().describe('The UUID (or its start) or URL of a thread to follow up'),
       }),
       annotations: {
         readOnlyHint: false,

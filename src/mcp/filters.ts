@@ -8,7 +8,7 @@ const MOST_RESULTS = 100;
 export function filterArguments(defaultLimit: number) {
   return {
     mode: z.enum(MODES).optional(),
-    space: z.string().optional().describe("A space's title, slug or UUID"),
+    space: z.string().optional().describe("A space's title, slug, UUID or URL"),
     account: z.string().optional().describe("An account's name"),
     since: date(parseSince).optional().describe('Last updated on or after 2026-05-01, or within 30d'),
     until: date(parseUntil).optional().describe('Last updated on or before this date'),

@@ -1,10 +1,9 @@
 import { awaitAnswer, type WaitOptions } from '../../jobs/asking/ask.ts';
-import { parseThreadReference } from '../../perplexity/urls.ts';
 import { showAnswer } from '../answer-output.ts';
 import type { Context } from '../context.ts';
 
 export async function run(context: Context, flags: WaitOptions, reference: string): Promise<void> {
-  const uuid = parseThreadReference(reference);
+  const uuid = await context.archive.threadId(reference);
   const call = { storesNothing: flags.export === false };
   await showAnswer(context, (onUpdate) =>
     context.archive.online((job) => awaitAnswer(job, uuid, flags, onUpdate), call),

@@ -16,7 +16,7 @@ export function defineAsking(program: Command): void {
     .argument('[prompt]', 'the question (default, or -: standard input)')
     .addOption(new Option('--mode <mode>', 'how it is answered').choices(ASK_MODES).default('search'))
     .option('--models <ids>', "a search's model, or a council's 2 or 3, separated by commas", parseModels)
-    .option('--space <space>', 'the slug or URL of the space to ask in', 'home')
+    .option('--space <space>', 'the title, slug, UUID or URL of the space to ask in', 'home')
     .option('--continue <thread>', 'follow up the thread with this UUID or URL')
     .option('--no-telemetry', 'accepted for old scripts: none is ever sent');
   withAnswerFlags(ask).action(lazily(() => import('../commands/ask.ts')));

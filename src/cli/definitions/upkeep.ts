@@ -30,7 +30,7 @@ export function defineUpkeep(program: Command): void {
   program
     .command('space-index')
     .description("save the list of a space's threads, those of other members included")
-    .argument('<space>', 'its URL or slug')
+    .argument('<space>', 'its title, slug, UUID or URL')
     .action(lazily(() => import('../commands/space-index.ts')));
 
   program

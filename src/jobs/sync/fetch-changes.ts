@@ -1,3 +1,4 @@
+import { spacesIn } from '../../archive/account/library.ts';
 import type { Catalog } from '../../archive/state/catalog.ts';
 import { actionFor, needsFetch } from '../../archive/state/freshness.ts';
 import { describeError, errorCode } from '../../base/errors.ts';
@@ -5,6 +6,7 @@ import { firstCharacters, oneLine } from '../../base/text.ts';
 import { formatInstant } from '../../base/time.ts';
 import { GoneError, ItemRefusedError, RefusedError } from '../../net/errors.ts';
 import { BLOCKS_GAP } from '../../net/rules.ts';
+import { suggestSpace } from '../../perplexity/space-names.ts';
 import { archiveThread, type ThreadOrder } from '../fetch/archive-thread.ts';
 import { surveyArchive, wantedAt } from '../gaps/survey.ts';
 import { inform, type OnlineJob, warn } from '../job.ts';
@@ -28,7 +30,7 @@ export async function fetchChanges(
   const { library } = listing;
   const { space } = options;
   if (space && !library.threads.some((row) => isSpace(row.space, space)))
-    warn(job, `No listed thread is in a space called "${space}".`);
+    warn(job, `No listed thread is in a space called "${space}".${suggestSpace(spacesIn(library), space)}`);
 
   const { catalog } = job;
   catalog.load({ thorough });

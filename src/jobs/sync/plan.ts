@@ -8,12 +8,13 @@ import {
   needsFetch,
 } from '../../archive/state/freshness.ts';
 import type { ThreadState } from '../../archive/state/thread-state.ts';
+import { isSpaceNamed } from '../../perplexity/space-names.ts';
 import type { Mode, Space } from '../../thread/model.ts';
 import { type Survey, wantedAt } from '../gaps/survey.ts';
 
 export interface PlanOptions extends FetchRules {
   mode?: Mode | undefined;
-  /** A space's slug, UUID or title. */
+  /** A space's title, slug, UUID or URL. */
   space?: string | undefined;
   since?: number | undefined;
   oldestFirst?: boolean | undefined;
@@ -67,8 +68,7 @@ export function planBatch(library: Library, survey: Survey, options: PlanOptions
 }
 
 export function isSpace(space: Space | null | undefined, name: string): boolean {
-  const wanted = name.toLowerCase();
-  return [space?.slug, space?.uuid, space?.title].some((known) => known?.toLowerCase() === wanted);
+  return Boolean(space && isSpaceNamed(space, name));
 }
 
 /**
