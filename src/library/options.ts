@@ -41,7 +41,7 @@ const LONG_CALL = {
 };
 const SIGN_IN = {
   ...{ account: text, cookies: path, cookiesFrom: text, skipAuthCheck: flag },
-  transport: oneOf(['auto', 'cookie', 'browser']),
+  transport: oneOf(['auto', 'cookie', 'browser', 'tab']),
 };
 const SELECTION = { mode: oneOf(MODES), space: text, since: date(parseSince), limit: amount };
 const FILTERS = { ...LONG_CALL, ...SELECTION, account: text, until: date(parseUntil), offset: amount };

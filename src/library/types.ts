@@ -32,7 +32,7 @@ export interface SignInOptions {
   account?: string;
   cookies?: string;
   cookiesFrom?: string;
-  transport?: 'auto' | 'cookie' | 'browser';
+  transport?: 'auto' | 'cookie' | 'browser' | 'tab';
   skipAuthCheck?: boolean;
 }
 

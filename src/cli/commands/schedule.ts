@@ -30,7 +30,7 @@ function batchCommand({ archive: { root, config }, flags }: Context, account: st
     // Cookies from standard input cannot be read again, and are the saved login by now.
     '--cookies': flags.cookies && flags.cookies !== '-' && resolve(expandHome(flags.cookies)),
     '--cookies-from': flags.cookiesFrom,
-    '--transport': flags.transport !== 'auto' && flags.transport,
+    '--transport': flags.transport,
   };
   const given = Object.entries(values).flatMap(([flag, value]) => (value ? [flag, value] : []));
   return [process.execPath, realpathSync(process.argv[1] ?? ''), 'batch', ...given];
