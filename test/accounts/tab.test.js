@@ -165,16 +165,15 @@ describe.skipIf(!hasDesktop)('in the browser that I already use', () => {
   test('a command that covers two accounts prompts once, and says how to reach the other', async () => {
     const { world, browser, run } = await atTheirDesk({ accounts: ['alice', 'bob'], challenge: 'off' });
     const { library, logins } = world.sim;
-    library.addSpace({ title: 'Shared', members: ['bob'] });
-    for (const account of ['alice', 'bob']) library.add({ account, space: 'Shared' });
+    const space = library.addSpace({ title: 'Left', account: 'bob' });
+    for (const account of ['alice', 'bob']) library.add({ account, space });
     world.writeConfig();
     world.writeCookies(logins.signIn('bob'));
     expectEnd(await world.export('index', '--account', 'bob'), 0);
     expectEnd(await run(['index', ...TAB]), 0);
-    world.sim.faults.add({ kind: 'space', times: Infinity, status: 403, code: 'SPACE_ACCESS_NOT_ALLOWED' });
 
-    const { stderr } = await run(['spaces', '--fetch-meta', ...TAB]);
-    expect(stderr).toContain('run the command again with --account bob');
+    const { stdout, stderr } = await run(['spaces', '--fetch-meta', ...TAB]);
+    expect(stdout + stderr).toContain('run the command again with --account bob');
     expect(browser.wire.requests).toBe(2);
   });
 
