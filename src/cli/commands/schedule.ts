@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expandHome } from '../../base/user-folders.ts';
+import { warn } from '../../jobs/job.ts';
 import { schedule } from '../../jobs/schedule/schedule.ts';
 import type { Context } from '../context.ts';
 
@@ -8,6 +9,8 @@ export async function run(context: Context): Promise<void> {
   const windows = process.platform === 'win32';
   const result = await context.archive.online((job) => {
     const { key } = job.session.account;
+    if ((context.flags.transport ?? job.config().accounts.get(key)?.transport) === 'tab')
+      warn(job, 'With the transport tab, a run fails unless you are there to press Allow in your browser.');
     const options = { words: batchCommand(context, key), position: positionOf(context, key) };
     return schedule(job, { ...options, environment: process.env, windows });
   });
