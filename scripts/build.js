@@ -6,6 +6,7 @@ import { build, transform } from 'esbuild';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const entryPoints = ['cli/pplx-export', 'cli/pplx-ask', 'index', 'worker'].map((name) => `src/${name}.ts`);
+const STEMMER_LOADER = /multilingual-stemmer.dist.wasm\.js$/;
 
 rmSync('dist', { recursive: true, force: true });
 const { metafile, outputFiles } = await build({
@@ -23,6 +24,7 @@ const { metafile, outputFiles } = await build({
   external: [...Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }), 'bun:sqlite'],
   plugins: [
     { name: 'sqlite', setup: (bundler) => bundler.onResolve({ filter: /^node:sqlite$/ }, resolveSqlite) },
+    { name: 'stemmer', setup: (bundler) => bundler.onLoad({ filter: STEMMER_LOADER }, loadStemmer) },
   ],
 });
 
@@ -35,6 +37,8 @@ for (const { path, text } of outputFiles) {
     platform: 'node',
     target: 'node20.19',
     supported: { 'dynamic-import': false },
+    // The PDF parser wants its own address only to draw pictures, which we never do.
+    logOverride: basename(path).startsWith('pdfjs') ? { 'empty-import-meta': 'silent' } : {},
     define: { 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
     minifyWhitespace: true,
     minifySyntax: true,
@@ -42,6 +46,8 @@ for (const { path, text } of outputFiles) {
   });
   writeFileSync(path, code);
 }
+
+cpSync('node_modules/multilingual-stemmer/dist/browser/index_bg.wasm', 'dist/stemmer.wasm');
 
 // What the reader sends to the browser.
 await build({
@@ -90,6 +96,19 @@ function writeTypes() {
 /** The cookie importer imports node:sqlite, which Node 20 lacks. undici requires it for a cache that we do not use. */
 function resolveSqlite({ kind }) {
   return kind === 'require-call' ? { external: true } : { path: resolve('src/base/node-sqlite.ts') };
+}
+
+/** The stemmer's own loader awaits at the top level, which CommonJS cannot. Ours waits for the first word. */
+function loadStemmer() {
+  const contents = `import { readFileSync } from 'node:fs';
+    import { initSync, Stemmer as LoadedStemmer } from './browser/index.js';
+    export { Languages } from './browser/index.js';
+    let loaded;
+    export function Stemmer(language) {
+      loaded ??= initSync({ module: readFileSync(import.meta.dirname + '/stemmer.wasm') });
+      return new LoadedStemmer(language);
+    }`;
+  return { contents };
 }
 
 /** The licence of each bundled package. A missing text fails the build. */

@@ -6,6 +6,7 @@ const TASKS: Record<TaskName, () => Promise<Task<never, unknown>>> = {
   render: async () => (await import('./jobs/re-render/render-folder.ts')).renderTask,
   inspect: async () => (await import('./archive/inspection/inspect.ts')).inspectTask,
   index: async () => (await import('./search/documents.ts')).indexTask,
+  pdf: async () => (await import('./search/pdf.ts')).pdfTask,
   relate: async () => (await import('./jobs/relations/nodes.ts')).relateTask,
   health: async () => (await import('./viewer/health.ts')).healthTask,
 };

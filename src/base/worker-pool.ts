@@ -15,7 +15,7 @@ const LARGEST_CHUNK = 64;
 const SHARE_PER_CHUNK = 1 / 4;
 
 /** `worker.ts` says which module serves each. */
-export type TaskName = 'render' | 'inspect' | 'index' | 'relate' | 'health';
+export type TaskName = 'render' | 'inspect' | 'index' | 'pdf' | 'relate' | 'health';
 
 /** Work that keeps a core busy. What goes in and comes out must survive `structuredClone`. */
 export interface Task<Shared, Outcome> {
@@ -83,11 +83,11 @@ export async function runOnEach<Shared, Outcome>(
 }
 
 /** Without the flags of the program that uses the library, some of which a worker refuses. */
-function startWorker(): Worker {
+export function startWorker(): Worker {
   return new Worker(join(import.meta.dirname, 'worker.js'), { resourceLimits: WORKER_LIMITS, execArgv: [] });
 }
 
-async function outcomesFrom<Shared, Outcome>(
+export async function outcomesFrom<Shared, Outcome>(
   worker: Worker,
   { name }: Task<Shared, Outcome>,
   items: string[],

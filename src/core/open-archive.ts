@@ -19,7 +19,7 @@ import type { BatchResult } from '../jobs/sync/batch.ts';
 import type { PlanOptions } from '../jobs/sync/plan.ts';
 import type { SyncOptions } from '../jobs/sync/sync.ts';
 import { targetFrom } from '../perplexity/target.ts';
-import type { Filters } from '../search/model.ts';
+import type { Filters, SearchOptions } from '../search/model.ts';
 import type { SearchIndex } from '../search/search-index.ts';
 import { type Call, type Settings, sessionOptions } from './settings.ts';
 
@@ -55,7 +55,7 @@ export class OpenArchive {
   }
 
   /** Best first. `more` says whether there are hits beyond the limit. */
-  search(query: string, options: Filters & Call) {
+  search(query: string, options: SearchOptions & Call) {
     const { limit } = options;
     return this.#filtered(options, (index, filters) => {
       const found = index.search(query, { ...filters, limit: limit && limit + 1 });

@@ -47,7 +47,7 @@ const SELECTION = { mode: oneOf(MODES), space: text, since: date(parseSince), li
 const FILTERS = { ...LONG_CALL, ...SELECTION, account: text, until: date(parseUntil), offset: amount };
 const READERS = {
   openArchive: { ...SIGN_IN, out: text, config: text, startAnew: flag },
-  search: FILTERS,
+  search: { ...FILTERS, exact: flag },
   list: FILTERS,
   thread: LONG_CALL,
   gaps: { ...LONG_CALL, account: text, check: flag },

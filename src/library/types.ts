@@ -8,7 +8,10 @@ export type { AskMode, Gap, Mode };
 
 export interface Archive {
   /** Finds threads by the words in them, best first. The default limit is 20. */
-  search(query: string, options?: FilterOptions): Promise<{ hits: Hit[]; more: boolean }>;
+  search(
+    query: string,
+    options?: SearchOptions,
+  ): Promise<{ hits: Hit[]; more: boolean; match: Hit['match'] | null }>;
   /** Newest first. */
   list(options?: FilterOptions): Promise<{ threads: (ThreadSummary & { preview: string })[]; total: number }>;
   /** One thread, by its UUID, the start of that, or its URL. */
@@ -59,6 +62,11 @@ export interface FilterOptions extends CallOptions {
   offset?: number;
 }
 
+export interface SearchOptions extends FilterOptions {
+  /** Only the words as typed: no other forms, and no near matches. */
+  exact?: boolean;
+}
+
 export interface SyncOptions extends SignInOptions, Omit<FilterOptions, 'until' | 'offset'> {
   full?: boolean;
   force?: boolean;
@@ -101,8 +109,12 @@ export interface ThreadSummary {
 }
 
 export interface Hit extends ThreadSummary {
+  /** Hits are `near` when no thread holds all the words. */
+  match: 'all' | 'near';
   turn: number | null;
   found_in: string;
+  /** The saved file that the match is in. */
+  file: string | null;
   snippet: string;
   matches: string[];
 }
