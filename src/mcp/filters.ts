@@ -1,9 +1,11 @@
-/** The arguments that `search_archive` and `list_threads` share. */
+/** The arguments that several tools share. */
 import * as z from 'zod';
 import { DATE_ADVICE, parseSince, parseUntil } from '../base/time.ts';
 import { MODES } from '../thread/model.ts';
 
 const MOST_RESULTS = 100;
+
+export const THREAD_ARGUMENT = z.string().describe("The thread's UUID, the start of its UUID, or its URL");
 
 export function filterArguments(defaultLimit: number) {
   return {

@@ -2,7 +2,8 @@ import { McpServer } from '@modelcontextprotocol/server';
 import manifest from '../../package.json' with { type: 'json' };
 import type { OpenArchive } from '../core/open-archive.ts';
 import { addAskTool } from './ask-tool.ts';
-import { addListTool, addReadTool, addSearchTool } from './reading-tools.ts';
+import { addListTool, addRelatedTool, addSearchTool, addSpacesTool } from './finding-tools.ts';
+import { addFileTool, addReadTool } from './reading-tools.ts';
 
 const INSTRUCTIONS =
   "The user's archive of their own Perplexity threads. Search it before researching a topic anew: the " +
@@ -16,7 +17,8 @@ export function createServer(
     { name: manifest.name, version: manifest.version },
     { instructions: INSTRUCTIONS },
   );
-  for (const addTool of [addSearchTool, addListTool, addReadTool]) addTool(server, archive);
+  for (const addTool of [addSearchTool, addListTool, addReadTool, addRelatedTool, addSpacesTool, addFileTool])
+    addTool(server, archive);
   if (allowAsk) addAskTool(server, archive);
   return server;
 }

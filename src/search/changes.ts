@@ -1,7 +1,7 @@
 /** Noticing what in an archive has changed since it was indexed. */
 import { join } from 'node:path';
 import type { Archive } from '../archive/archive.ts';
-import { CONVERSATION, RAW_FILES, RECOVERED, REPORT, THREAD_JSON } from '../archive/layout.ts';
+import { CONVERSATION, MANIFEST, RAW_FILES, RECOVERED, REPORT, THREAD_JSON } from '../archive/layout.ts';
 import { type Fingerprint, isUnchangedSince } from '../archive/state/fingerprint.ts';
 import { fileVersion } from '../base/files.ts';
 import type { Store } from './store.ts';
@@ -30,7 +30,7 @@ export function changedFolders(
 }
 
 export function folderVersion(path: string): string {
-  const names = [THREAD_JSON, RAW_FILES.plain, RAW_FILES.blocks, CONVERSATION, REPORT, RECOVERED];
+  const names = [THREAD_JSON, RAW_FILES.plain, RAW_FILES.blocks, CONVERSATION, REPORT, RECOVERED, MANIFEST];
   try {
     return names.map((name) => fileVersion(join(path, name))).join();
   } catch {

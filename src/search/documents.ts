@@ -17,6 +17,8 @@ import type { Task } from '../base/worker-pool.ts';
 import { threadUrl } from '../perplexity/urls.ts';
 import { MODES, type Space } from '../thread/model.ts';
 import { folderVersion } from './changes.ts';
+import { type Entry, entryOf } from './entry.ts';
+import { filePassages } from './file-passages.ts';
 import type { Passage, ThreadDocument } from './model.ts';
 import { arrange, threadPassages } from './passages.ts';
 import { withoutMarkup } from './plain-text.ts';
@@ -27,32 +29,43 @@ export interface FolderReading {
   folder: string;
   version: string;
   /** Absent when the folder holds no thread, or too little of one. */
-  document?: ThreadDocument;
+  entry?: Entry | undefined;
+  /** The files whose text is missing, each with the reason. */
+  unread?: string[];
   damage?: string | undefined;
 }
 
 export const indexTask: Task<{ root: string }, FolderReading> = {
   name: 'index',
-  run(folder, { root }) {
+  async run(folder, { root }) {
     // Taken first, so that a write during the reading shows as a change.
     const version = folderVersion(join(root, folder));
     try {
-      return { folder, version, ...readFolder(root, folder) };
+      const { document, ...problems } = await readFolder(root, folder);
+      return { folder, version, entry: document && entryOf(document), ...problems };
     } catch (error) {
       return { folder, version, damage: describeError(error) };
     }
   },
 };
 
-function readFolder(root: string, folder: string): Pick<FolderReading, 'document' | 'damage'> {
+async function readFolder(
+  root: string,
+  folder: string,
+): Promise<Pick<FolderReading, 'damage' | 'unread'> & { document?: ThreadDocument }> {
   const files = new ThreadFolder(root, join(root, folder));
   try {
     const stored = files.read();
     const { record, title, url, thread } = stored;
     const current = { ...record, title, url, mode: thread.mode, n_turns: thread.turns.length };
     const fromMarkdown = stored.loss ? markdownPassages(files, 'replaced') : foreignReport(files);
-    const passages = arrange(title, [...threadPassages(stored), ...fromMarkdown]);
-    return { document: folderDocument(folder, current, passages, thread.updatedAt), damage: stored.loss };
+    const { passages: fromFiles, unread } = await filePassages(files, stored);
+    const passages = arrange(title, [...threadPassages(stored), ...fromMarkdown, ...fromFiles]);
+    return {
+      document: folderDocument(folder, current, passages, thread.updatedAt),
+      damage: stored.loss,
+      unread,
+    };
   } catch (error) {
     if (!(error instanceof DamagedThreadError)) throw error;
     const markdown = files.text(CONVERSATION);

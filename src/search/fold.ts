@@ -9,7 +9,7 @@ export const CJK_PUNCTUATION = /[、。，；：！？]/;
 
 /** Signs that make another word of the one before them, as in C++ and C#. */
 const SUFFIXES: Record<string, string> = { '++': ' ⧺ ', '#': ' ♯ ' };
-const FOLDABLE = /[^\0-\x7f]|(?<=[a-zA-Z])(?:\+\+|#)(?![a-zA-Z])/gu;
+const FOLDABLE = /[^\0-\x7f]|(?:\+\+|#)(?<=[a-zA-Z](?:\+\+|#))(?![a-zA-Z])/gu;
 const UNDECOMPOSED: Record<string, string> = { ø: 'o', ł: 'l', đ: 'd', ħ: 'h', æ: 'ae', œ: 'oe', ς: 'σ' };
 /** Accents, the vowel points of Hebrew and Arabic, and what is invisible inside a word or an emoji. */
 const IGNORED =
@@ -26,6 +26,11 @@ export function fold(text: string): string {
 
 export function wordsOf(text: string): string[] {
   return fold(text.normalize()).match(/[a-z0-9\x80-\uffff]+/g) ?? [];
+}
+
+/** Whether a folded word is one character of a script without spaces. */
+export function standsAlone(word: string): boolean {
+  return word > '\x7f' && word.search(STANDS_ALONE) === 0;
 }
 
 export type Span = [start: number, end: number];

@@ -26,22 +26,24 @@ function threadJson(thread: ThreadSummary) {
   };
 }
 
-function listedJson(thread: ThreadSummary) {
+export function listedJson(thread: ThreadSummary) {
   return { ...threadJson(thread), preview: thread.preview };
 }
 
 function hitJson(hit: Hit) {
   return {
     ...threadJson(hit),
+    match: hit.match,
     turn: hit.turn ?? null,
     found_in: hit.foundIn,
+    file: hit.file ?? null,
     snippet: hit.snippet.map(({ text }) => text).join(''),
     matches: [...new Set(hit.snippet.filter(({ match }) => match).map(({ text }) => text))],
   };
 }
 
 export function searchJson({ hits, more }: { hits: Hit[]; more: boolean }) {
-  return { hits: hits.map(hitJson), more };
+  return { hits: hits.map(hitJson), more, match: hits[0]?.match ?? null };
 }
 
 export function listJson({ threads, total }: { threads: ThreadSummary[]; total: number }) {

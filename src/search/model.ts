@@ -24,6 +24,13 @@ export interface Filters {
   offset?: number | undefined;
 }
 
+export interface SearchOptions extends Filters {
+  /** Only the words as they are typed: no other forms, and no near matches. */
+  exact?: boolean | undefined;
+  /** The last word may be the start of one that is still being typed. */
+  isUnfinished?: boolean | undefined;
+}
+
 export interface ThreadSummary {
   uuid: string;
   title: string;
@@ -45,9 +52,12 @@ export interface ThreadSummary {
 export type GoneThreads = Record<string, ThreadSummary['gone']>;
 
 export interface Hit extends ThreadSummary {
+  /** Hits are `near` when no thread holds all the words. */
+  match: 'all' | 'near';
   /** Undefined when the best match belongs to no turn. */
   turn: number | undefined;
   foundIn: Passage['kind'];
+  file: Passage['file'];
   /** One line of plain text, in pieces. */
   snippet: { text: string; match: boolean }[];
 }
@@ -60,8 +70,12 @@ export interface Facets {
 
 /** A stretch of a thread's text, as one line of plain text. */
 export interface Passage {
-  kind: 'title' | 'question' | 'answer' | 'report' | 'sub-agent' | 'replaced' | 'source' | 'preview';
+  kind: 'title' | 'question' | 'answer' | 'report' | 'sub-agent' | 'replaced' | 'file' | 'source' | 'preview';
   turn?: number | undefined;
+  /** The name under which a file is saved. */
+  file?: string | undefined;
+  /** Of a source's address. */
+  host?: string | undefined;
   text: string;
 }
 

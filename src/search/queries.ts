@@ -1,40 +1,16 @@
-/** Questions to the index. */
-import type { SqlValue } from '../base/sqlite.ts';
-import type { Facets, Filters, Hit, ThreadSummary } from './model.ts';
-import { parseQuery, type Query, toExpression } from './query.ts';
-import { bestMatch, patternOf } from './snippet.ts';
+/** Questions to the index that need no words. */
+import { type Condition, conditionsOf, type Scope, type ScopedFilters, valuesOf, where } from './filters.ts';
+import type { Facets, ThreadSummary } from './model.ts';
 import { nameList, type Store } from './store.ts';
 
-/**
- * How much a match counts in the title, the questions, the answers and the sources. The weights are
- * steep because BM25 holds a thread's length against it, even when its title is what was asked for.
- */
-const RANK = 'bm25(words, 400, 60, 1, 0.3)';
 const NO_LIMIT = -1;
 
-type Condition = [sql: string, value: SqlValue];
-
-/** The one account that a question may see, whatever its filters say. Undefined for all. */
-export interface Scope {
-  confinedTo: string | undefined;
-}
-
-type ScopedFilters = Filters & Scope;
-
-export function searchThreads(store: Store, text: string, filters: ScopedFilters): Hit[] {
-  const query = parseQuery(text);
-  const patterns = query.wanted.map(patternOf);
-  const sql = 'SELECT summary, passages FROM texts WHERE id = ?';
-  return matchingIds(store, query, filters).flatMap((id) =>
-    store.all<{ summary: string; passages: string }>(sql, id).map(({ summary, passages }) => ({
-      ...JSON.parse(summary),
-      ...bestMatch(JSON.parse(passages), patterns),
-    })),
-  );
-}
-
 export function listThreads(store: Store, filters: ScopedFilters): ThreadSummary[] {
-  return summaries(store, newestIds(store, conditionsOf(filters), filters));
+  const { limit, offset = 0 } = filters;
+  const conditions = conditionsOf(filters);
+  const page = [limit || NO_LIMIT, offset].map((number) => Math.min(number, Number.MAX_SAFE_INTEGER));
+  const sql = `SELECT id FROM threads ${where(conditions)} ORDER BY updated DESC, uuid LIMIT ? OFFSET ?`;
+  return summaries(store, store.column(sql, ...valuesOf(conditions), ...page));
 }
 
 export function countThreads(store: Store, filters: ScopedFilters): number {
@@ -43,19 +19,14 @@ export function countThreads(store: Store, filters: ScopedFilters): number {
   return store.column<number>(sql, ...valuesOf(conditions))[0] ?? 0;
 }
 
-export function threadsStartingWith(
-  store: Store,
-  start: string,
-  limit: number,
-  scope: Scope,
-): ThreadSummary[] {
+export function idsStartingWith(store: Store, start: string, limit: number, scope: ScopedFilters): number[] {
   const conditions: Condition[] = [
     ['uuid >= ?', start],
     ['uuid < ?', `${start}\u{10ffff}`],
     ...conditionsOf(scope),
   ];
   const sql = `SELECT id FROM threads ${where(conditions)} ORDER BY uuid LIMIT ?`;
-  return summaries(store, store.column(sql, ...valuesOf(conditions), limit));
+  return store.column(sql, ...valuesOf(conditions), limit);
 }
 
 export function countFacets(store: Store, scope: Scope): Facets {
@@ -85,58 +56,7 @@ export function damagedFolders(store: Store, { confinedTo }: Scope): { path: str
   return store.all(sql, nameList(confinedTo), `${confinedTo}/`);
 }
 
-function matchingIds(store: Store, { wanted, excluded }: Query, filters: ScopedFilters): number[] {
-  const conditions = conditionsOf(filters);
-  const unwanted = excluded.length > 0 && toExpression(excluded, 'OR');
-  if (wanted.length === 0) {
-    if (!unwanted) return [];
-    conditions.push(['id NOT IN (SELECT rowid FROM words WHERE words MATCH ?)', unwanted]);
-    return newestIds(store, conditions, filters);
-  }
-  // The plus keeps SQLite from running the search once for each thread that passes the filters.
-  const filter = conditions.length > 0 ? `AND +rowid IN (SELECT id FROM threads ${where(conditions)})` : '';
-  const sql = `SELECT rowid AS id FROM words WHERE words MATCH ? ${filter} ORDER BY ${RANK}, rowid LIMIT ? OFFSET ?`;
-  const { limit, offset = 0 } = filters;
-  const end = limit ? offset + limit : undefined;
-  const best = (match: string) => pageOfIds(store, sql, [match, ...valuesOf(conditions)], { limit: end });
-  const expressionIn = (columns: string) =>
-    `${columns}${toExpression(wanted, 'AND')}${unwanted ? ` NOT ${unwanted}` : ''}`;
-  // Threads that ask about all the words come first. If they fill the page, the slow ranking of answers is spared.
-  const asking = best(expressionIn('{title questions}: '));
-  const others = asking.length === end ? [] : best(expressionIn(''));
-  return [...new Set([...asking, ...others])].slice(offset, end);
-}
-
-function newestIds(store: Store, conditions: Condition[], filters: Filters): number[] {
-  const sql = `SELECT id FROM threads ${where(conditions)} ORDER BY updated DESC, uuid LIMIT ? OFFSET ?`;
-  return pageOfIds(store, sql, valuesOf(conditions), filters);
-}
-
-function pageOfIds(store: Store, sql: string, values: SqlValue[], { limit, offset = 0 }: Filters): number[] {
-  const page = [limit || NO_LIMIT, offset].map((number) => Math.min(number, Number.MAX_SAFE_INTEGER));
-  return store.all<{ id: number }>(sql, ...values, ...page).map(({ id }) => id);
-}
-
-function summaries(store: Store, ids: number[]): ThreadSummary[] {
+export function summaries(store: Store, ids: number[]): ThreadSummary[] {
   const sql = 'SELECT summary FROM json_each(?) AS ids JOIN texts ON texts.id = ids.value ORDER BY ids.key';
   return store.all<{ summary: string }>(sql, JSON.stringify(ids)).map(({ summary }) => JSON.parse(summary));
-}
-
-function conditionsOf({ mode, space, account, since, until, confinedTo }: ScopedFilters): Condition[] {
-  const conditions: Condition[] = [];
-  if (confinedTo !== undefined) conditions.push(['instr(account_names, ?)', nameList(confinedTo)]);
-  if (mode) conditions.push(['mode = ?', mode]);
-  if (space) conditions.push(['instr(space_names, ?)', nameList(space)]);
-  if (account) conditions.push(['instr(account_names, ?)', nameList(account)]);
-  if (since !== undefined) conditions.push(['updated >= ?', since]);
-  if (until !== undefined) conditions.push(['updated <= ?', until]);
-  return conditions;
-}
-
-function where(conditions: Condition[]): string {
-  return conditions.length > 0 ? `WHERE ${conditions.map(([sql]) => sql).join(' AND ')}` : '';
-}
-
-function valuesOf(conditions: Condition[]): SqlValue[] {
-  return conditions.map(([, value]) => value);
 }

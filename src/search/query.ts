@@ -1,42 +1,69 @@
 /** What a person types, as a search. Any text is a valid query. */
 import { BARRIER, CJK_PUNCTUATION, wordsOf } from './fold.ts';
+import type { Phrase } from './phrase.ts';
+import { shortAddress, siteTag } from './tags.ts';
 
-/** Folded words that must follow one another. */
-export interface Term {
-  words: string[];
-  /** The last word may go on. */
-  isPrefix: boolean;
+export interface Term extends Phrase {
+  /** As it was typed. */
+  text: string;
+  /** A quoted term or a site is never loosened. */
+  kind: 'bare' | 'quoted' | 'site';
+  /** It may be the start of a word that is still being typed. */
+  isUnfinished?: boolean;
 }
 
 export interface Query {
-  wanted: Term[];
+  /** A thread must hold one term of each group. */
+  wanted: Term[][];
   excluded: Term[];
 }
 
 /** A dash excludes only when it stands alone before a term, so `--force` is looked for. */
 const TERM = /(-(?!-))?(?:["“”„]([^"“”]*)["“”](\*)?|(\S+))/g;
+const SITE = /^site:(?:\*?\.)?(.+)/i;
 
 export function parseQuery(text: string): Query {
   const query: Query = { wanted: [], excluded: [] };
-  for (const [, dash, phrase, star, bare = ''] of text.matchAll(TERM)) {
-    const parts = phrase === undefined ? bare.split(CJK_PUNCTUATION) : [`${phrase}${star ?? ''}`];
-    const terms = parts.map(toTerm).filter(({ words }) => words.length > 0);
-    query[dash ? 'excluded' : 'wanted'].push(...terms);
+  const pieces = [...text.matchAll(TERM)];
+  const isWanted = (index: number) => pieces[index] && !pieces[index][1] && pieces[index][0] !== 'OR';
+  let openGroup: Term[] | undefined;
+  for (const [index, [piece, dash, phrase, star = '', bare = '']] of pieces.entries()) {
+    if (piece === 'OR' && isWanted(index - 1) && isWanted(index + 1)) {
+      openGroup = query.wanted.at(-1);
+      continue;
+    }
+    const terms = phrase === undefined ? bareTerms(bare) : [toTerm(phrase + star, 'quoted')];
+    for (const term of terms.filter(({ words }) => words.length > 0)) {
+      if (dash) query.excluded.push(term);
+      else if (openGroup) openGroup.push(term);
+      else query.wanted.push([term]);
+      openGroup = undefined;
+    }
+    openGroup = undefined;
   }
   return query;
 }
 
-function toTerm(text: string): Term {
+function toTerm(text: string, kind: Term['kind'] = 'bare'): Term {
   const words = wordsOf(text);
   const isWord = (word: string) => word !== BARRIER;
   return {
+    text,
+    kind,
     words: words.slice(words.findIndex(isWord), words.findLastIndex(isWord) + 1),
     isPrefix: text.endsWith('*'),
   };
 }
 
-/** In the syntax of FTS5. Folded words hold no quote, so nothing that was typed can act as syntax. */
-export function toExpression(terms: Term[], operator: 'AND' | 'OR'): string {
-  const phrases = terms.map(({ words, isPrefix }) => `"${words.join(' ')}"${isPrefix ? '*' : ''}`);
-  return `(${[...new Set(phrases)].join(` ${operator} `)})`;
+function bareTerms(text: string): Term[] {
+  const site = SITE.exec(text)?.[1];
+  if (!site) return text.split(CJK_PUNCTUATION).map((part) => toTerm(withoutScheme(part)));
+  const address = shortAddress(site);
+  // With a path it is an address like any other.
+  if (address.includes('/')) return [toTerm(address, 'quoted')];
+  return [{ text: address, kind: 'site', words: [siteTag(address)], isPrefix: false }];
+}
+
+function withoutScheme(text: string): string {
+  return /^(https?:\/\/|www\.)\S/i.test(text) ? shortAddress(text) : text;
 }

@@ -5,15 +5,17 @@ import { PplxError, UsageError } from '../base/errors.ts';
 import type { Watcher } from '../base/events.ts';
 import { ifPresent } from '../base/files.ts';
 import { isCurrent } from './changes.ts';
-import type { Facets, Filters, GoneThreads, Hit, IndexJob, ThreadSummary } from './model.ts';
+import type { Scope } from './filters.ts';
+import { hasMoreHitsThan, marksIn, relatedThreads, searchThreads } from './matching.ts';
+import type { Facets, Filters, GoneThreads, Hit, IndexJob, SearchOptions, ThreadSummary } from './model.ts';
+import type { Phrase } from './phrase.ts';
 import {
   countFacets,
   countThreads,
   damagedFolders,
+  idsStartingWith,
   listThreads,
-  type Scope,
-  searchThreads,
-  threadsStartingWith,
+  summaries,
 } from './queries.ts';
 import { isDamage, Store } from './store.ts';
 
@@ -59,8 +61,23 @@ export class SearchIndex {
   }
 
   /** Best first, one hit a thread. */
-  search(query: string, filters: Filters = {}): Hit[] {
-    return this.#threads((store) => searchThreads(store, query, { ...filters, ...this.#scope }));
+  search(query: string, options: SearchOptions = {}): Hit[] {
+    return this.#threads((store) => searchThreads(store, query, { ...options, ...this.#scope }));
+  }
+
+  /** Near matches do not count. */
+  hasMoreHitsThan(amount: number, query: string, options: SearchOptions = {}): boolean {
+    return this.#use((store) => hasMoreHitsThan(store, amount, query, { ...options, ...this.#scope }));
+  }
+
+  /** For each thing that a query looks for, the phrases by which it is found in a thread. */
+  marks(uuid: string, query: string, options: SearchOptions = {}): Phrase[][] {
+    return this.#use((store) => marksIn(store, uuid, query, { ...options, ...this.#scope }));
+  }
+
+  /** The threads that are most like this one, best first. */
+  related(uuid: string, limit: number): ThreadSummary[] {
+    return this.#threads((store) => relatedThreads(store, uuid, limit, this.#scope));
   }
 
   /** Newest first. */
@@ -78,7 +95,7 @@ export class SearchIndex {
 
   /** The first threads whose UUIDs start so. */
   startingWith(start: string, limit: number): ThreadSummary[] {
-    return this.#threads((store) => threadsStartingWith(store, start, limit, this.#scope));
+    return this.#threads((store) => summaries(store, idsStartingWith(store, start, limit, this.#scope)));
   }
 
   /** The values that filters can take, the most frequent first. */

@@ -1,7 +1,8 @@
 /** Finds the passage of a thread that matches best, and the part of it worth showing. */
-import { fold, type Span, unfoldSpans } from './fold.ts';
+import type { Span } from './fold.ts';
 import type { Hit, Passage } from './model.ts';
-import type { Term } from './query.ts';
+import { type Finder, FoldedText } from './phrase.ts';
+import { rarity } from './scoring.ts';
 
 const LENGTH = 200;
 const LEAD_IN = 50;
@@ -9,64 +10,63 @@ const LEAD_IN = 50;
 const LONGEST_WORD = 20;
 /** Of each term in a passage. Later ones rarely make a better snippet. */
 const MOST_MATCHES = 50;
-/** A snippet has no room for more of a phrase. */
-const MOST_WORDS = 100;
-const WORD_CHARACTER = 'a-z0-9\\x80-\\uffff';
+/** What the thread says itself is preferred to what it quotes or attaches. */
+const BORROWED: Passage['kind'][] = ['source', 'file'];
+const BORROWED_SHARE = 0.6;
+const NO_TEXT: Passage = { kind: 'title', text: '' };
+
+/** Something to find, and how rare it is in the archive. */
+interface Sought {
+  finder: Finder;
+  weight: number;
+}
 
 interface Match {
   span: Span;
-  term: number;
-}
-
-export function patternOf({ words, isPrefix }: Term): RegExp {
-  const end = isPrefix ? `[${WORD_CHARACTER}]*` : `(?![${WORD_CHARACTER}])`;
-  return new RegExp(
-    `(?<![${WORD_CHARACTER}])${words.slice(0, MOST_WORDS).join(`[^${WORD_CHARACTER}]+`)}${end}`,
-    'g',
-  );
+  term: Sought;
 }
 
 export function bestMatch(
   passages: Passage[],
-  patterns: RegExp[],
-): Pick<Hit, 'turn' | 'foundIn' | 'snippet'> {
-  const { kind, turn, text, folded } = bestPassage(passages, patterns);
-  const matches = patterns.flatMap((pattern, term) => matchesOf(pattern, term, folded));
+  terms: Sought[],
+): Pick<Hit, 'turn' | 'foundIn' | 'file' | 'snippet'> {
+  const { passage, text, held } = bestPassage(passages, terms);
+  const matches = held.flatMap((term) =>
+    term.finder.spansIn(text, MOST_MATCHES).map((span) => ({ span, term })),
+  );
   matches.sort((left, right) => left.span[0] - right.span[0]);
-  const spans = unfoldSpans(text, merged(matches.slice(densestStart(matches))));
-  return { turn, foundIn: kind, snippet: excerpt(text, spans) };
+  const snippet = excerpt(passage.text, merged(matches.slice(richestStart(matches))));
+  return { turn: passage.turn, foundIn: passage.kind, file: passage.file, snippet };
 }
 
-/** The first of those that hold the most terms. */
-function bestPassage(passages: Passage[], patterns: RegExp[]): Passage & { folded: string } {
-  let best: Passage & { folded: string } = { kind: 'title', text: '', folded: '' };
-  let mostTerms = -1;
-  for (const passage of passages) {
-    const folded = fold(passage.text);
-    const terms = patterns.filter((pattern) => folded.search(pattern) >= 0).length;
-    if (terms > mostTerms) [best, mostTerms] = [{ ...passage, folded }, terms];
-    if (terms === patterns.length) break;
+/** The first that holds every term, or else the one whose terms are rarest, in the archive and in this thread. */
+function bestPassage(passages: Passage[], terms: Sought[]) {
+  const read: { passage: Passage; text: FoldedText; held: Sought[] }[] = [];
+  const holders = new Map<Sought, number>();
+  for (const passage of passages.length > 0 ? passages : [NO_TEXT]) {
+    const isBorrowed = BORROWED.includes(passage.kind);
+    const text = new FoldedText(passage.text);
+    const held = terms.filter(({ finder }) => finder.isIn(text));
+    if (held.length === terms.length && !isBorrowed) return { passage, text, held };
+    for (const term of held) holders.set(term, (holders.get(term) ?? 0) + 1);
+    read.push({ passage, text, held });
   }
-  return best;
+  const worth = ({ passage, held }: (typeof read)[number]) =>
+    (BORROWED.includes(passage.kind) ? BORROWED_SHARE : 1) *
+    held.reduce((sum, term) => sum + term.weight * (1 + rarity(holders.get(term) ?? 0, read.length)), 0);
+  return read.reduce((best, each) => (worth(each) > worth(best) ? each : best));
 }
 
-function matchesOf(pattern: RegExp, term: number, folded: string): Match[] {
-  const matches: Match[] = [];
-  for (const { index, 0: text } of folded.matchAll(pattern)) {
-    if (matches.push({ span: [index, index + text.length], term }) === MOST_MATCHES) break;
-  }
-  return matches;
-}
-
-/** The match from which a snippet shows the most different terms. */
-function densestStart(matches: Match[]): number {
-  const variety = matches.map(({ span: [start] }, index) => {
+/** The match from which a snippet shows the most and the rarest terms. */
+function richestStart(matches: Match[]): number {
+  const worth = matches.map(({ span: [start] }, index) => {
     const shown = matches
       .slice(index, index + MOST_MATCHES)
       .filter(({ span }) => span[1] <= start + LENGTH - LEAD_IN);
-    return new Set(shown.map(({ term }) => term)).size;
+    const weights = [...new Set(shown.map(({ term }) => term))].map(({ weight }) => weight);
+    return weights.sort().reduce((sum, weight) => sum + weight, 0);
   });
-  return variety.indexOf(Math.max(...variety));
+  return worth.indexOf(Math.max(...worth));
 }
 
 function merged(matches: Match[]): Span[] {

@@ -3,9 +3,10 @@ import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ifPresent, makeFolder, removeFile } from '../base/files.ts';
 import { type Database, openDatabase, type SqlValue } from '../base/sqlite.ts';
+import type { Passage } from './model.ts';
 
 /** Raise it with any change to the tables or to what is indexed; older indexes are then built anew. */
-const VERSION = 6;
+const VERSION = 7;
 const BUSY_TIMEOUT = 10_000;
 
 const SCHEMA = `
@@ -26,8 +27,16 @@ const SCHEMA = `
 
   CREATE TABLE texts (id INTEGER PRIMARY KEY, summary TEXT NOT NULL, passages TEXT NOT NULL);
   CREATE VIRTUAL TABLE words USING fts5 (
-    title, questions, answers, sources, tokenize = ascii, content = '', contentless_delete = 1
+    title, questions, answers, files, sources, tags, tokenize = ascii, content = '', contentless_delete = 1
   );
+  -- The first two columns again. They often fill a page of hits, and are a hundred times quicker to search.
+  CREATE VIRTUAL TABLE headings USING fts5 (
+    title, questions, tags, tokenize = ascii, content = '', contentless_delete = 1
+  );
+
+  -- FTS5's own list of words reads the whole index to give them, so they are copied, with the languages' tags.
+  CREATE VIRTUAL TABLE indexed_words USING fts5vocab (words, row);
+  CREATE TABLE vocabulary (word TEXT PRIMARY KEY) WITHOUT ROWID;
   PRAGMA user_version = ${VERSION};`;
 
 export class Store {
@@ -83,6 +92,11 @@ export class Store {
   /** Returns the id of the row that was inserted, if any. */
   run(sql: string, ...parameters: SqlValue[]): number {
     return Number(this.#prepare(sql).run(...parameters).lastInsertRowid);
+  }
+
+  passages(id: number): Passage[] {
+    const [row] = this.all<{ passages: string }>('SELECT passages FROM texts WHERE id = ?', id);
+    return JSON.parse(row?.passages ?? '[]');
   }
 
   note<Value>(name: string): Value | undefined {

@@ -12,10 +12,19 @@ import { asObject } from '../base/json.ts';
 import { count } from '../base/text.ts';
 import { WORTH_WORKERS, WorkerPool } from '../base/worker-pool.ts';
 import { type FolderReading, indexTask, listedDocument } from './documents.ts';
+import { entryOf } from './entry.ts';
 import type { GoneThreads, IndexJob } from './model.ts';
 import { queueChanges } from './queue.ts';
-import type { Store } from './store.ts';
-import { putFolder, putThread, removeThread, setAccount } from './writing.ts';
+import { nameList, type Store } from './store.ts';
+import {
+  accountNames,
+  completeVocabulary,
+  deferVocabulary,
+  putFolder,
+  putThread,
+  removeThread,
+  setAccount,
+} from './writing.ts';
 
 export async function updateIndex(store: Store, job: IndexJob): Promise<void> {
   const { threads, parents } = findFolders(job.archive);
@@ -31,6 +40,7 @@ export async function updateIndex(store: Store, job: IndexJob): Promise<void> {
       store.setNote('libraries', fingerprint.libraries);
     });
   }
+  store.transaction(() => completeVocabulary(store));
   store.transaction(() => followOwners(store, job));
   store.setNote('gone', goneThreads(store, job));
   store.setNote('complete', fingerprint);
@@ -40,23 +50,36 @@ function waitingFolders(store: Store): string[] {
   return store.column('SELECT path FROM folders WHERE version IS NULL');
 }
 
-async function readWaiting(
-  store: Store,
-  { archive, report, signal }: IndexJob,
-  waiting: string[],
-): Promise<void> {
+async function readWaiting(store: Store, job: IndexJob, waiting: string[]): Promise<void> {
+  const { archive, report, signal } = job;
   let done = 0;
   const save = (readings: FolderReading[]) => {
     store.transaction(() => {
       for (const reading of readings) putFolder(store, reading);
     });
+    for (const reading of readings) nameUnreadFiles(reading, job);
     done += readings.length;
     report({ type: 'progress', label: 'Indexing', done, total: waiting.length });
   };
-  if (waiting.length >= WORTH_WORKERS)
+  if (waiting.length >= WORTH_WORKERS) {
     report({ type: 'activity', text: `Indexing ${count(waiting.length, 'thread')}` });
+    deferVocabulary(store);
+  }
   const pool = new WorkerPool(indexTask, { root: archive.root }, waiting.length);
   await pool.run(waiting, signal, save).finally(() => pool.close());
+}
+
+function nameUnreadFiles(
+  { folder, entry, unread = [] }: FolderReading,
+  { archive, account, report }: IndexJob,
+): void {
+  if (account && !accountNames(entry?.summary.account, folder).includes(nameList(account))) return;
+  for (const file of unread)
+    report({
+      type: 'notice',
+      level: 'warning',
+      text: `Search skips text in ${archive.path(folder)}/${file}`,
+    });
 }
 
 /** Indexes the rows of the threads that have no folder, and rewrites only those that differ. */
@@ -68,13 +91,15 @@ function followLibraries(store: Store, { archive, report, account: only }: Index
   );
   const unlisted = new Map(stored.map(({ uuid, json }) => [uuid, json]));
   for (const account of listedAccounts(archive)) {
-    for (const row of readIntactLibrary(archive, account, !only || only === account ? warn : () => {})
-      ?.threads ?? []) {
+    const rows =
+      readIntactLibrary(archive, account, !only || only === account ? warn : () => {})?.threads ?? [];
+    if (rows.length - settled.size - unlisted.size >= WORTH_WORKERS) deferVocabulary(store);
+    for (const row of rows) {
       if (settled.has(row.entryUUID)) continue;
       const document = listedDocument(account, row);
       const { passages, ...summary } = document;
       if (unlisted.get(summary.uuid) !== JSON.stringify(summary) + JSON.stringify(passages))
-        putThread(store, document);
+        putThread(store, entryOf(document));
       unlisted.delete(summary.uuid);
       settled.add(summary.uuid);
     }

@@ -1,17 +1,13 @@
 /** Putting threads into the index and taking them out. The caller runs the transaction. */
 import type { FolderReading } from './documents.ts';
-import { BARRIER, fold } from './fold.ts';
+import { type Entry, entryOf } from './entry.ts';
 import type { Passage, ThreadDocument } from './model.ts';
 import { nameList, type Store } from './store.ts';
 
-const COLUMNS: Passage['kind'][][] = [
-  ['title'],
-  ['question'],
-  ['answer', 'preview', 'report', 'sub-agent', 'replaced'],
-  ['source'],
-];
+const LETTERS = 'a-zа-я';
+const PLAIN_WORD = new RegExp(`(?<![\\w\\x80-\\uffff])[${LETTERS}]+(?![\\d\\x80-\\uffff${LETTERS}])`, 'g');
 
-export function putThread(store: Store, { passages, ...summary }: ThreadDocument): void {
+export function putThread(store: Store, { summary, passages, columns }: Entry): void {
   const { uuid, folder, mode, updatedAt, account, space, via } = summary;
   removeThread(store, uuid);
   const id = store.run(
@@ -26,16 +22,34 @@ export function putThread(store: Store, { passages, ...summary }: ThreadDocument
     space ? JSON.stringify(space) : null,
     nameList(space?.title, space?.slug, space?.uuid),
   );
-  store.run('INSERT INTO texts VALUES (?, ?, ?)', id, JSON.stringify(summary), JSON.stringify(passages));
-  const columns = COLUMNS.map((kinds) => {
-    const texts = passages.filter(({ kind }) => kinds.includes(kind)).map(({ text }) => fold(text));
-    return texts.join(` ${BARRIER} `);
-  });
+  store.run('INSERT INTO texts VALUES (?, ?, ?)', id, JSON.stringify(summary), passages);
+  const { title, questions, answers, files, sources, languages, tags } = columns;
+  const texts = [title, questions, answers, files, sources];
   store.run(
-    'INSERT INTO words (rowid, title, questions, answers, sources) VALUES (?, ?, ?, ?, ?)',
+    'INSERT INTO words (rowid, title, questions, answers, files, sources, tags) VALUES (?, ?, ?, ?, ?, ?, ?)',
     id,
-    ...columns,
+    ...texts,
+    tags,
   );
+  const sql = 'INSERT INTO headings (rowid, title, questions, tags) VALUES (?, ?, ?, ?)';
+  store.run(sql, id, title, questions, languages);
+  const words = store.note('vocabulary') === 'deferred' ? [] : new Set(texts.join(' ').match(PLAIN_WORD));
+  // Not in one statement, before which FTS5 would write out what it holds in memory.
+  for (const word of [...words, ...languages.split(' ')])
+    store.run('INSERT OR IGNORE INTO vocabulary VALUES (?)', word);
+}
+
+/** For many threads, copying the words from the index at the end is quicker than picking them from each text. */
+export function deferVocabulary(store: Store): void {
+  store.setNote('vocabulary', 'deferred');
+}
+
+export function completeVocabulary(store: Store): void {
+  if (store.note('vocabulary') !== 'deferred') return;
+  store.run(
+    `INSERT OR IGNORE INTO vocabulary SELECT term FROM indexed_words WHERE term NOT GLOB '*[^${LETTERS}]*'`,
+  );
+  store.setNote('vocabulary', 'complete');
 }
 
 export function setAccount(store: Store, uuid: string, folder: string, account: string): void {
@@ -46,17 +60,19 @@ export function setAccount(store: Store, uuid: string, folder: string, account: 
   store.run(sql, account, uuid);
 }
 
-function accountNames(account: string, folder: string | undefined): string {
+export function accountNames(account: string | undefined, folder: string | undefined): string {
   return nameList(account, folder?.split('/')[0]);
 }
 
 export function removeThread(store: Store, uuid: string): void {
   for (const id of store.column<number>('SELECT id FROM threads WHERE uuid = ?', uuid)) {
-    for (const table of ['threads', 'texts', 'words']) store.run(`DELETE FROM ${table} WHERE rowid = ?`, id);
+    for (const table of ['threads', 'texts', 'words', 'headings'])
+      store.run(`DELETE FROM ${table} WHERE rowid = ?`, id);
   }
 }
 
-export function putFolder(store: Store, { folder, version, document, damage }: FolderReading): void {
+export function putFolder(store: Store, { folder, version, entry, damage }: FolderReading): void {
+  const document = entry?.summary;
   const [before] = store.column<string | null>('SELECT uuid FROM folders WHERE path = ?', folder);
   if (before && before !== document?.uuid) withdraw(store, folder, before);
   store.run(
@@ -67,10 +83,10 @@ export function putFolder(store: Store, { folder, version, document, damage }: F
     Number(!document || damage !== undefined),
     folder,
   );
-  if (!document) return;
-  const lead = newerCopy(store, document);
-  putThread(store, lead ? withTwin(lead, document) : document);
-  if (!lead) requeueTwins(store, folder, document.uuid);
+  if (!entry) return;
+  const lead = newerCopy(store, entry.summary);
+  putThread(store, lead ? entryOf(withTwin(lead, JSON.parse(entry.passages))) : entry);
+  if (!lead) requeueTwins(store, folder, entry.summary.uuid);
 }
 
 export function removeFolder(store: Store, folder: string): void {
@@ -82,7 +98,7 @@ export function removeFolder(store: Store, folder: string): void {
 /** Two machines, or the Python tool, can leave several folders for one thread. The newest stands for it. */
 function newerCopy(
   store: Store,
-  { uuid, folder = '', updatedAt = 0 }: ThreadDocument,
+  { uuid, folder = '', updatedAt = 0 }: Entry['summary'],
 ): ThreadDocument | undefined {
   const sql =
     'SELECT summary, passages FROM threads JOIN texts USING (id) WHERE uuid = ? AND folder != ? AND updated >= ?';
@@ -90,12 +106,15 @@ function newerCopy(
   return row && { ...JSON.parse(row.summary), passages: JSON.parse(row.passages) };
 }
 
-function withTwin(lead: ThreadDocument, twin: ThreadDocument): ThreadDocument {
+function withTwin(lead: ThreadDocument, twin: Passage[]): ThreadDocument {
   const known = new Set(lead.passages.map(({ text }) => text));
-  const added = twin.passages.filter(({ text }) => !known.has(text));
+  const added = twin.filter(({ text }) => !known.has(text));
   return {
     ...lead,
-    passages: [...lead.passages, ...added.map(({ text }): Passage => ({ kind: 'replaced', text }))],
+    passages: [
+      ...lead.passages,
+      ...added.map(({ text, host }): Passage => ({ kind: 'replaced', text, host })),
+    ],
   };
 }
 

@@ -21,6 +21,8 @@ import { unfetchedPage } from './pages/unfetched.ts';
 import { parseSelection, type Selection, select } from './selection.ts';
 import { sendFile } from './send-file.ts';
 
+const RELATED_THREADS = 5;
+
 interface Parts {
   archive: OpenArchive;
   links: Links;
@@ -115,8 +117,13 @@ function threadRoutes({ archive, links }: Parts): Hono {
         return context.html(
           unfetchedPage(links, thread, await archive.run(({ catalog }) => catalog.states.get(thread.uuid))),
         );
+      const { mark, unfinished } = context.req.query();
+      const findings = await archive.query((index) => ({
+        related: index.related(thread.uuid, RELATED_THREADS),
+        marks: mark ? index.marks(thread.uuid, mark, { isUnfinished: Boolean(unfinished) }) : [],
+      }));
       try {
-        return context.html(threadPage(links, open(thread.folder).read()));
+        return context.html(threadPage(links, open(thread.folder).read(), findings));
       } catch (error) {
         throw new PplxError(`${thread.folder}: ${describeError(error)}`);
       }

@@ -1,4 +1,4 @@
-type Query = Record<string, string | number | undefined>;
+export type Query = Record<string, string | number | undefined>;
 
 /**
  * The reader's own addresses. Each carries the token, because a cookie would also be sent to every other

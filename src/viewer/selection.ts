@@ -29,6 +29,8 @@ export type Selection = {
 export interface Results {
   threads: (ThreadSummary | Hit)[];
   hasMore: boolean;
+  /** The last word was also taken as the start of a longer one. */
+  isUnfinished: boolean;
   /** Unknown for a search that has further pages. */
   total: number | undefined;
 }
@@ -50,18 +52,23 @@ export function select(index: SearchIndex, selection: Selection): Results {
   const filters = filtersOf(selection);
   const offset = (page - 1) * PAGE_SIZE;
   const slice = { ...filters, offset, limit: PAGE_SIZE + 1 };
-  const found = q.trim() ? searchAsTyped(index, q, slice) : index.list(slice);
+  const { found, isUnfinished } = q.trim()
+    ? searchAsTyped(index, q, slice)
+    : { found: index.list(slice), isUnfinished: false };
   const hasMore = found.length > PAGE_SIZE;
   const hitCount = hasMore ? undefined : offset + found.length;
-  return { threads: found.slice(0, PAGE_SIZE), hasMore, total: q.trim() ? hitCount : index.count(filters) };
+  return {
+    threads: found.slice(0, PAGE_SIZE),
+    hasMore,
+    isUnfinished,
+    total: q.trim() ? hitCount : index.count(filters),
+  };
 }
 
 /** The last word may be half typed, unless it finds more than a page of threads as it stands. */
-function searchAsTyped(index: SearchIndex, query: string, filters: Filters): Hit[] {
-  const hits = index.search(query, filters);
-  if (!UNFINISHED_WORD.test(query)) return hits;
-  const firstHits = filters.offset ? index.search(query, { ...filters, offset: 0 }) : hits;
-  return firstHits.length > PAGE_SIZE ? hits : index.search(`${query}*`, filters);
+function searchAsTyped(index: SearchIndex, query: string, filters: Filters) {
+  const isUnfinished = UNFINISHED_WORD.test(query) && !index.hasMoreHitsThan(PAGE_SIZE, query, filters);
+  return { found: index.search(query, { ...filters, isUnfinished }), isUnfinished };
 }
 
 function filtersOf({ mode, space, account, time }: Selection): Filters {

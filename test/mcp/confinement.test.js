@@ -10,7 +10,15 @@ async function sharedArchive() {
   world.sim.logins.add('bob');
   world.writeConfig();
   const add = (account, title, uuid, space) =>
-    world.sim.library.add({ account, title, uuid, space, turns: [{ question: title, answer: 'A pond.' }] });
+    world.sim.library.add({
+      account,
+      title,
+      uuid,
+      space,
+      turns: [
+        { question: title, answer: 'A pond with reeds.', files: [{ name: 'notes.txt', content: title }] },
+      ],
+    });
   const hers = add('alice', 'Herons', 'aaaa1111-0000-4000-8000-000000000001');
   const his = add('bob', 'Diagnosis', 'aaaa2222-0000-4000-8000-000000000002', 'Clinic');
   for (const name of ['alice', 'bob']) {
@@ -39,6 +47,23 @@ test("an agent cannot reach beyond the server's --account", async () => {
   expect(await data('list_threads', { account: '' })).toMatchObject({ total: 1 });
   expect(await call('read_thread', { uuid: his.uuid })).toMatchObject({ isError: true });
   expect((await call('read_thread', { uuid: 'aaaa' })).content[0].text).toContain('Herons');
+});
+
+test('typos, related threads, spaces and files keep to --account too', async () => {
+  const { world, hers, his } = await sharedArchive();
+  const asks = [
+    ['search_archive', { query: 'diagnossis' }],
+    ['search_archive', { query: 'diagnosis of herons' }],
+    ['search_archive', { query: his.uuid }],
+    ['related_threads', { uuid: hers.uuid }],
+    ['list_spaces', {}],
+    ['read_file', { uuid: his.uuid, name: 'notes.txt' }],
+  ];
+  const [open, confined] = [await connect(world), await connect(world, '--account', 'alice')];
+  for (const ask of asks) {
+    expect(JSON.stringify(await open.call(...ask)), ask[0]).toMatch(/Diagnosis|Clinic/);
+    expect(JSON.stringify(await confined.call(...ask)), ask[0]).not.toMatch(/Diagnosis|Clinic/);
+  }
 });
 
 test('--account confines show and the reader', async () => {

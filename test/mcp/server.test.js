@@ -4,7 +4,7 @@ import { paginate } from '../../src/mcp/pages.ts';
 import { archiveOf, saying } from '../search/support.js';
 import { connect } from './client.js';
 
-test('there are three tools, all read-only, and they work offline', async () => {
+test('the tools are all read-only, and work offline', async () => {
   const { world, threads, hits } = await archiveOf('Sencha likes 70 degrees.', 'Coffee');
   world.sim.log.length = 0;
   const { client, call } = await connect(world);
@@ -14,9 +14,12 @@ test('there are three tools, all read-only, and they work offline', async () => 
     ['search_archive', true],
     ['list_threads', true],
     ['read_thread', true],
+    ['related_threads', true],
+    ['list_spaces', true],
+    ['read_file', true],
   ]);
   const { structuredContent, content } = await call('search_archive', { query: 'sencha' });
-  expect(structuredContent).toEqual({ hits: await hits('sencha'), next_offset: null });
+  expect(structuredContent).toEqual({ hits: await hits('sencha'), match: 'all', next_offset: null });
   expect(JSON.parse(content[0].text)).toEqual(structuredContent);
   expect((await call('read_thread', { uuid: threads[0].uuid })).content[0].text).toContain(
     'Sencha likes 70 degrees.',

@@ -3,9 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeEach, expect, test } from 'vitest';
+import { entryOf } from '../../src/search/entry.ts';
+import { searchThreads } from '../../src/search/matching.ts';
 import { arrange } from '../../src/search/passages.ts';
 import { withoutMarkup } from '../../src/search/plain-text.ts';
-import { searchThreads } from '../../src/search/queries.ts';
 import { Store } from '../../src/search/store.ts';
 import { putThread, removeThread } from '../../src/search/writing.ts';
 
@@ -26,15 +27,19 @@ function put(uuid, title, ...answers) {
     text: withoutMarkup(text),
   }));
   store.transaction(() =>
-    putThread(store, { uuid, title, mode: 'search', account: 'a', passages: arrange(title, passages) }),
+    putThread(
+      store,
+      entryOf({ uuid, title, mode: 'search', account: 'a', passages: arrange(title, passages) }),
+    ),
   );
 }
 
-/** The snippet for a query on a thread with these answers, with the matches in angle brackets. */
+/** The snippet for a query on a thread with these answers, with the matches in angle brackets. A near match says so. */
 function found(query, ...answers) {
   put('one', '', ...answers);
   const [hit] = searchThreads(store, query, {});
-  return hit?.snippet.map(({ text, match }) => (match ? `<${text}>` : text)).join('');
+  const snippet = hit?.snippet.map(({ text, match }) => (match ? `<${text}>` : text)).join('');
+  return hit?.match === 'near' ? `near: ${snippet}` : snippet;
 }
 
 test.each([
@@ -67,14 +72,49 @@ test.each([
   ['--force', 'Pass --force', 'Pass --<force>'],
   ['row[0]', 'Use `row[0]`', 'Use <row[0>]'],
   ['NOT title:near', 'Not the title: near', '<Not> the <title: near>'],
+  ['revive starters', 'Reviving a starter', '<Reviving> a <starter>'],
+  ['try study using', 'She tried studies and used them', 'She <tried> <studies> and <used> them'],
+  ['tries happiness', 'Try to be happy', '<Try> to be <happy>'],
+  ['Kündigungsfristen', 'What is a Kündigungsfrist to you?', 'What is a <Kündigungsfrist> to you?'],
+  ['Kuendigungsfrist', 'Die Kündigungsfristen', 'Die <Kündigungsfristen>'],
+  ['Kündigungsfrist', 'Die Kuendigungsfristen', 'Die <Kuendigungsfristen>'],
+  ['Haus', 'Die Häuser sind alt und schön', 'Die <Häuser> sind alt und schön'],
+  ['cheval manger', 'Les chevaux ont mangé dans le pré', 'Les <chevaux> ont <mangé> dans le pré'],
+  ['canción gato', 'Las canciones de los gatos', 'Las <canciones> de los <gatos>'],
+  ['informação', 'As informações', 'As <informações>'],
+  ['красивый книга', 'Красивые книги', '<Красивые> <книги>'],
+  ['UserById', 'Call `getUserById(7)`', 'Call <getUserById>(7)'],
+  ['UserById', 'Call get_user_by_id', 'Call get_<user_by_id>'],
+  ['384400', 'It is 384,400 km', 'It is <384,400> km'],
+  ['384,400', 'It is 384400 km', 'It is <384400> km'],
+  ['e-mail', 'By email', 'By <email>'],
+  ['hot sencha OR matcha', 'Hot matcha', '<Hot> <matcha>'],
+  ['this OR', 'this or that', '<this> <or> that'],
+  ['rm -rf', 'Run `rm -rf build`', 'Run <rm> -<rf> build'],
+  ['-Wall', 'gcc -Wall', 'gcc -<Wall>'],
+  ['https://www.example.org/tea/', 'See example.org/tea', 'See <example.org/tea>'],
+  ['tea coffee', 'tea alone', 'near: <tea> alone'],
+  ['why does the tide bulge?', 'The tides are bulging', 'near: The <tides> are <bulging>'],
+  ['sourdoguh', 'A sourdough loaf', 'near: A <sourdough> loaf'],
+  ['"green tea" coffee', 'Some green tea', 'near: Some <green tea>'],
+  ['绿茶水温', '绿茶的最佳水温', 'near: <绿茶>的最佳<水温>'],
 ])('%s finds "%s"', (query, text, snippet) => {
   expect(found(query, text)).toBe(snippet);
 });
 
 test.each([
-  ['tea coffee', 'tea alone'],
+  ['car', 'Take care of it, as you would of any other'],
+  ['"revive"', 'Reviving it'],
+  ['"green tea" cups', 'tea, green, in cups'],
+  ['java', 'JavaScript'],
+  ['"UserById"', 'getUserById'],
+  ['35', 'It is 3.5 long'],
+  ['3.5', 'It is 35 long'],
+  ['nature.com', 'nature, and example.com'],
+  ['the zebu', 'the cow'],
+  ['rm -rf', 'rm the RF filter'],
   ['"green tea"', 'tea, green'],
-  ['oxid', 'oxidation'],
+  ['oxi', 'oxidation'],
   ['tea -milk', 'tea with Milk'],
   ['tea -"with milk"', 'tea with milk'],
   ['C++', 'C and C#'],
@@ -131,6 +171,32 @@ test('threads that have all the words in their title come first, on whichever pa
 
   expect(page({})).toEqual(['title', 'long title', 'answer']);
   expect([0, 1, 2, 3].flatMap((offset) => page({ offset, limit: 1 }))).toEqual(page({}));
+});
+
+test('the form typed ranks first, and is all that an exact search finds', () => {
+  put('other', '', 'running running running');
+  put('typed', '', 'one run among many other words');
+  const uuids = (query, options) => searchThreads(store, query, options).map(({ uuid }) => uuid);
+  expect(uuids('run', {})).toEqual(['typed', 'other']);
+  expect(uuids('run', { exact: true })).toEqual(['typed']);
+  expect(uuids('run walk', { exact: true })).toEqual([]);
+});
+
+test('near matches come only when no thread holds all the words, the fullest first, on whichever page', () => {
+  put('one', '', 'oolong');
+  put('two', '', 'oolong kettle');
+  put('excluded', '', 'oolong kettle milk');
+  const page = (query, options) =>
+    searchThreads(store, query, options).map(({ uuid, match }) => `${match} ${uuid}`);
+  expect(page('oolong kettle -milk', {})).toEqual(['all two']);
+  expect(page('oolong kettle -milk', { offset: 1, limit: 1 })).toEqual([]);
+  expect(page('oolong kettle zebu -milk', {})).toEqual(['near two', 'near one']);
+  expect(page('oolong kettle zebu -milk', { offset: 1, limit: 1 })).toEqual(['near one']);
+});
+
+test('the rarest word chooses the turn', () => {
+  for (let index = 0; index < 5; index++) put(`other ${index}`, '', 'high tides');
+  expect(found('neap tides high', 'High tides', 'A neap')).toBe('A <neap>');
 });
 
 test('a whole page can be the query', () => {

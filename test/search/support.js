@@ -21,3 +21,16 @@ export async function archiveOf(...specs) {
 export function saying(answer, rest = {}) {
   return { ...rest, turns: [{ question: 'Well?', answer, sources: [] }] };
 }
+
+/** A PDF of one page, drawn by `stream`. It has no table of offsets, which readers make anew. */
+export function pdfOf(stream, filter = '') {
+  const objects = [
+    '<< /Type /Catalog /Pages 2 0 R >>',
+    '<< /Type /Pages /Kids [3 0 R] /Count 1 >>',
+    '<< /Type /Page /Parent 2 0 R /MediaBox [0 0 300 100] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>',
+    `<< /Length ${stream.length} ${filter} >>\nstream\n${stream}\nendstream`,
+    '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
+  ];
+  const body = objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join('');
+  return Buffer.from(`%PDF-1.4\n${body}trailer\n<< /Root 1 0 R >>\n%%EOF\n`, 'latin1');
+}

@@ -188,6 +188,23 @@ describe.skipIf(!browserPath)('the reader in Chromium', () => {
     expect(await page.innerText('main')).toMatch(/Try sencha.*Earlier answer.*Try lapsang/s);
   });
 
+  test('marks whole words in any form, across formatting and in code, and leads on to related threads', async () => {
+    const world = await createWorld();
+    const answer =
+      'The **Ti**des[1] rise, and riptide or tidewater do not.\n\n```js\nconst TIDE = getTideTable(moon.phase);\n```';
+    world.sim.library.add({ title: 'Sea', turns: [{ question: 'Sea', answer }] });
+    world.sim.library.add({ title: 'Shore', turns: [{ question: 'Shore', answer: 'A riptide can rise.' }] });
+    await sync(world);
+    const page = await visit(
+      (await serve(world)).address(`/?q=${encodeURIComponent('tide "const tide" moon.phase ')}`),
+    );
+    await page.getByRole('heading', { name: 'Sea' }).click();
+    await page.waitForURL(/thread/);
+    const marked = await page.evaluate(() => [...CSS.highlights.get('found')].map(String));
+    expect(marked.sort()).toEqual(['TIDE', 'Tides', 'const TIDE', 'getTideTable', 'moon.phase']);
+    expect(await page.locator('.related li h2').allTextContents()).toEqual(['Shore']);
+  });
+
   test('opens a thread of 600 turns, and moves through it by outline and keys', async () => {
     const world = await createWorld();
     const { uuid } = world.sim.library.add({ turns: 600 });

@@ -2,8 +2,8 @@ import { UsageError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import { spaceLabel } from '../../render/labels.ts';
 import { pathOf, searchJson } from '../../search/json.ts';
-import { absenceOf, PLACES } from '../../search/labels.ts';
-import type { Filters, Hit } from '../../search/model.ts';
+import { absenceOf, NEAR_NOTE, placeOf } from '../../search/labels.ts';
+import type { Hit, SearchOptions } from '../../search/model.ts';
 import type { Context } from '../context.ts';
 import { dateOf, titleOf } from '../reading.ts';
 
@@ -13,11 +13,13 @@ const ansi = (code: string) => (text: string) => `\x1b[${code}m${text}\x1b[0m`;
 const COLOURED: Style = { title: ansi('1'), match: ansi('1;33'), detail: ansi('2') };
 const PLAIN: Style = { title: (text) => text, match: (text) => `**${text}**`, detail: (text) => text };
 
-export async function run(context: Context, filters: Filters, words: string[]): Promise<void> {
+export async function run(context: Context, options: SearchOptions, words: string[]): Promise<void> {
   const query = words.join(' ');
   if (!query.trim())
     throw new UsageError('Give something to search for. `pplx-export list` shows every thread.');
-  const { hits, more } = await context.archive.search(query, filters);
+  const { hits, more } = await context.archive.search(query, options);
+  const isNear = hits[0]?.match === 'near';
+  if (isNear && !context.flags.json) context.progress.say(`${NEAR_NOTE}\n`);
 
   const style = process.stdout.isTTY && process.stdout.hasColors() ? COLOURED : PLAIN;
   context.print(searchJson({ hits, more }), () =>
@@ -25,18 +27,18 @@ export async function run(context: Context, filters: Filters, words: string[]): 
   );
   if (context.flags.json) return;
   if (hits.length === 0) context.progress.say('No thread matches.');
-  if (more) context.progress.say('\nMore threads match: add a word, or raise --limit.');
+  if (more && !isNear) context.progress.say('\nMore threads match: add a word, or raise --limit.');
 }
 
 function hitLines(hit: Hit, style: Style): string[] {
-  const { uuid, mode, space, turn, foundIn, snippet } = hit;
+  const { uuid, mode, space, turn, snippet } = hit;
   const facts = [
     uuid.slice(0, 8),
     dateOf(hit),
     mode,
     space && oneLine(spaceLabel(space)),
     turn && `turn ${turn}`,
-    PLACES[foundIn],
+    placeOf(hit),
     hit.folder && absenceOf(hit),
   ];
   return [

@@ -5,18 +5,22 @@ import { lazily } from '../program.ts';
 
 const HIGHEST_PORT = 65_535;
 const QUERY_HELP = `
-All words must match; case and accents do not matter.
+Threads that hold all the words, in any form, are the hits. If there is none, the
+nearest are shown, so a whole question or a typo works too.
   pplx-export search green tea          both words
   pplx-export search '"green tea"'      this phrase
   pplx-export search 'oxid*'            words that start so
-  pplx-export search tea -milk          without this word`;
+  pplx-export search tea -milk          without this word
+  pplx-export search sencha OR matcha   either word
+  pplx-export search site:nature.com    threads that cite this site`;
 
 export function defineReading(program: Command): void {
   program.commandsGroup('Read (offline):');
 
   withFilters(program.command('search'))
     .description('find threads by the words in them, best first')
-    .argument('<query...>', 'words, "a phrase", prefix* and -excluded')
+    .argument('<query...>', 'words or a question, "a phrase", prefix*, -excluded, OR and site:')
+    .option('--exact', 'only the words as typed: no other forms, and no near matches')
     .addOption(limitOption('at most n hits; 0 for all').default(DEFAULT_HITS))
     .addHelpText('after', QUERY_HELP)
     .action(lazily(() => import('../commands/search.ts')));

@@ -31,7 +31,7 @@ export function threadTitle(title: string): string {
   return oneLine(title, LONGEST_TITLE) || 'Untitled';
 }
 
-export function threadHtml(input: RenderInput, links: ThreadLinks): Html {
+export function threadHtml(input: RenderInput, links: ThreadLinks, ending?: Content): Html {
   const { turns } = input.thread;
   const view = new ThreadView(input, links.file);
   const title = threadTitle(input.title);
@@ -41,6 +41,7 @@ export function threadHtml(input: RenderInput, links: ThreadLinks): Html {
     ${turns.length >= FEWEST_OUTLINED_TURNS && outline(turns)}
     ${turns.map((turn) => turnSection(view, turn, earlier(turn), title))}
     ${appendices(view, input)}
+    ${ending}
   </main>`;
 }
 

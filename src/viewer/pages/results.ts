@@ -4,16 +4,23 @@ import { count } from '../../base/text.ts';
 import { type Content, day, emptyState, facts, type Html, list, turnId } from '../../render/html/markup.ts';
 import { threadTitle } from '../../render/html/thread.ts';
 import { MODE_LABELS, spaceLabel } from '../../render/labels.ts';
-import { absenceOf, PLACES } from '../../search/labels.ts';
+import { absenceOf, NEAR_NOTE, placeOf } from '../../search/labels.ts';
 import type { Hit, ThreadSummary } from '../../search/model.ts';
-import type { Links } from '../links.ts';
+import type { Links, Query } from '../links.ts';
 import { PAGE_SIZE, type Results, type Selection } from '../selection.ts';
 
-export function resultList(links: Links, selection: Selection, { threads, hasMore, total }: Results): Html {
+export function resultList(
+  links: Links,
+  selection: Selection,
+  { threads, hasMore, isUnfinished, total }: Results,
+): Html {
   if (threads.length === 0) return nothingFound(links, selection);
   const { q, page } = selection;
   const amount = count(total ?? page * PAGE_SIZE, 'thread');
-  const tally = `${total === undefined ? 'More than ' : ''}${amount}, ${q.trim() ? 'best match' : 'newest'} first`;
+  const isNear = threads.some((thread) => 'match' in thread && thread.match === 'near');
+  const tally = isNear
+    ? NEAR_NOTE
+    : `${total === undefined ? 'More than ' : ''}${amount}, ${q.trim() ? 'best match' : 'newest'} first`;
   const step = (by: number, label: string) =>
     html`<a class="button" href="${links.to('/', { ...selection, page: page + by })}">${label}</a>`;
   const pages = html`<nav class="pages" aria-label="Pages">
@@ -21,19 +28,28 @@ export function resultList(links: Links, selection: Selection, { threads, hasMor
     <span>Page ${page}${total ? ` of ${Math.ceil(total / PAGE_SIZE)}` : ''}</span>
     ${hasMore && step(1, 'Next')}
   </nav>`;
-  const rows = threads.map((thread) => row(links, thread));
+  const search = { mark: q.trim(), unfinished: Number(isUnfinished) };
+  const rows = threads.map((thread) => row(links, thread, search));
   return html`<p class="tally">${tally}</p>${list('threads', rows)}${(page > 1 || hasMore) && pages}`;
 }
 
-function row(links: Links, thread: ThreadSummary | Hit): Html {
+export function relatedList(links: Links, threads: ThreadSummary[]): Content {
+  const rows = threads.map((thread) => row(links, thread));
+  return (
+    rows.length > 0 &&
+    html`<section class="appendix related"><h2 class="label">Related threads</h2>${list('threads', rows)}</section>`
+  );
+}
+
+/** `search` tells the thread's page what to mark. */
+function row(links: Links, thread: ThreadSummary | Hit, search: Query = {}): Html {
   const { uuid, mode, space, turns = 0 } = thread;
   const hit = 'snippet' in thread ? thread : undefined;
   const turn = turns > 1 ? hit?.turn : undefined;
   const isInTitle = hit?.foundIn === 'title';
   const title = threadTitle(thread.title);
   const isWholeTitle = isInTitle && hit.snippet.map(({ text }) => text).join('') === title;
-  const words = isInTitle ? [] : (hit?.snippet.filter(({ match }) => match) ?? []);
-  const address = links.thread(uuid, { mark: [...new Set(words.map(({ text }) => text))].join('\n') });
+  const address = links.thread(uuid, search);
   return html`<a href="${address}${turn ? `#${turnId(turn)}` : ''}">
     <h2 dir="auto">${isWholeTitle ? marked(hit) : title}</h2>
     ${day(thread.updatedAt)}
@@ -42,7 +58,7 @@ function row(links: Links, thread: ThreadSummary | Hit): Html {
       html`<span class="mode">${MODE_LABELS[mode]}</span>`,
       space && spaceLabel(space),
       turns > 1 && (turn ? `turn ${turn} of ${turns}` : count(turns, 'turn')),
-      hit && PLACES[hit.foundIn],
+      hit && placeOf(hit),
       absenceOf(thread) && html`<span class="caution">${absenceOf(thread)}</span>`,
     ])}
   </a>`;
@@ -64,8 +80,7 @@ function nothingFound(links: Links, selection: Selection): Html {
   if (!q.trim()) return emptyArchive();
   return emptyState(
     title,
-    html`Every word has to match. Try fewer words, or use <code>"a phrase"</code>, <code>prefix*</code> and
-      <code>-excluded</code>.`,
+    html`No thread has these words or any like them. Words in quotes must match exactly.`,
   );
 }
 

@@ -1,0 +1,94 @@
+/** A query's terms, widened to all that counts as a match for them. */
+import { wordsOf } from './fold.ts';
+import type { Language } from './languages.ts';
+import type { Phrase } from './phrase.ts';
+import type { Term } from './query.ts';
+import type { Store } from './store.ts';
+import { languageTag, optionTag, partTag, splitAtHumps } from './tags.ts';
+import { formsOf } from './vocabulary.ts';
+
+export interface Wording extends Phrase {
+  /** It counts only in threads that may be in this language. */
+  language?: Language | undefined;
+}
+
+/** One thing that is looked for. Any of its wordings is a match. */
+export interface Concept {
+  typed: Wording[];
+  others: Wording[];
+  /** What to mark where it matches, if not the wordings. */
+  shown?: Phrase[];
+}
+
+/** A search that ends in near matches asks twice for each of its terms. */
+const widened = new WeakMap<Term, Wording[]>();
+
+export function literalConcept(terms: Term[]): Concept {
+  const sites = terms.filter(({ kind }) => kind === 'site');
+  const shown = sites.length > 0 && [...terms, ...sites.map(({ text }) => phraseOf(wordsOf(text)))];
+  return { typed: terms, others: [], ...(shown && { shown }) };
+}
+
+export function widenedConcept(store: Store, terms: Term[]): Concept {
+  return { ...literalConcept(terms), others: terms.flatMap((term) => rememberedWordings(store, term)) };
+}
+
+export function wordingsOf({ typed, others }: Concept): Wording[] {
+  return [...typed, ...others];
+}
+
+export function phraseOf(words: string[], isPrefix = false): Phrase {
+  return { words, isPrefix };
+}
+
+export function inflectionsOf(store: Store, typed: string): Wording[] {
+  return formsOf(store, typed).map(({ word, language }) => ({ ...phraseOf([word]), language }));
+}
+
+function rememberedWordings(store: Store, term: Term): Wording[] {
+  const wordings = widened.get(term) ?? otherWordings(store, term);
+  widened.set(term, wordings);
+  return wordings;
+}
+
+function otherWordings(store: Store, { kind, text, words, isPrefix, isUnfinished }: Term): Wording[] {
+  if (kind !== 'bare' || isPrefix) return [];
+  const joined = words.join('');
+  const isCompound = words.length > 1;
+  const pieces = /^\d+$/.test(text) ? text.split(/(?=(?:\d{3})+$)/) : splitAtHumps(text).flatMap(wordsOf);
+  const isJoinable = /^(?:[a-z]+|\d+)$/.test(joined) && !/^\d+\D(?:\d{1,2}|\d{4,})(?!\d)/.test(text);
+  return [
+    ...inflectionsOf(store, words.at(-1) ?? '').map((form) => ({
+      ...form,
+      words: [...words.slice(0, -1), ...form.words],
+    })),
+    ...(isCompound && isJoinable ? [phraseOf([joined])] : []),
+    ...(pieces.length > words.length ? [phraseOf(pieces)] : []),
+    ...(/^[a-z][a-z\d]{2,}$/.test(joined) ? [phraseOf([partTag(joined)])] : []),
+    ...(isUnfinished ? [phraseOf(words, true)] : []),
+  ];
+}
+
+/** In the syntax of FTS5. Folded words hold no quote, so nothing that was typed can act as syntax. */
+export function anyOf(wordings: Wording[]): string {
+  return `(${[...new Set(wordings.map(expressionOf))].join(' OR ')})`;
+}
+
+export function allOf(expressions: string[]): string {
+  return [...new Set(expressions)].join(' AND ');
+}
+
+export function expressionOf({ words, isPrefix, language }: Wording): string {
+  const phrase = `"${words.join(' ')}"${isPrefix ? '*' : ''}`;
+  return language ? `(${phrase} AND "${languageTag(language)}")` : phrase;
+}
+
+/** The threads that a term with a dash rules out. One that holds it with the dash, like `-rf`, is not among them. */
+export function exclusionOf(term: Term): string {
+  const option = optionOf(term);
+  return option ? `(${expressionOf(term)} NOT ${expressionOf(option)})` : expressionOf(term);
+}
+
+export function optionOf({ kind, words: [first] }: Term): Phrase | undefined {
+  return kind === 'bare' && first ? phraseOf([optionTag(first)]) : undefined;
+}

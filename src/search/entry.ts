@@ -1,0 +1,51 @@
+/** A thread in the form in which it is written to the index. Making it is the part that other cores can do. */
+import { BARRIER, fold, wordsOf } from './fold.ts';
+import { possibleLanguages } from './languages.ts';
+import type { Passage, ThreadDocument } from './model.ts';
+import { identifiersIn, languageTag, optionTags, siteTags } from './tags.ts';
+
+/** Enough to tell the language by. */
+const SAMPLE_LENGTH = 1000;
+
+export interface Entry {
+  summary: Omit<ThreadDocument, 'passages'>;
+  /** As JSON. */
+  passages: string;
+  /** Folded. */
+  columns: Record<'title' | 'questions' | 'answers' | 'files' | 'sources' | 'languages' | 'tags', string>;
+}
+
+export function entryOf({ passages, ...summary }: ThreadDocument): Entry {
+  const textsOf = (...kinds: Passage['kind'][]) =>
+    passages.filter(({ kind }) => kinds.includes(kind)).map(({ text }) => text);
+  const column = (...kinds: Passage['kind'][]) =>
+    textsOf(...kinds)
+      .map(searchable)
+      .join(` ${BARRIER} `);
+  const [title, questions] = [column('title'), column('question')];
+  const answers = column('answer', 'preview', 'report', 'sub-agent', 'replaced');
+  const sample = [title, questions, answers].flatMap((text) => wordsOf(text.slice(0, SAMPLE_LENGTH)));
+  const languages = possibleLanguages(sample).map(languageTag).join(' ');
+  const hosts = new Set(passages.flatMap(({ host }) => host ?? []));
+  const options = passages.filter(({ kind }) => kind !== 'source').flatMap(({ text }) => optionTags(text));
+  const tags = new Set([...[...hosts].flatMap(siteTags), ...options]);
+  return {
+    summary,
+    passages: JSON.stringify(passages),
+    columns: {
+      ...{
+        title,
+        questions,
+        answers,
+        files: column('file'),
+        sources: textsOf('source').map(fold).join(` ${BARRIER} `),
+      },
+      ...{ languages, tags: [languages, ...tags].join(' ') },
+    },
+  };
+}
+
+/** The parts of identifiers follow the text that has them, so that they weigh as much as it does. */
+function searchable(text: string): string {
+  return [fold(text), ...new Set(identifiersIn(text).flatMap(({ tags }) => tags))].join(' ');
+}

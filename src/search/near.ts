@@ -1,0 +1,116 @@
+/** The threads that come closest, when none holds all the words. */
+import {
+  allOf,
+  anyOf,
+  type Concept,
+  inflectionsOf,
+  literalConcept,
+  phraseOf,
+  widenedConcept,
+} from './concepts.ts';
+import { type Condition, matching } from './filters.ts';
+import { BARRIER } from './fold.ts';
+import { keywordsOf, unitsOf } from './keywords.ts';
+import { fillerTest } from './languages.ts';
+import type { Term } from './query.ts';
+import { type Cue, ranked, Scorer, type Scores } from './scoring.ts';
+import type { Store } from './store.ts';
+import { spellingsOf } from './vocabulary.ts';
+
+/** Of a longer text, the first so many different words are looked for. */
+const MOST_WORDS = 100;
+/** With fewer words, a person knows which thread they mean, and threads like it would only be in the way. */
+const QUESTION_WORDS = 5;
+const REORDERED_THREADS = 50;
+const LENDING_THREADS = 10;
+const LENT_WEIGHT = 0.5;
+const RELATED_KEYWORDS = 2;
+/** An address, a version or a file's name means nothing in pieces. */
+const INDIVISIBLE = /[a-z\d][.:_@][a-z\d]|\d,\d|\+\+|#/i;
+
+export interface Matches {
+  /** Best first. */
+  ids: number[];
+  /** What to mark in them. */
+  cues: Cue[];
+}
+
+export function nearMatches(store: Store, wanted: Term[][], conditions: Condition[]): Matches {
+  const required = wanted.filter((group) => group.every(({ kind }) => kind !== 'bare'));
+  const needs = required.length > 0 ? [matching(allOf(required.map(anyOf)))] : [];
+  const scorer = new Scorer(store, [...conditions, ...needs]);
+  const loose = looseGroups(wanted.filter((group) => !required.includes(group)));
+  const cues = loose
+    .map(({ terms, repeats }) => ({ concept: mended(store, scorer, terms), weight: repeats }))
+    .filter(({ concept }) => scorer.holders(concept).length > 0);
+  const literal = required.map((terms) => ({ concept: literalConcept(terms), weight: 1 }));
+  const marked = [...cues, ...literal];
+  const scores = scorer.best(marked);
+  if (cues.length >= QUESTION_WORDS) addFeedback(store, scorer, scores, cues);
+  return {
+    ids: ranked(scores).map(([id]) => id),
+    cues: marked.map(({ concept }) => ({ concept, weight: scorer.rarity(concept) })),
+  };
+}
+
+/** The words of the best few threads help to order the rest. This is known as relevance feedback, or RM3. */
+function addFeedback(store: Store, scorer: Scorer, scores: Scores, cues: Cue[]): void {
+  const best = ranked(scores).slice(0, REORDERED_THREADS);
+  const lenders = best
+    .slice(0, LENDING_THREADS)
+    .map(([id, score], rank) => [id, score / (rank + 1)] as const);
+  const total = LENT_WEIGHT * cues.reduce((sum, { weight }) => sum + weight, 0);
+  const lent = keywordsOf(store, new Map(lenders)).map((cue) => ({ ...cue, weight: cue.weight * total }));
+  const raised = new Map(best);
+  scorer.add(raised, lent);
+  for (const [id, score] of raised) scores.set(id, score);
+}
+
+/** The threads that share most of this one's keywords, best first. */
+export function relatedIds(store: Store, id: number, conditions: Condition[]): number[] {
+  const scorer = new Scorer(store, conditions);
+  const cues = keywordsOf(store, new Map([[id, 1]]));
+  const holders = cues.map(({ concept }) => new Set(scorer.holders(concept)));
+  const sharesEnough = (other: number) => holders.filter((ids) => ids.has(other)).length >= RELATED_KEYWORDS;
+  return ranked(scorer.best(cues))
+    .map(([other]) => other)
+    .filter((other) => other !== id && sharesEnough(other));
+}
+
+/** The single words of a query, without those that say nothing unless it has no others. */
+function looseGroups(groups: Term[][]): { terms: Term[]; repeats: number }[] {
+  const split = groups.flatMap((group) =>
+    group.length > 1 ? [group] : group.flatMap(piecesOf).map((term) => [term]),
+  );
+  const isFiller = fillerTest(split.flat().flatMap(({ words }) => words));
+  const telling = split.filter((terms) =>
+    terms.some(({ words, isPrefix }) => isPrefix || !words.every(isFiller)),
+  );
+  const distinct = new Map<string, { terms: Term[]; repeats: number }>();
+  for (const terms of telling.length > 0 ? telling : split) {
+    const key = anyOf(terms);
+    distinct.set(key, { terms, repeats: 1 + (distinct.get(key)?.repeats ?? 0) });
+  }
+  return [...distinct.values()].slice(0, MOST_WORDS);
+}
+
+function piecesOf(term: Term): Term[] {
+  if (term.words.length === 1 || term.isPrefix || INDIVISIBLE.test(term.text)) return [term];
+  return unitsOf(term.words)
+    .filter(([word]) => word !== BARRIER)
+    .map((words) => ({ ...phraseOf(words), kind: 'bare', text: words.join('') }));
+}
+
+/** A word that no thread holds is taken for a slip of the finger. */
+function mended(store: Store, scorer: Scorer, terms: Term[]): Concept {
+  const concept = widenedConcept(store, terms);
+  if (scorer.holders(concept).length > 0) return concept;
+  const spellings = terms
+    .filter(({ kind, isPrefix }) => kind === 'bare' && !isPrefix)
+    .flatMap(({ words }) => spellingsOf(store, words.join(' ')))
+    .filter((word) => scorer.holders({ typed: [phraseOf([word])], others: [] }).length > 0);
+  return {
+    ...concept,
+    others: spellings.flatMap((word) => [phraseOf([word]), ...inflectionsOf(store, word)]),
+  };
+}

@@ -1,0 +1,59 @@
+/**
+ * Words that the index adds to a thread's own. Each starts with a sign that folding removes from any text, so
+ * that it is found only by a search that asks for it.
+ */
+import { type Span, wordsOf } from './fold.ts';
+
+const PART_SIGN = '·';
+/** Looks for the hump first, which is far quicker than trying every word. */
+const CAMEL_CASE = /[a-z][A-Z](?<=(?<![a-zA-Z\d])([a-zA-Z\d]{2,40}))[a-zA-Z\d]*/g;
+const HUMP = /(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/;
+const MOST_PARTS = 7;
+const OPTION = /-(?<=(?:^|[\s(["'`=])-)([a-zA-Z\d]+)/g;
+
+export const languageTag = (language: string) => `¶${language}`;
+/** For `-rf`, which is the word `rf` to the rest of the index. */
+export const optionTag = (word: string) => `¬${word}`;
+/** For the `UserById` in `getUserById`. */
+export const partTag = (word: string) => `${PART_SIGN}${word}`;
+export const isPartTag = (word: string) => word.startsWith(PART_SIGN);
+export const siteTag = (host: string) => `§${wordsOf(host).join('§')}`;
+
+/** A web address without what people leave out. */
+export function shortAddress(url: string): string {
+  return url.replace(/^(?:https?:\/\/)?(?:www\.)?|\/$/gi, '');
+}
+
+/** For a host and each domain above it. */
+export function siteTags(host: string): string[] {
+  return host
+    .split('.')
+    .map(siteTag)
+    .map((_, index, labels) => labels.slice(index).join(''));
+}
+
+export function optionTags(text: string): string[] {
+  return Array.from(text.matchAll(OPTION), ([, word = '']) => optionTag(word.toLowerCase()));
+}
+
+export function splitAtHumps(identifier: string): string[] {
+  return identifier.split(HUMP).map((part) => part.toLowerCase());
+}
+
+/** The identifiers in a text, each with a tag for every run of its parts. */
+export function identifiersIn(text: string): { span: Span; tags: string[] }[] {
+  return Array.from(text.matchAll(CAMEL_CASE), ({ index, 0: rest, 1: head = '' }) => {
+    const span: Span = [index + 2 - head.length, index + rest.length];
+    return { span, tags: partTags(text.slice(...span)) };
+  });
+}
+
+function partTags(identifier: string): string[] {
+  const parts = splitAtHumps(identifier);
+  // Nobody who looks for Java or a phone means JavaScript or iPhone.
+  const isName = parts.length === 2 && !/^[a-z]{2}/.test(identifier);
+  if (isName || parts.length > MOST_PARTS) return [];
+  return parts.flatMap((_, start) =>
+    parts.slice(start).map((_, last, rest) => partTag(rest.slice(0, last + 1).join(''))),
+  );
+}
