@@ -54,15 +54,23 @@ export async function benchArchive(world, table, { size, corpus, smaller }) {
     limit: 2.25,
     memory: 500,
   });
-  row('building the search index', await run.once('search', WORDS.rare), { against: parse, memory: 500 });
+  row('building the search index', await run.once('search', WORDS.rare), {
+    against: parse,
+    limit: 4,
+    memory: 500,
+  });
   for (const [kind, word] of Object.entries(WORDS)) {
-    row(`\`search\`, ${kind} word`, await run.repeated('search', word), { against: rg[kind], limit: 1 / 3 });
+    row(`\`search\`, ${kind} word`, await run.repeated('search', word), { against: rg[kind], limit: 1 / 5 });
   }
   const [thread] = world.sim.library.threads;
+  const { fewWords, ...slowQueries } = queriesFor(world);
+  row('`search`, a few words', await run.repeated('search', fewWords), { against: rg.rare, limit: 1 / 5 });
+  for (const [kind, query] of Object.entries(slowQueries))
+    row(`\`search\`, ${kind}`, await run.repeated('search', query), { against: rg.rare, limit: 1 / 3 });
   thread.appendTurn();
   row('`export`', await run.once('export', thread.uuid), { against: node });
   row('`search` after that change', await run.once('search', WORDS.rare), { against: rg.rare });
-  await benchServers(world, run, { row, rg, uuid: thread.uuid });
+  await benchServers(world, run, { row, rg, uuid: thread.uuid, fewWords });
 
   for (const args of [['verify'], ['relations'], ['assets-backfill']]) {
     row(`\`${args.join(' ')}\``, await run.once(...args), { against: parse });
@@ -79,6 +87,31 @@ export async function benchArchive(world, table, { size, corpus, smaller }) {
 
   if (smaller) reportGrowth(table, { size, times }, smaller);
   return { size, times };
+}
+
+/** Made of the archive's own words. The question mixes those of several threads, so that none holds them all. */
+function queriesFor(world) {
+  const wordsOf = ({ title }) => title.match(/[a-z]{3,}/gi) ?? [];
+  const titles = world.sim.library.threads.slice(1, 50).map(wordsOf);
+  const question = [
+    'what',
+    'is',
+    'the',
+    'of',
+    'a',
+    'and',
+    'why',
+    ...titles.flatMap((words) => words.slice(0, 3)),
+  ];
+  return {
+    fewWords: titles
+      .find((words) => words.length >= 3)
+      .slice(0, 3)
+      .join(' '),
+    'a question of 20 words': `${question.slice(0, 20).join(' ')}?`,
+    'a typo': WORDS.rare.replace('ot', 'to'),
+    '`t*`': 't*',
+  };
 }
 
 function quickCommands(world, thread) {

@@ -1,4 +1,5 @@
-// npm run bench -- [--sizes 100,1000,10000] [--samples DIR] [--seed N] [--only archives,turns,pace] [--keep]
+// npm run bench -- [--sizes 100,1000,10000] [--samples DIR] [--relevance DIR] [--seed N]
+//   [--only archives,relevance,turns,pace] [--keep]
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { openWorld } from '../test/support/open-world.js';
@@ -6,14 +7,16 @@ import { Table } from './table.js';
 
 // These import the simulator's TypeScript, which the import of open-world.js has only now made possible.
 const { benchArchive } = await import('./archive.js');
+const { benchRelevance } = await import('./relevance.js');
 const { benchLongThreads, benchRealPace } = await import('./single-runs.js');
 
 const { values: options } = parseArgs({
   options: {
     sizes: { type: 'string', default: '100,1000,10000' },
     samples: { type: 'string' },
+    relevance: { type: 'string' },
     seed: { type: 'string', default: '1' },
-    only: { type: 'string', default: 'archives,turns,pace' },
+    only: { type: 'string', default: 'archives,relevance,turns,pace' },
     keep: { type: 'boolean' },
   },
 });
@@ -37,6 +40,11 @@ if (options.only.includes('archives')) {
     const corpus = { samples: options.samples, seed: Number(options.seed) };
     smaller = await inWorld(NO_PAUSES, (world) => benchArchive(world, table, { size, corpus, smaller }));
   }
+}
+if (options.only.includes('relevance')) {
+  const collection = { folder: options.relevance, seed: Number(options.seed) };
+  if (collection.folder) await inWorld(NO_PAUSES, (world) => benchRelevance(world, table, collection));
+  else console.log('\nRelevance is not measured: name a judged collection with --relevance.');
 }
 if (options.only.includes('turns')) await inWorld(NO_PAUSES, (world) => benchLongThreads(world, table));
 if (options.only.includes('pace')) await inWorld(1, (world) => benchRealPace(world, table));

@@ -6,7 +6,14 @@ import { timeCall } from './measure.js';
 
 const QUERY_LIMIT = 1 / 20;
 
-export async function benchServers(world, run, { row, rg, uuid }) {
+export async function connectAgent(world, run) {
+  const [command, ...args] = run.line('mcp');
+  const client = new Client({ name: 'bench', version: '1' });
+  await client.connect(new StdioClientTransport({ command, args, env: world.env, stderr: 'ignore' }));
+  return client;
+}
+
+export async function benchServers(world, run, { row, rg, uuid, fewWords }) {
   const reader = world.start(world.signedIn(['serve', '--no-open']));
   await reader.printed(/http:\S+\n/);
   const address = new URL(/http:\S+/.exec(reader.output.stdout)[0]);
@@ -21,14 +28,14 @@ export async function benchServers(world, run, { row, rg, uuid }) {
       limit: QUERY_LIMIT,
     });
   }
+  const few = { against: rg.rare, limit: QUERY_LIMIT };
+  row('reader: search, a few words', await timeCall(() => get('/results', { q: fewWords })), few);
   row('reader: library page', await timeCall(() => get('/')));
   row('reader: thread page', await timeCall(() => get(`/thread/${uuid}`)));
   reader.child.kill();
   await reader.done;
 
-  const [command, ...args] = run.line('mcp');
-  const client = new Client({ name: 'bench', version: '1' });
-  await client.connect(new StdioClientTransport({ command, args, env: world.env, stderr: 'ignore' }));
+  const client = await connectAgent(world, run);
   const timeTool = (name, given) =>
     timeCall(async () => {
       if ((await client.callTool({ name, arguments: given })).isError) throw new Error(`${name} failed`);
@@ -39,6 +46,8 @@ export async function benchServers(world, run, { row, rg, uuid }) {
       limit: QUERY_LIMIT,
     });
   }
+  row('MCP: search, a few words', await timeTool('search_archive', { query: fewWords }), few);
+  row('MCP: `related_threads`', await timeTool('related_threads', { uuid }));
   row('MCP: `list_threads`', await timeTool('list_threads', {}));
   row('MCP: `read_thread`', await timeTool('read_thread', { uuid }));
   await client.close();

@@ -10,6 +10,19 @@ export class Table {
     );
   }
 
+  beginScores(title, baseline) {
+    this.#title = title;
+    console.log(`\n### ${title}\n\n| Measure | Ours | ${baseline} | Target |\n|---|--:|--:|---|`);
+  }
+
+  /** `scores` are ours and the baseline's. Higher is better. */
+  score(measure, scores, least) {
+    const isMet = scores[0] >= least;
+    if (!isMet) this.missed.push(`${this.#title}: ${measure}`);
+    const target = isMet ? `≥ ${least}` : `**missed** (≥ ${least})`;
+    console.log(`| ${[measure, ...scores.map((score) => score.toFixed(3)), target].join(' | ')} |`);
+  }
+
   /** `against` is `{ name, ms }`; `limit` is the highest ratio allowed, `memory` the most megabytes. */
   row(work, { ms, megabytes }, { against, limit, memory } = {}) {
     const ratio = against && ms / against.ms;
