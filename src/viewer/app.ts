@@ -15,7 +15,7 @@ import type { Links } from './links.ts';
 import { healthPage, healthSummary } from './pages/health.ts';
 import { messagePage } from './pages/layout.ts';
 import { libraryPage } from './pages/library.ts';
-import { resultList } from './pages/results.ts';
+import { relatedList, resultList } from './pages/results.ts';
 import { threadPage } from './pages/thread.ts';
 import { unfetchedPage } from './pages/unfetched.ts';
 import { parseSelection, type Selection, select } from './selection.ts';
@@ -118,15 +118,19 @@ function threadRoutes({ archive, links }: Parts): Hono {
           unfetchedPage(links, thread, await archive.run(({ catalog }) => catalog.states.get(thread.uuid))),
         );
       const { mark, unfinished } = context.req.query();
-      const findings = await archive.query((index) => ({
-        related: index.related(thread.uuid, RELATED_THREADS),
-        marks: mark ? index.marks(thread.uuid, mark, { isUnfinished: Boolean(unfinished) }) : [],
-      }));
+      const options = { isUnfinished: Boolean(unfinished) };
+      const marks = mark ? await archive.query((index) => index.marks(thread.uuid, mark, options)) : [];
       try {
-        return context.html(threadPage(links, open(thread.folder).read(), findings));
+        return context.html(threadPage(links, open(thread.folder).read(), marks));
       } catch (error) {
         throw new PplxError(`${thread.folder}: ${describeError(error)}`);
       }
+    })
+    .get('/related', async (context) => {
+      const thread = await find(context);
+      if (!thread) return context.notFound();
+      const related = await archive.query((index) => index.related(thread.uuid, RELATED_THREADS));
+      return context.html(html`${relatedList(links, related)}`);
     })
     .get(`/${CONVERSATION}`, (context) => file(context, (folder) => folder.file(CONVERSATION)))
     .get(`/${ASSET_FILES}/:name`, (context) =>

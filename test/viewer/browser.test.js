@@ -202,6 +202,7 @@ describe.skipIf(!browserPath)('the reader in Chromium', () => {
     await page.waitForURL(/thread/);
     const marked = await page.evaluate(() => [...CSS.highlights.get('found')].map(String));
     expect(marked.sort()).toEqual(['TIDE', 'Tides', 'const TIDE', 'getTideTable', 'moon.phase']);
+    await page.waitForSelector('.related');
     expect(await page.locator('.related li h2').allTextContents()).toEqual(['Shore']);
   });
 

@@ -11,6 +11,7 @@ let turns: HTMLElement[] = [];
 export function enhanceThread(): void {
   turns = all('.turn');
   followInOutline();
+  for (const place of all('[data-later]')) fillIn(place);
   let opened: HTMLDetailsElement[] = [];
   addEventListener('beforeprint', () => {
     opened = all<HTMLDetailsElement>(':is(.sources, .report, .superseded, .run):not([open], .work *)');
@@ -52,4 +53,10 @@ function followInOutline(): void {
   wide.addEventListener('change', fit);
   addEventListener('scroll', follow, { passive: true });
   addEventListener('focusin', follow);
+}
+
+/** Related threads are loaded apart from the page, because finding them takes far longer than making it. */
+async function fillIn(place: HTMLElement): Promise<void> {
+  const response = await fetch(place.dataset.later ?? '');
+  if (response.ok) place.outerHTML = await response.text();
 }
