@@ -9,6 +9,7 @@ const TASKS: Record<TaskName, () => Promise<Task<never, unknown>>> = {
   pdf: async () => (await import('./search/pdf.ts')).pdfTask,
   relate: async () => (await import('./jobs/relations/nodes.ts')).relateTask,
   health: async () => (await import('./viewer/health.ts')).healthTask,
+  stage: async () => (await import('./jobs/import/stage-thread.ts')).stageTask,
 };
 
 parentPort?.on(

@@ -8,7 +8,8 @@ import { Lock } from '../base/lock.ts';
 import { INDEX, toJson } from './layout.ts';
 import { safeName } from './names.ts';
 
-const FORMAT_VERSION = 1;
+/** Format 2 is format 1 with lesser copies. An archive without them stays open to programs that know only 1. */
+const [PLAIN_FORMAT, NEWEST_FORMAT] = [1, 2];
 const GIT_ATTRIBUTES = '.gitattributes';
 const KEEP_LINE_ENDS =
   '# Git must keep every byte, or the saved files no longer match their hashes.\n* -text\n';
@@ -82,15 +83,16 @@ export class Archive {
   }
 
   /** Creates the archive if need be. */
-  prepareForWriting({ syncedWithService = false } = {}): void {
+  prepareForWriting({ syncedWithService = false, withLesserCopies = false } = {}): void {
     this.checkStillThere();
     makeFolder(this.root);
     if (!existsSync(this.path(GIT_ATTRIBUTES)))
       writeIfChanged(this.path(GIT_ATTRIBUTES), KEEP_LINE_ENDS, { unlocked: true });
     writeIfChanged(this.#lastSeenPath, String(statSync(this.root).dev), { unlocked: true });
+    const old = this.#readFormat();
     const format = {
-      ...this.#readFormat(),
-      version: FORMAT_VERSION,
+      ...old,
+      version: withLesserCopies || old.version === NEWEST_FORMAT ? NEWEST_FORMAT : PLAIN_FORMAT,
       ...(syncedWithService && { synced_with_service: true }),
     };
     // Not under a lock, so each process needs a temporary file of its own.
@@ -138,9 +140,9 @@ export class Archive {
     const format = readJsonObject(this.#formatPath);
     if (!format)
       throw new PplxError(`${this.#formatPath} is damaged. Restore it, or delete it to have it made anew.`);
-    if (Number(format.version) > FORMAT_VERSION) {
+    if (Number(format.version) > NEWEST_FORMAT) {
       throw new PplxError(
-        `${this.root} has format ${format.version}, and this version of pplx-export knows only ${FORMAT_VERSION}. Update pplx-export.`,
+        `${this.root} has format ${format.version}, and this version of pplx-export knows only ${NEWEST_FORMAT}. Update pplx-export.`,
       );
     }
     return format;

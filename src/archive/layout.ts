@@ -10,6 +10,7 @@ export const REPORT = 'report.md';
 export const SOURCES_JSON = 'sources.json';
 export const TURNS = 'turns';
 export const RAW_FILES = { plain: 'raw_entries.json', blocks: 'raw_blocks.json' } as const;
+export const ORIGINALS = 'originals';
 export const VERSIONS = '.versions';
 export const MANIFEST = 'assets/assets_manifest.json';
 
@@ -17,6 +18,7 @@ export const MANIFEST = 'assets/assets_manifest.json';
 export const INDEX = 'index';
 export const SPACES = 'spaces';
 export const RAW_SPACES = 'raw/spaces';
+export const IMPORTS = 'imports';
 export const RELATIONS = 'relations';
 export const BATCH_STATE = 'index/batch_state.json';
 export const CHANGE_LOG = 'index/changes.log';

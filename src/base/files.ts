@@ -26,7 +26,7 @@ const IN_USE_CODES = ['EPERM', 'EACCES', 'EBUSY'];
 /** In milliseconds; about four seconds in all. */
 const RETRY_PAUSES = [10, 20, 50, 100, 200, 400, 800, 1200, 1200];
 
-export class NotUtf8Error extends PplxError {
+class NotUtf8Error extends PplxError {
   constructor(source: string) {
     super(`${source} is not UTF-8 text. Save it with the encoding UTF-8, not ANSI or UTF-16 ("Unicode").`);
   }

@@ -16,8 +16,20 @@ export function tallyJson({ failures: _, filesLost, keptEdits, ...counts }: Tall
   return { ...counts, files_lost: filesLost, kept_edits: keptEdits };
 }
 
-export function importJson(out: string, { tally, linkedFiles, skipped, failures }: ImportResult) {
-  return { out, ...tallyJson(tally), linked_files: linkedFiles, skipped, failures };
+export function importJson(
+  out: string,
+  { tally, linkedFiles, lesserCopies, records, skipped, failures }: ImportResult,
+) {
+  return {
+    out,
+    ...tallyJson(tally),
+    linked_files: linkedFiles,
+    lesser_copies: lesserCopies,
+    records,
+    skipped: [...new Set(skipped.map(({ path }) => path))],
+    skipped_reasons: skipped,
+    failures,
+  };
 }
 
 export function batchJson(out: string, result: WithGaps<BatchResult>) {

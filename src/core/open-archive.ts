@@ -102,10 +102,14 @@ export class OpenArchive {
     );
   }
 
-  import(paths: string[], call: Call = {}) {
+  import(paths: string[], call: Call & { dryRun?: boolean | undefined } = {}) {
     const account = call.account ?? this.settings.account;
     return this.run(
-      async (job) => (await import('../jobs/import/import.ts')).importThreads(job, paths, account),
+      async (job) =>
+        (await import('../jobs/import/import.ts')).importThreads(job, paths, {
+          account,
+          dryRun: call.dryRun,
+        }),
       call,
     );
   }

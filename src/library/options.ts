@@ -51,7 +51,7 @@ const READERS = {
   list: FILTERS,
   thread: LONG_CALL,
   gaps: { ...LONG_CALL, account: text, check: flag },
-  import: { ...LONG_CALL, account: text },
+  import: { ...LONG_CALL, account: text, dryRun: flag },
   sync: {
     ...{ ...LONG_CALL, ...SIGN_IN, ...SELECTION, delayMin: seconds, delayMax: seconds, keepGoing: flag },
     ...{ full: flag, force: flag, oldestFirst: flag, checkDeleted: flag, refreshSpaces: flag },

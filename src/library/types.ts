@@ -23,7 +23,7 @@ export interface Archive {
   /** Adds raw thread JSON that other exporters saved. */
   import(
     paths: string | readonly string[],
-    options?: CallOptions & { account?: string },
+    options?: CallOptions & { account?: string; dryRun?: boolean },
   ): Promise<ImportResult>;
   /** Asks Perplexity, which can spend credits, and archives the thread. */
   ask(question: string, options?: AskOptions): Promise<AskResult>;
@@ -133,7 +133,10 @@ interface WriteResult
 
 export interface ImportResult extends WriteResult {
   linked_files: number;
+  lesser_copies: number;
+  records: string[];
   skipped: string[];
+  skipped_reasons: { path: string; reason: string }[];
 }
 
 export interface SyncResult extends WriteResult, Counts<'listed' | 'resting' | 'remaining'> {

@@ -1,6 +1,8 @@
 /** conversation.md: the questions and answers, with links to all else that the thread holds. */
+
 import { count, oneLine } from '../base/text.ts';
 import { unplacedFiles } from '../thread/files/unplaced-files.ts';
+import { describeLesserCopy } from '../thread/imports/formats.ts';
 import type { Run, Superseded, Turn } from '../thread/model.ts';
 import { allSteps, itemsIn, runsIn } from '../thread/work/walk.ts';
 import { codeSpan, escapeText, facts, heading, paragraphs, webLink } from './escape.ts';
@@ -75,6 +77,7 @@ function renderOverview({ thread, url, space, superseded, recovered }: RenderInp
       recovered && `[Recovered text](${RECOVERED})`,
       url && webLink('Open in Perplexity', url),
     ]),
+    thread.importedFrom && `*This is a lesser copy, ${describeLesserCopy(thread.importedFrom, thread)}.*`,
     thread.statusSummary && `**Status:** ${escapeText(thread.statusSummary)}`,
   ]);
 }

@@ -15,7 +15,7 @@ export function renderFrontMatter({ thread, title, url, space, gone }: RenderInp
   return frontMatterText({
     title,
     aliases: [title],
-    url,
+    url: url || undefined,
     uuid: thread.uuid,
     mode: thread.mode,
     space: space && spaceLabel(space),

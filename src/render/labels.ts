@@ -1,5 +1,7 @@
 /** The words in which modes, statuses and times are shown. */
+
 import { formatInstant } from '../base/time.ts';
+import { IMPORT_FORMATS } from '../thread/imports/formats.ts';
 import type { Mode, Run, Space, Status, Step, Superseded, Turn } from '../thread/model.ts';
 
 export const MODE_LABELS: Record<Mode, string> = {
@@ -46,7 +48,13 @@ export function spaceLabel({ title, slug }: Space): string {
   return title || slug;
 }
 
-export function supersededLabel({ kind, turn, replacedBy }: Superseded): string {
+export function supersededLabel({ kind, turn, replacedBy, importedFrom }: Superseded): string {
+  if (importedFrom) {
+    const { label } = IMPORT_FORMATS[importedFrom];
+    return replacedBy === undefined
+      ? `Turn ${turn.number} in ${label}, and in no other copy`
+      : `Answer to turn ${replacedBy} in ${label}`;
+  }
   if (kind !== 'parts')
     return replacedBy === undefined
       ? `Removed turn (was turn ${turn.number})`

@@ -1,4 +1,5 @@
 /** Turns folders and library rows into what the index holds. Folders are read on every core. */
+
 import { join } from 'node:path';
 import { type LibraryRow, modeOfRow } from '../archive/account/library.ts';
 import { ThreadFolder } from '../archive/folder/confined-folder.ts';
@@ -15,6 +16,7 @@ import { oneLine } from '../base/text.ts';
 import { parseInstant } from '../base/time.ts';
 import type { Task } from '../base/worker-pool.ts';
 import { threadUrl } from '../perplexity/urls.ts';
+import { isMadeId } from '../thread/imports/formats.ts';
 import { MODES, type Space } from '../thread/model.ts';
 import { folderVersion } from './changes.ts';
 import { type Entry, entryOf } from './entry.ts';
@@ -142,7 +144,7 @@ export function listedDocument(account: string, row: LibraryRow): ThreadDocument
     updatedAt: parseInstant(row.lastUpdated),
     turns: asNumber(row.query_count),
     preview: previewOf(passages),
-    url: threadUrl(uuid, mode),
+    url: isMadeId(uuid) ? '' : threadUrl(uuid, mode),
     folder: undefined,
     passages,
   };

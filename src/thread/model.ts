@@ -1,5 +1,7 @@
 /** A thread as the rest of the program sees it, with no signature or token in its texts. Times are milliseconds since 1970. */
+
 import type { JsonObject } from '../base/json.ts';
+import type { ImportFormat } from './imports/formats.ts';
 
 export const MODES = ['search', 'deep-research', 'computer', 'council', 'study'] as const;
 export type Mode = (typeof MODES)[number];
@@ -27,6 +29,10 @@ export interface Thread {
   statusSummary: string | undefined;
   /** The forms of reply that it was read from. Each holds things that the other lacks. */
   forms: ('plain' | 'blocks')[];
+  /** Set on a lesser copy: one that was read from an export which is no raw reply. */
+  importedFrom?: ImportFormat;
+  /** When that export was made, if it says so. */
+  exportedAt?: number | undefined;
   turns: Turn[];
   /** Background sub-agent runs that nothing ties to a turn. */
   unplacedRuns: Run[];
@@ -199,6 +205,8 @@ export interface Superseded {
   turn: Turn;
   /** The number of the turn that took its place; undefined when there is none. */
   replacedBy: number | undefined;
+  /** Set when only a lesser copy has it. */
+  importedFrom?: ImportFormat;
 }
 
 export interface Source {

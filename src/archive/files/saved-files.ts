@@ -1,13 +1,19 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { listNames, readText } from '../../base/files.ts';
-import type { SavedFiles } from '../../render/input.ts';
+import type { RenderInput, SavedFiles } from '../../render/input.ts';
 import { isReportText } from '../../render/report.ts';
 import type { ThreadFile } from '../../thread/model.ts';
 import { ASSET_FILES } from '../layout.ts';
 import { Manifest, type ManifestEntry, savedName } from './manifest.ts';
 
 const MAX_REPORT_BYTES = 50e6;
+
+/** How many of a thread's files are only links so far. */
+export function countUnfetched({ thread, files }: Pick<RenderInput, 'thread' | 'files'>): number {
+  return thread.files.filter((file) => file.content.kind === 'link' && 'missing' in files.locate(file))
+    .length;
+}
 
 /** Which of a thread's files are in its folder, and why the others are not. */
 export class FolderFiles implements SavedFiles {

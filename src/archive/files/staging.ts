@@ -1,4 +1,5 @@
-/** Where downloads wait that are made without their threads' locks. */
+/** Where downloads and imported folders wait that are made without their threads' locks. */
+import { mkdtempSync } from 'node:fs';
 import { listNames, makeFolder, removeFolder } from '../../base/files.ts';
 import { isRunning } from '../../base/lock.ts';
 import type { Archive } from '../archive.ts';
@@ -9,14 +10,15 @@ export async function withStagingFolder(
   archive: Archive,
   work: (folder: string) => Promise<void>,
 ): Promise<void> {
-  const own = archive.path(INDEX, `.downloads-${process.pid}`);
-  makeFolder(own);
+  makeFolder(archive.path(INDEX));
+  const own = mkdtempSync(archive.path(INDEX, `.downloads-${process.pid}-`));
   try {
     await work(own);
   } finally {
     for (const name of listNames(archive.path(INDEX))) {
-      const pid = Number(/^\.downloads-(\d+)$/.exec(name)?.[1]);
-      if (pid && (pid === process.pid || !isRunning(pid))) removeFolder(archive.path(INDEX, name));
+      const pid = Number(/^\.downloads-(\d+)/.exec(name)?.[1]);
+      if (archive.path(INDEX, name) === own || (pid && !isRunning(pid)))
+        removeFolder(archive.path(INDEX, name));
     }
   }
 }

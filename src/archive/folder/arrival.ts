@@ -1,9 +1,11 @@
 /** What `thread.json` and a new folder's name say about a thread that has just been fetched or imported. */
+
 import { asString } from '../../base/json.ts';
 import { withoutSignatures } from '../../base/signatures.ts';
 import { formatInstant, parseInstant } from '../../base/time.ts';
 import { threadUrl } from '../../perplexity/urls.ts';
 import { metadataOf, summarize } from '../../thread/facts/summary.ts';
+import { isMadeId } from '../../thread/imports/formats.ts';
 import type { Thread } from '../../thread/model.ts';
 import type { RawThread } from '../../thread/raw/replies.ts';
 import type { LibraryRow } from '../account/library.ts';
@@ -14,7 +16,7 @@ import type { Doubt, Pending, ThreadRecord } from './thread-record.ts';
 export interface Arrival {
   uuid: string;
   raw: RawThread;
-  /** What `raw` says. */
+  /** What `raw` says. For a lesser copy `raw` is empty. */
   thread: Thread;
   /** The top folder, should the thread have no folder yet. */
   owner: string;
@@ -39,22 +41,24 @@ export function recordFor(
   const { uuid, raw, row, staleRow, via } = arrival;
   const metadata = metadataOf(raw);
   const ownTime = thread.updatedAt === undefined ? undefined : new Date(thread.updatedAt).toISOString();
+  // Some exports give only a space's id.
+  const namedSpace = thread.importedFrom && !thread.space?.title ? undefined : thread.space;
   const record: ThreadRecord = {
     ...old,
     web_uuid: uuid,
     psc_uuid: thread.contextUuid ?? row?.context_uuid ?? old?.psc_uuid ?? null,
-    url: threadUrl(uuid, thread.mode),
+    url: isMadeId(uuid) ? '' : threadUrl(uuid, thread.mode),
     title:
       withoutSignatures(asString(metadata.title).trim()) || row?.title?.trim() || thread.title || 'untitled',
     mode: thread.mode,
     author: thread.author ?? old?.author ?? via ?? '',
     export_via: via ?? old?.export_via ?? null,
-    space: row?.space ?? thread.space ?? (row ? null : (staleRow?.space ?? old?.space ?? null)),
+    space: row?.space ?? namedSpace ?? (row ? null : (staleRow?.space ?? old?.space ?? null)),
     lastUpdated: row?.lastUpdated ?? ownTime ?? old?.lastUpdated ?? '',
     threadAccess: old?.threadAccess ?? null,
     metadata,
     exported_at: formatInstant(Date.now()),
-    origin: via ? 'service' : 'import',
+    origin: via ? 'service' : (thread.importedFrom ?? 'import'),
     as_of: new Date(arrival.asOf).toISOString(),
     row: row && rowStamp(row),
     pending: arrival.lacksBlocks ? 'blocks' : pendingOf(thread, doubt),
@@ -83,6 +87,6 @@ export function withoutNewTimes(record: ThreadRecord, old: ThreadRecord): Thread
   return record.row ? { ...record, as_of, exported_at } : { ...record, as_of, exported_at, row, lastUpdated };
 }
 
-export function folderDate(record: ThreadRecord): string {
-  return formatInstant(parseInstant(record.lastUpdated) ?? Date.now()).slice(0, 10);
+export function folderDate(record: ThreadRecord, { exportedAt }: Thread): string {
+  return formatInstant(parseInstant(record.lastUpdated) ?? exportedAt ?? Date.now()).slice(0, 10);
 }

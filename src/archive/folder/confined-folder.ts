@@ -3,7 +3,7 @@ import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { ifPresent, listNames, readText } from '../../base/files.ts';
 import type { RenderInput, SavedFiles } from '../../render/input.ts';
-import { ASSET_FILES, MANIFEST, RAW_FILES, RECOVERED, THREAD_JSON, VERSIONS } from '../layout.ts';
+import { ASSET_FILES, MANIFEST, ORIGINALS, RAW_FILES, RECOVERED, THREAD_JSON, VERSIONS } from '../layout.ts';
 import { lossesOf } from '../raw/backing.ts';
 import { DamagedThreadError } from '../raw/thread-replies.ts';
 import { readStoredThread, type StoredThread } from './stored-thread.ts';
@@ -63,13 +63,16 @@ export class ThreadFolder {
 
   #recordFiles(): string[] {
     const options = { recursive: true, encoding: 'utf8' } as const;
-    const versions = ifPresent(() => readdirSync(join(this.#path, VERSIONS), options)) ?? [];
+    const within = (folder: string) =>
+      (ifPresent(() => readdirSync(join(this.#path, folder), options)) ?? []).map((name) =>
+        join(folder, name),
+      );
     return [
       THREAD_JSON,
       MANIFEST,
       RECOVERED,
       ...Object.values(RAW_FILES),
-      ...versions.map((name) => join(VERSIONS, name)),
+      ...[VERSIONS, ORIGINALS].flatMap(within),
     ];
   }
 

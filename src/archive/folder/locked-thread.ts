@@ -1,7 +1,10 @@
-import { removeFolder } from '../../base/files.ts';
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { makeFolder, removeFolder, rename } from '../../base/files.ts';
 import { formatInstant } from '../../base/time.ts';
+import { threadUrl } from '../../perplexity/urls.ts';
 import { findSuperseded } from '../../thread/history/superseded.ts';
-import type { Thread, ThreadFile } from '../../thread/model.ts';
+import type { Space, Thread, ThreadFile } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
 import type { RawReply, RawThread } from '../../thread/raw/replies.ts';
 import { type FileProblem, FileSaver } from '../files/file-saver.ts';
@@ -9,6 +12,8 @@ import { RECOVERED, THREAD_JSON } from '../layout.ts';
 import type { Changes } from '../markdown/generated-files.ts';
 import { markIfMarkdownSaysMore, type RenewOptions, renewMarkdown } from '../markdown/thread-markdown.ts';
 import { doubtAbout, isLesser } from '../raw/doubts.ts';
+import { keepOriginal, type Original, originalFiles } from '../raw/originals.ts';
+import { inventoryOf } from '../raw/store.ts';
 import {
   DamagedThreadError,
   RawUpdate,
@@ -21,8 +26,8 @@ import { writeRawFiles } from '../raw/write.ts';
 import type { Catalog } from '../state/catalog.ts';
 import { logChange } from '../state/change-log.ts';
 import { type Arrival, folderDate, pendingOf, recordFor, withoutNewTimes, withSummary } from './arrival.ts';
-import { holdsContent, newFolder } from './find-folders.ts';
-import { readStoredThread, type StoredThread, storedThread } from './stored-thread.ts';
+import { type FolderName, holdsContent, newFolder } from './find-folders.ts';
+import { readCurrent, readStoredThread, type StoredThread, storedThread } from './stored-thread.ts';
 import {
   type Doubt,
   readThreadRecord,
@@ -76,10 +81,12 @@ export class LockedThread {
     const before = this.read();
     const old = before?.record ?? readThreadRecord(path);
     const fetched = arrival.via !== undefined;
-    const evidence = { row: arrival.row, archived: before?.thread, record: old };
+    // A lesser copy is no measure of a reply: its turns and times can be guesses.
+    const archived = before?.current.importedFrom ? undefined : before?.current;
+    const evidence = { row: arrival.row, archived, record: old };
     const doubt = fetched && !arrival.lacksBlocks ? doubtAbout(arrival.thread, evidence) : undefined;
     const isInDoubt = doubt && !doubt.confirmed && doubt.kind !== 'answering';
-    if (before && isInDoubt && isLesser(arrival.thread, before.thread)) return this.#holdBack(arrival, doubt);
+    if (archived && isInDoubt && isLesser(arrival.thread, archived)) return this.#holdBack(arrival, doubt);
 
     const write = async (): Promise<Written> => {
       const keptRecord = setAsideDamagedRecord(path);
@@ -110,6 +117,75 @@ export class LockedThread {
   }
 
   /**
+   * Keeps an export that is no raw reply. It leads only while the thread has nothing fuller. Undefined when
+   * the folder is damaged, so that its Markdown must stay as it is.
+   */
+  async addOriginal(
+    original: Original,
+    owner: string,
+    space: Space | undefined,
+  ): Promise<Written | undefined> {
+    const arrivalOf = (thread: Thread): Arrival => {
+      const asOf = thread.updatedAt ?? thread.exportedAt ?? 0;
+      return { uuid: this.uuid, owner, raw: {}, thread, asOf };
+    };
+    const isNew = this.#folder === undefined;
+    const folder = this.#folder ?? this.#nameFolder(arrivalOf(original.copy));
+    const path = this.catalog.archive.path(folder);
+    return this.catalog.track(folder, async () => {
+      const before = this.read();
+      if (before) unlessDamaged(() => markIfMarkdownSaysMore(before));
+      const old = before?.record ?? readThreadRecord(path);
+      const start: ThreadRecord = old ?? {
+        ...recordFor(arrivalOf(original.copy), original.copy, undefined),
+        needs_recovery: holdsContent(path) || undefined,
+      };
+      // The mark comes first, so that the next import finishes what a kill cuts short.
+      if (isNew || before?.current.importedFrom) writeThreadRecord(path, { ...start, pending: 'writing' });
+      keepOriginal(path, original);
+      const current = (old || isNew) && unlessDamaged(() => readCurrent(path, old));
+      if (!current) return undefined;
+
+      const stored = storedThread(path, start, current);
+      if (current.importedFrom) {
+        const named = { ...stored.thread, space: space ?? stored.thread.space };
+        Object.assign(start, recordFor(arrivalOf(named), named, start));
+        Object.assign(stored, { title: start.title, space: start.space ?? undefined });
+      }
+      if (start.raw_files || current.importedFrom)
+        start.raw_files = { ...inventoryOf(originalFiles(path)), ...start.raw_files };
+      const saver = new FileSaver(stored.files);
+      await saver.saveInline(stored.thread.files);
+      saver.finish();
+      const written = this.#finish(folder, stored, saver, { changed: 'details' });
+      return isNew ? { ...written, change: 'new' } : written;
+    });
+  }
+
+  /** Makes a staged folder the thread's own and gives its path, unless the thread has one or the place is taken. */
+  async moveIn(staged: string, name: FolderName): Promise<string | undefined> {
+    if (this.#folder !== undefined) return undefined;
+    const { archive } = this.catalog;
+    const folder = newFolder(archive, name, this.catalog.foldersStartingLike(this.uuid));
+    const path = archive.path(folder);
+    if (existsSync(path)) return undefined;
+    return this.catalog.track(folder, async () => {
+      makeFolder(dirname(path));
+      rename(staged, path);
+      logChange(archive.root, folder);
+      return path;
+    });
+  }
+
+  /** Gives a lesser copy the id that the thread has turned out to have. Its folder stays where it is. */
+  async reidentify(uuid: string): Promise<void> {
+    if (!this.read()?.current.importedFrom) return;
+    const edit: Edit = ({ record }) =>
+      Object.assign(record, { web_uuid: uuid, former_uuid: this.uuid, url: threadUrl(uuid, record.mode) });
+    await this.revise(edit);
+  }
+
+  /**
    * Lets `edit` change an archived thread's record, versions or files, then renews what follows from
    * them. Throws a `DamagedThreadError` when there is nothing to read.
    */
@@ -125,7 +201,10 @@ export class LockedThread {
       } finally {
         saver.finish();
       }
-      const stored = storedThread(before.folder, before.record, before.current);
+      const current = before.current.importedFrom
+        ? readCurrent(before.folder, before.record)
+        : before.current;
+      const stored = storedThread(before.folder, before.record, current);
       return this.#finish(folder, stored, saver, { changed: 'details', resetEdits });
     };
     return this.catalog.track(folder, write, { fetched });
@@ -232,7 +311,7 @@ export class LockedThread {
   #nameFolder(arrival: Arrival): string {
     const { thread, uuid, owner } = arrival;
     const record = recordFor(arrival, thread, undefined);
-    const name = { owner, mode: thread.mode, date: folderDate(record), title: record.title, uuid };
+    const name = { owner, mode: thread.mode, date: folderDate(record, thread), title: record.title, uuid };
     return newFolder(this.catalog.archive, name, this.catalog.foldersStartingLike(uuid));
   }
 }

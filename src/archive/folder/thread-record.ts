@@ -1,10 +1,12 @@
 /** `thread.json`: a thread's identity, what tells whether its copy is current, and which raw files it has. */
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readJson, setAsideDamaged, writeIfChanged } from '../../base/files.ts';
 import { asObject, asString, type JsonObject } from '../../base/json.ts';
+import type { ImportFormat } from '../../thread/imports/formats.ts';
 import type { Mode, Space } from '../../thread/model.ts';
-import { THREAD_JSON, toJson } from '../layout.ts';
+import { ORIGINALS, THREAD_JSON, toJson } from '../layout.ts';
 import type { Inventory } from '../raw/store.ts';
 
 /** What the listing said when the thread was fetched. Any difference means that it has changed. */
@@ -20,7 +22,7 @@ export interface RowStamp {
  */
 export type Pending = 'writing' | 'answering' | 'blocks' | 'doubt';
 
-type Origin = 'service' | 'python-tool' | 'import';
+type Origin = 'service' | 'python-tool' | 'import' | ImportFormat;
 
 /** A reply that seemed to hold less than the thread does. */
 export interface Doubt {
@@ -36,6 +38,8 @@ export interface Doubt {
 /** Keys that are not named here, the user's own among them, are carried along. */
 export interface ThreadRecord extends JsonObject {
   web_uuid: string;
+  /** The id under which a lesser copy was archived until the thread's own became known. */
+  former_uuid?: string;
   psc_uuid?: string | null;
   url: string;
   title: string;
@@ -90,6 +94,12 @@ export function writeThreadRecord(folder: string, record: ThreadRecord): boolean
 export function setAsideDamagedRecord(folder: string): string[] {
   const path = join(folder, THREAD_JSON);
   return existsSync(path) && !readThreadRecord(folder) ? [setAsideDamaged(path)] : [];
+}
+
+/** Whether the thread has never had a raw reply, only imported originals. */
+export function isLesserCopy({ raw_files }: ThreadRecord): boolean {
+  const paths = Object.keys(raw_files ?? {});
+  return paths.length > 0 && paths.every((path) => path.startsWith(`${ORIGINALS}/`));
 }
 
 export function goneMark({

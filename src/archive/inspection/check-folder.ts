@@ -2,10 +2,9 @@
 import { join } from 'node:path';
 import { describeError, errorCode } from '../../base/errors.ts';
 import { count } from '../../base/text.ts';
-import { parseThread } from '../../thread/parse.ts';
 import { savedFileFault } from '../files/file-checks.ts';
 import { type ManifestEntry, savedName } from '../files/manifest.ts';
-import { type StoredThread, storedThread } from '../folder/stored-thread.ts';
+import { readCurrent, type StoredThread, storedThread } from '../folder/stored-thread.ts';
 import { readThreadRecord } from '../folder/thread-record.ts';
 import { ASSET_FILES, MANIFEST, MARKDOWN_REVISION, THREAD_JSON } from '../layout.ts';
 import type { Difference } from '../markdown/generated-files.ts';
@@ -13,7 +12,7 @@ import { salvageableMarkdown } from '../markdown/salvage.ts';
 import { hasPythonMarkdown, markdownDifferences, UnrenderableError } from '../markdown/thread-markdown.ts';
 import { backingFiles, lossesOf } from '../raw/backing.ts';
 import { holdsToken, type RawCopy } from '../raw/store.ts';
-import { DamagedThreadError, readRaw, threadRawStore } from '../raw/thread-replies.ts';
+import { DamagedThreadError, threadRawStore } from '../raw/thread-replies.ts';
 import { type Finding, type FolderReport, HAND_EDIT } from './finding.ts';
 import { findLacks } from './lacks.ts';
 
@@ -57,9 +56,9 @@ class FolderCheck {
     this.report.uuid = record?.web_uuid;
     let stored: StoredThread;
     try {
-      const raw = readRaw(this.#path);
+      const current = readCurrent(this.#path, record);
       if (!record) return;
-      stored = storedThread(this.#path, record, parseThread(raw, { url: record.url }));
+      stored = storedThread(this.#path, record, current);
     } catch (error) {
       if (!(error instanceof DamagedThreadError)) throw error;
       const { folder: path, findings } = this.report;

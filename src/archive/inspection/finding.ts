@@ -25,7 +25,7 @@ export interface Finding {
 
 /** Something that a thread has, or had, and its folder does not. The folder need not be damaged for that. */
 export interface Lack {
-  kind: 'behind' | 'no-answer' | 'second-reply' | 'file' | 'damaged';
+  kind: 'behind' | 'no-answer' | 'second-reply' | 'lesser-copy' | 'file' | 'damaged';
   name?: string;
   reason: string;
   /** When a fetch may bring it. Absent when none can. */

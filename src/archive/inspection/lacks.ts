@@ -1,4 +1,5 @@
 /** What a thread whose raw files are intact still lacks. */
+import { describeLesserCopy } from '../../thread/imports/formats.ts';
 import type { ThreadFile } from '../../thread/model.ts';
 import { needsBlocks } from '../../thread/parse.ts';
 import { hasOtherSize, isGivenUp, retryTime } from '../files/file-saver.ts';
@@ -16,12 +17,17 @@ const TRIES_FOR_OLD_LINK = 2;
 
 /** `faults` says what is wrong with saved files. */
 export function findLacks(stored: StoredThread, found: RawCopy, faults: Map<ManifestEntry, string>): Lack[] {
-  return [
-    ...contentLacks(stored),
-    ...replyLacks(stored, found),
-    ...fileLacks(stored, faults),
-    ...lostRaw(stored, found),
-  ];
+  const { importedFrom } = stored.current;
+  const ofReplies: Lack[] = importedFrom
+    ? [
+        {
+          kind: 'lesser-copy',
+          reason: `it was ${describeLesserCopy(importedFrom, stored.thread)}`,
+          dueAt: AT_ONCE,
+        },
+      ]
+    : [...contentLacks(stored), ...replyLacks(stored, found)];
+  return [...ofReplies, ...fileLacks(stored, faults), ...lostRaw(stored, found)];
 }
 
 function contentLacks({ record, current }: StoredThread): Lack[] {

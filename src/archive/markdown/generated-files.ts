@@ -38,7 +38,7 @@ export function findDifferences(folder: string, files: Map<string, string>): Dif
   const differences: Difference[] = [];
   for (const [path, text] of files) {
     const isMarkdown = path.endsWith('.md');
-    const body = isMarkdown ? `${text.trimEnd()}\n\n` : text;
+    const body = isMarkdown ? bodyOf(text) : text;
     const existing = ifPresent(() => readFileSync(`${folder}/${path}`));
     // Nearly always so, and seeing it in the bytes spares decoding and hashing them.
     if (existing?.subarray(0, isMarkdown ? -SEAL_LENGTH : undefined).equals(Buffer.from(body))) continue;
@@ -46,6 +46,19 @@ export function findDifferences(folder: string, files: Map<string, string>): Dif
     if (difference) differences.push({ path, existing, isOnlyEdited: false, ...difference });
   }
   return differences;
+}
+
+/** What a file that does not exist yet is to hold. */
+export function sealed(path: string, text: string): string {
+  return path.endsWith('.md') ? bodyOf(text) + sealFor(bodyOf(text)) : text;
+}
+
+function bodyOf(markdown: string): string {
+  return `${markdown.trimEnd()}\n\n`;
+}
+
+function sealFor(body: string): string {
+  return sealOf(sha256(withUnixLineEnds(body)));
 }
 
 /** The removal of those of these files that we generated and that nobody has edited. */
@@ -95,7 +108,7 @@ function withUnixLineEnds(text: string): string {
 type Comparison = Pick<Difference, 'found' | 'content'> & { isOnlyEdited?: boolean };
 
 function compareMarkdown(body: string, existing: Buffer | undefined): Comparison | undefined {
-  const seal = sealOf(sha256(withUnixLineEnds(body)));
+  const seal = sealFor(body);
   const content = body + seal;
   if (!existing) return { found: 'missing', content };
   const text = withUnixLineEnds(existing.toString());

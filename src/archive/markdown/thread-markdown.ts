@@ -1,4 +1,5 @@
 /** Brings a thread's Markdown up to date, and never overwrites the last copy of anything with it. */
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeError, errorCode } from '../../base/errors.ts';
@@ -6,6 +7,7 @@ import { listNames, readText } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { renderThread } from '../../render/thread.ts';
 import type { StoredThread } from '../folder/stored-thread.ts';
+import type { ThreadRecord } from '../folder/thread-record.ts';
 import {
   ASSET_FILES,
   CONVERSATION,
@@ -16,7 +18,7 @@ import {
   TURNS,
 } from '../layout.ts';
 import { backingFiles, lossesOf, stillLost } from '../raw/backing.ts';
-import { inventoryOf, type Loss } from '../raw/store.ts';
+import { inventoryOf, type Loss, type RawCopy } from '../raw/store.ts';
 import { DamagedThreadError } from '../raw/thread-replies.ts';
 import {
   applyDifferences,
@@ -97,6 +99,13 @@ export function renewMarkdown(stored: StoredThread, options: RenewOptions = {}):
     differences = wanted();
   }
   const changes = applyDifferences(folder, differences, { wasPythonTools: record.markdown_revision === 0 });
+  noteRendered(record, found, files);
+  if (unbacked.length > 0) changes.changed.push(RECOVERED);
+  return changes;
+}
+
+/** Notes in the record that `files` were made from the backing files `found`. */
+export function noteRendered(record: ThreadRecord, found: RawCopy, files: Map<string, string>): void {
   Object.assign(record, {
     raw_files: inventoryOf(found),
     raw_files_next: undefined,
@@ -105,8 +114,6 @@ export function renewMarkdown(stored: StoredThread, options: RenewOptions = {}):
     markdown_revision: MARKDOWN_REVISION,
     sources_hash: shortHash(files.get(SOURCES_JSON) ?? ''),
   });
-  if (unbacked.length > 0) changes.changed.push(RECOVERED);
-  return changes;
 }
 
 /**

@@ -1,4 +1,5 @@
 /** Whether a thread's Markdown is still backed by the files that it was made from. */
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../base/files.ts';
@@ -11,14 +12,15 @@ import { savedName } from '../files/manifest.ts';
 import type { StoredThread } from '../folder/stored-thread.ts';
 import { goneMark } from '../folder/thread-record.ts';
 import { ASSET_FILES, CONVERSATION, RAW_FILES, VERSIONS } from '../layout.ts';
+import { originalFiles } from './originals.ts';
 import { findLosses, type Inventory, inventoryOf, isVersionPath, type Loss, type RawCopy } from './store.ts';
 import { parseReply, threadRawStore } from './thread-replies.ts';
 
 const SUPERSEDED = /^## Superseded\s+\*The service no longer has what follows/m;
 
-/** The raw files, their earlier versions, and the downloaded reports whose text the Markdown shows. */
+/** The raw files, their earlier versions, imported originals, and the downloaded reports whose text the Markdown shows. */
 export function backingFiles(stored: StoredThread): RawCopy {
-  const found = threadRawStore(stored.folder).all();
+  const found = new Map([...threadRawStore(stored.folder).all(), ...originalFiles(stored.folder)]);
   for (const file of downloadedReports(stored)) {
     const place = stored.files.locate(file);
     if ('path' in place) found.set(place.path, readFileSync(join(stored.folder, place.path)));
@@ -62,7 +64,7 @@ function inferLosses(stored: StoredThread, found: RawCopy): Loss[] {
     SUPERSEDED.test(readText(join(folder, CONVERSATION)) ?? '')
   )
     note(`${VERSIONS}/`, 'is missing');
-  if (record.origin === 'import' || record.pending) return losses;
+  if (record.origin === 'import' || thread.importedFrom || record.pending) return losses;
 
   if (!found.has(RAW_FILES.plain)) note(RAW_FILES.plain, 'is missing');
   if (record.origin === 'python-tool') return losses;

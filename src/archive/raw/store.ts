@@ -13,7 +13,7 @@ import {
 } from '../../base/files.ts';
 import { sha256, shortHash } from '../../base/hash.ts';
 import { withoutSecrets } from '../../thread/raw/replies.ts';
-import { VERSIONS } from '../layout.ts';
+import { ORIGINALS, VERSIONS } from '../layout.ts';
 
 const VERSION_NAME = /^\d{4,}-[0-9a-f]{12}$/;
 
@@ -126,6 +126,11 @@ export function isVersionPath(path: string): boolean {
   return path.startsWith(`${VERSIONS}/`);
 }
 
+/** Whether no fetch can bring the file back. */
+export function isIrreplaceable(path: string): boolean {
+  return isVersionPath(path) || path.startsWith(`${ORIGINALS}/`);
+}
+
 export function isSameCopy(left: RawCopy, right: RawCopy): boolean {
   return left.size === right.size && [...left].every(([name, bytes]) => right.get(name)?.equals(bytes));
 }
@@ -135,7 +140,7 @@ export function toRawBytes(reply: unknown): Buffer {
 }
 
 /** Latin-1 leaves every other byte as it is, also in a file that is damaged. */
-function withTokensBlanked(bytes: Buffer): Buffer {
+export function withTokensBlanked(bytes: Buffer): Buffer {
   return Buffer.from(withoutSecrets(bytes.toString('latin1')), 'latin1');
 }
 

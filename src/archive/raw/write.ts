@@ -1,9 +1,11 @@
 /** The first half of a thread's write: all that comes before its files and its Markdown. */
+
 import type { StoredThread } from '../folder/stored-thread.ts';
 import { type ThreadRecord, writeThreadRecord } from '../folder/thread-record.ts';
 import { markIfMarkdownSaysMore } from '../markdown/thread-markdown.ts';
 import { backingFiles, lossesOf } from './backing.ts';
-import { findLosses, inventoryOf, isVersionPath } from './store.ts';
+import { originalFiles } from './originals.ts';
+import { findLosses, inventoryOf, isIrreplaceable } from './store.ts';
 import { type RawUpdate, threadRawStore, unlessDamaged } from './thread-replies.ts';
 
 interface Earlier {
@@ -20,11 +22,11 @@ export function writeRawFiles(
   { before, old }: Earlier,
 ): void {
   const store = threadRawStore(folder);
-  const found = before ? backingFiles(before) : store.all();
+  const found = before ? backingFiles(before) : new Map([...store.all(), ...originalFiles(folder)]);
   const losses = before ? lossesOf(before, found) : findLosses(old?.raw_files ?? {}, inventoryOf(found));
   if (before && losses.length === 0) unlessDamaged(() => markIfMarkdownSaysMore(before));
   if (!before || losses.length > 0 || before.record.needs_recovery) record.needs_recovery = true;
-  for (const { path } of losses.filter((loss) => isVersionPath(loss.path))) {
+  for (const { path } of losses.filter((loss) => isIrreplaceable(loss.path))) {
     record.raw_files_lost = { ...record.raw_files_lost, [path]: old?.raw_files?.[path] ?? '' };
   }
   if (!update.changesAnything && !record.needs_recovery) return;

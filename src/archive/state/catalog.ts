@@ -131,6 +131,12 @@ export class Catalog {
     if (state) this.#set(uuid, { ...state, copy: undefined, account: state.copy?.via ?? state.account });
   }
 
+  /** For a thread whose folder now goes by another id. */
+  #forgetThread(uuid: string): void {
+    this.#states.delete(uuid);
+    this.#unsaved.add(uuid);
+  }
+
   /** Takes back the `ok` of a thread whose folder is gone. */
   acceptLoss(uuid: string): void {
     const state = this.#states.get(uuid);
@@ -230,6 +236,16 @@ export class Catalog {
     this.#fileIsDamaged = !stored;
     if (!stored) return;
 
+    // Another process has given these their true ids.
+    for (const [uuid, { copy }] of this.#states) {
+      if (
+        copy?.lesser &&
+        !(uuid in stored) &&
+        !this.#unsaved.has(uuid) &&
+        inspectFolder(this.archive.root, copy.folder)?.record.former_uuid === uuid
+      )
+        this.#states.delete(uuid);
+    }
     for (const uuid in stored) {
       const state = stored[uuid];
       if (isObject(state) && !this.#unsaved.has(uuid)) this.#states.set(uuid, state as ThreadState);
@@ -257,7 +273,7 @@ export class Catalog {
 
   #reread(uuid: string, state: ThreadState, folder: string): void {
     const found = inspectFolder(this.archive.root, folder);
-    if (found && found.record.web_uuid !== uuid) this.forgetFolder(uuid);
+    if (found && found.record.web_uuid !== uuid && found.record.former_uuid !== uuid) this.forgetFolder(uuid);
     else if (!found && state.copy) this.#set(uuid, { ...state, copy: { ...state.copy, pending: 'writing' } });
     this.#adopt(found);
     if (this.#states.get(uuid) !== state) this.#savedWrongly.add(folder);
@@ -266,7 +282,9 @@ export class Catalog {
   #adopt(found: FoundFolder | undefined, toState = stateWithFolder): void {
     if (!found) return;
     this.#nameless.delete(found.copy.folder);
-    const uuid = found.record.web_uuid;
+    const { web_uuid: uuid, former_uuid: former } = found.record;
+    if (former && former !== uuid && this.#states.get(former)?.copy?.folder === found.copy.folder)
+      this.#forgetThread(former);
     const known = this.#states.get(uuid);
     const other = known?.copy?.folder;
     if (other && other !== found.copy.folder) {
@@ -279,6 +297,7 @@ export class Catalog {
   #isNewer(found: FoundFolder, otherFolder: string): boolean {
     const other = inspectFolder(this.archive.root, otherFolder);
     const timeOf = ({ record }: FoundFolder) => parseInstant(record.lastUpdated) ?? 0;
+    if (other && found.copy.lesser !== other.copy.lesser) return !found.copy.lesser;
     return !other || timeOf(found) > timeOf(other);
   }
 

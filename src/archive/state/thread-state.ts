@@ -8,6 +8,7 @@ import { parseInstant, SECOND } from '../../base/time.ts';
 import type { Mode } from '../../thread/model.ts';
 import {
   goneMark,
+  isLesserCopy,
   type Pending,
   type RowStamp,
   readThreadRecord,
@@ -29,6 +30,8 @@ export interface Copy {
   as_of: string;
   row?: RowStamp | undefined;
   pending?: Pending | undefined;
+  /** It is known only from exports that are no raw replies. */
+  lesser?: true;
 }
 
 /** What the service last said instead of sending the thread. */
@@ -74,6 +77,7 @@ export function inspectFolder(root: string, folder: string): FoundFolder | undef
     as_of: record.as_of ?? record.exported_at ?? '',
     row: record.row,
     pending: record.pending ?? unmarkedPending(path, record),
+    ...(isLesserCopy(record) && { lesser: true }),
   };
   return { record, copy };
 }
@@ -130,7 +134,7 @@ function unmarkedPending(folder: string, record: ThreadRecord): Pending | undefi
   const raw = Object.values(RAW_FILES)
     .map((name) => join(folder, name))
     .find(existsSync);
-  if (!raw) return 'writing';
+  if (!raw) return isLesserCopy(record) ? undefined : 'writing';
   return record.origin === 'python-tool' && UNFINISHED_ENTRY.test(readText(raw) ?? '')
     ? 'answering'
     : undefined;

@@ -1,22 +1,47 @@
 import { count } from '../../base/text.ts';
 import { importJson } from '../../core/json.ts';
+import type { ImportResult } from '../../jobs/import/import.ts';
 import type { Context } from '../context.ts';
 import { failureLines, figures, tallyLines } from '../summary.ts';
 
-export async function run(context: Context, _flags: unknown, paths: string[]): Promise<void> {
-  const result = await context.archive.import(paths);
-  const { tally, skipped, linkedFiles, failures } = result;
+/** Of the files that are skipped for one reason, so many are named. */
+const MOST_NAMED = 5;
+
+export async function run(
+  context: Context,
+  { dryRun }: { dryRun?: boolean },
+  paths: string[],
+): Promise<void> {
+  const result = await context.archive.import(paths, { dryRun });
+  const { tally, linkedFiles, lesserCopies, records, failures } = result;
   const { updated, unchanged } = tally;
   const out = context.archive.root;
 
   context.print(importJson(out, result), () => [
+    dryRun && 'This is a dry run: nothing was written.',
     `Threads: ${figures({ imported: tally.new, updated, 'already archived': unchanged })}.`,
     ...tallyLines(tally),
+    lesserCopies > 0 &&
+      `Only a lesser copy: ${count(lesserCopies, 'thread')}. \`pplx-export sync\` fetches the rest of those that Perplexity still has.`,
     linkedFiles > 0 &&
       `Not downloaded: ${count(linkedFiles, 'linked file')}. \`pplx-export sync\` tries to get them.`,
-    skipped.length > 0 && `Skipped ${count(skipped.length, 'file')} with no thread.`,
-    ...failureLines(failures, 'Mend these files, or export them again, and import them.'),
+    records.length > 0 &&
+      `Kept whole in imports/: ${count(new Set(records).size, 'workbook or space file')}.`,
+    ...skippedLines(result.skipped),
+    ...failureLines(failures, 'All else was read. Mend these files, or export them again, and import them.'),
     `Archive: ${out}`,
   ]);
   context.conclude(result);
+}
+
+function skippedLines(skipped: ImportResult['skipped']): string[] {
+  return [...new Set(skipped.map(({ reason }) => reason))].flatMap((reason) => {
+    const paths = [...new Set(skipped.flatMap((file) => (file.reason === reason ? file.path : [])))];
+    const rest = paths.length - MOST_NAMED;
+    return [
+      `Skipped, as ${reason}:`,
+      ...paths.slice(0, MOST_NAMED).map((path) => `  ${path}`),
+      ...(rest > 0 ? [`  and ${count(rest, 'more file')}, which --json lists`] : []),
+    ];
+  });
 }

@@ -39,8 +39,9 @@ export function defineArchiving(program: Command): void {
 
   program
     .command('import')
-    .description('add raw thread JSON that other exporters saved (offline)')
-    .argument('<paths...>', 'files or folders')
+    .description('add the official data export, or what other exporters saved (offline)')
+    .argument('<paths...>', 'files, folders or ZIPs')
+    .option('--dry-run', 'say what would be imported and write nothing')
     .action(lazily(() => import('../commands/import.ts')));
 
   program

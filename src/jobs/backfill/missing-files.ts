@@ -41,6 +41,7 @@ export function hasOfflineWork(stored: StoredThread): boolean {
 }
 
 function lacksBlocks({ folder, record, thread }: StoredThread): boolean {
+  if (thread.importedFrom) return false;
   return (
     record.pending === 'blocks' || (needsBlocks(thread) && !listNames(folder).includes(RAW_FILES.blocks))
   );

@@ -27,13 +27,18 @@ export async function archiveThread(job: OnlineJob, { effort, ...order }: Thread
   });
   const fetchFiles = fileFetcher(downloader, effort);
   // Half a thread is better than none, but takes the place of no whole one.
-  const onHalf = (half: FetchedThread) =>
-    writer.exclusively(uuid, async (thread) => {
-      if (!thread.read()) await thread.store({ ...arrival(half), lacksBlocks: true }, fetchFiles);
+  const onHalf = async (half: FetchedThread) => {
+    await writer.claimStandIn(uuid, half.thread);
+    await writer.exclusively(uuid, async (thread) => {
+      const stored = thread.read();
+      if (!stored || stored.current.importedFrom)
+        await thread.store({ ...arrival(half), lacksBlocks: true }, fetchFiles);
     });
+  };
   try {
     const hints = { listedMode: row?.mode ?? undefined };
     const fetched = await visitThread(service, uuid, { hints, turnsListed: order.row?.query_count, onHalf });
+    await writer.claimStandIn(uuid, fetched.thread);
     return await writer.exclusively(uuid, (thread) => thread.store(arrival(fetched), fetchFiles));
   } catch (error) {
     if (!(error instanceof GoneError)) throw error;

@@ -9,6 +9,7 @@ export interface Gap {
     | 'damaged'
     | 'no-answer'
     | 'second-reply'
+    | 'lesser-copy'
     | 'file'
     | 'space'
     | 'account-part'

@@ -1,8 +1,10 @@
 /** The gaps that concern single threads. */
+
 import { type Finding, type FolderReport, isDamage, type Lack } from '../../archive/inspection/finding.ts';
 import { isCurrent, retryTime } from '../../archive/state/freshness.ts';
 import type { ThreadState } from '../../archive/state/thread-state.ts';
 import { formatLocal, parseInstant } from '../../base/time.ts';
+import { isMadeId } from '../../thread/imports/formats.ts';
 import type { PlannedThread } from '../sync/plan.ts';
 import { type Gap, gap, RUN_SYNC, runSyncAt, SIGN_IN_AND_SYNC } from './gap.ts';
 import type { Survey } from './survey.ts';
@@ -33,7 +35,8 @@ export function gapsOfPlanned(survey: Survey, account: string, thread: PlannedTh
   const own = threadGap(thread, reach);
   // The folder's own reason for being behind is the more exact one.
   const isTold =
-    own?.kind === 'behind' && inFolder.some(({ kind }) => kind === 'behind' || kind === 'no-answer');
+    own?.kind === 'behind' &&
+    inFolder.some(({ kind }) => ['behind', 'no-answer', 'lesser-copy'].includes(kind));
   return [...(own && !isTold ? [own] : []), ...inFolder].map((each) => ({ ...each, ...subject }));
 }
 
@@ -66,6 +69,7 @@ function reachOfUnlisted(listings: Listing[], uuid: string, state: ThreadState):
   const { status, lastUpdated, exported_at } = state;
   if (status === 'deleted' || status === 'expired') return { obstacle: goneWords(status) };
   if (listings.length === 0) return { remedy: SIGN_IN_AND_SYNC };
+  if (isMadeId(uuid)) return { obstacle: 'no synced thread has its questions and answers' };
   const [changedAt = 0, importedAt = 0] = [lastUpdated, exported_at].map(parseInstant);
   const mayBeListedNext = listings.some(
     ({ watermark, listedAt }) => watermark === undefined || (changedAt > watermark && listedAt <= importedAt),

@@ -23,6 +23,7 @@ const HEADINGS: Record<Gap['kind'], (amount: number, final: boolean) => string> 
   damaged: (amount) => `${count(amount, 'damaged or lost file')} in the archive`,
   'no-answer': (amount) => `${count(amount, 'thread')} with an answer missing`,
   'second-reply': (amount) => `${count(amount, 'thread')} with only one of two replies`,
+  'lesser-copy': (amount) => `${count(amount, 'thread')} with only a lesser copy, from an import`,
   file: (amount) => `${count(amount, 'file')} not saved`,
   space: (amount) => `${count(amount, 'space')} not saved in full`,
 };

@@ -1,85 +1,67 @@
-/** Finds and reads the files of an import. */
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { RAW_FILES, THREAD_JSON, VERSIONS } from '../../archive/layout.ts';
+/** Finds the files of an import on disk. */
+import { createReadStream, existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { RAW_FILES } from '../../archive/layout.ts';
 import { describeError, PplxError } from '../../base/errors.ts';
-import { decodeUserText, listNames, NotUtf8Error } from '../../base/files.ts';
-import { MAX_NESTING, nestsTooDeeply, tryParseJson } from '../../base/json.ts';
+import { listNames } from '../../base/files.ts';
 import { compareText } from '../../base/text.ts';
-import { threadsInExport } from '../../thread/raw/exports.ts';
-import type { RawThread } from '../../thread/raw/replies.ts';
+import { type Input, UnreadableFileError } from './input.ts';
+import { HIDDEN, isHidden, isNamed, withNeighbours } from './neighbours.ts';
 
-const MAX_FILE_MEGABYTES = 500;
-/** What an archive derives from a thread's raw files, and keeps beside them. */
-const DERIVED = new Set([THREAD_JSON, 'sources.json', 'assets']);
-
-export class UnreadableFileError extends PplxError {}
-
-/** The files to read, each once. A `raw_blocks.json` counts with the `raw_entries.json` beside it. */
-export function findImportFiles(paths: string[]): string[] {
+/** Each file once. The archive's own folder is not searched, should it lie in one that is given. */
+export function findImportFiles(paths: string[], archiveRoot: string): Input[] {
   const missing = paths.find((path) => !existsSync(path));
   if (missing !== undefined)
     throw new PplxError(`There is no file or folder ${missing}. Nothing was imported.`);
-  const files = paths.flatMap((path) =>
-    statSync(path).isDirectory() ? jsonFilesUnder(resolve(path)) : [resolve(path)],
-  );
-  return [
-    ...new Set(
-      files.map((file) => (isNamed(file, RAW_FILES.blocks) && sibling(file, RAW_FILES.plain)) || file),
-    ),
-  ];
+  const found = new Map<string, Input>();
+  const linksFollowed = new Set<string>();
+  const passOver = (path: string, passedOver: string) =>
+    found.set(path, { ...fileInput(path, 0), passedOver });
+
+  const visit = (path: string): void => {
+    try {
+      const stats = statSync(path);
+      if (stats.isFile()) found.set(path, fileInput(path, stats.size));
+      else if (stats.isDirectory()) visitFolder(path);
+      else passOver(path, 'it is neither a file nor a folder');
+    } catch (error) {
+      const fail = () => {
+        throw new UnreadableFileError(`it cannot be read: ${describeError(error)}`);
+      };
+      found.set(path, { ...fileInput(path, 0), read: fail });
+    }
+  };
+  const visitFolder = (folder: string) => {
+    const entries = readdirSync(folder, { withFileTypes: true });
+    for (const entry of entries.sort((left, right) => compareText(left.name, right.name))) {
+      const path = join(folder, entry.name);
+      const target = entry.isSymbolicLink() && existsSync(path) && realpathSync(path);
+      if (isHidden(entry.name)) passOver(path, HIDDEN);
+      else if (path === archiveRoot) passOver(path, 'it is the archive that is being imported into');
+      else if (
+        target &&
+        (linksFollowed.has(target) || join(realpathSync(folder), '/').startsWith(join(target, '/')))
+      )
+        passOver(path, 'it is a link to what is read anyway');
+      else {
+        if (target) linksFollowed.add(target);
+        visit(path);
+      }
+    }
+  };
+  for (const path of paths) for (const each of withOtherReply(resolve(path))) visit(each);
+  return withNeighbours([...found.values()]);
 }
 
-/** Empty for JSON that is no thread. */
-export function readImportFile(path: string): RawThread[] {
-  const replies = threadsInExport(readJsonFile(path));
-  if (isNamed(path, RAW_FILES.blocks)) return replies.map((blocks) => ({ blocks }));
-  const blocksFile =
-    isNamed(path, RAW_FILES.plain) && replies.length === 1 && sibling(path, RAW_FILES.blocks);
-  const blocks = blocksFile ? threadsInExport(readJsonFile(blocksFile))[0] : undefined;
-  return replies.map((plain) => ({ plain, blocks }));
+export function fileInput(path: string, size: number): Input {
+  return { path, size, depth: 0, read: () => readFileSync(path), stream: () => createReadStream(path) };
 }
 
-function readJsonFile(path: string): unknown {
-  const refuse = (problem: string) => new UnreadableFileError(`${basename(path)} ${problem}`);
-  let text: string;
-  try {
-    if (statSync(path).size > MAX_FILE_MEGABYTES * 1e6)
-      throw new Error(`it is over ${MAX_FILE_MEGABYTES} MB`);
-    text = decodeUserText(readFileSync(path), basename(path));
-  } catch (error) {
-    if (error instanceof NotUtf8Error) throw new UnreadableFileError(error.message);
-    throw refuse(`cannot be read: ${describeError(error)}`);
-  }
-  const json = tryParseJson(text);
-  if (json === undefined) throw refuse(text.includes('\0') ? 'is not UTF-8 text' : 'is not valid JSON');
-  if (nestsTooDeeply(json)) throw refuse(`is nested more than ${MAX_NESTING} levels deep`);
-  return json;
-}
-
-function jsonFilesUnder(folder: string): string[] {
-  const entries = readdirSync(folder, { withFileTypes: true }).sort((left, right) =>
-    compareText(left.name, right.name),
-  );
-  const isThreadFolder = entries.some(({ name }) => name === RAW_FILES.plain);
-  return entries.flatMap((entry) => {
-    const path = join(folder, entry.name);
-    // Of the hidden names, only an archive's earlier versions hold threads.
-    if (
-      (entry.name.startsWith('.') && entry.name !== VERSIONS) ||
-      (isThreadFolder && DERIVED.has(entry.name))
-    )
-      return [];
-    if (entry.isDirectory()) return jsonFilesUnder(path);
-    return /\.json$/i.test(entry.name) ? [path] : [];
-  });
-}
-
-function isNamed(path: string, name: string): boolean {
-  return basename(path).toLowerCase() === name;
-}
-
-function sibling(path: string, name: string): string | undefined {
-  const found = listNames(dirname(path)).find((other) => isNamed(other, name));
-  return found && join(dirname(path), found);
+/** One of a thread's two raw files brings the other with it. */
+function withOtherReply(path: string): string[] {
+  const isReply = (file: string) => Object.values(RAW_FILES).some((name) => isNamed({ path: file }, name));
+  if (!isReply(path)) return [path];
+  return listNames(dirname(path))
+    .map((name) => join(dirname(path), name))
+    .filter(isReply);
 }

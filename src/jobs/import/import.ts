@@ -1,121 +1,64 @@
-/** Adds threads that other exporters saved as raw JSON. Offline. */
-import type { LockedThread, Written } from '../../archive/folder/locked-thread.ts';
-import { readRaw } from '../../archive/raw/thread-replies.ts';
+/** Adds the threads that the official export and other tools have saved. Offline. */
+
 import { PplxError } from '../../base/errors.ts';
-import { findSuperseded } from '../../thread/history/superseded.ts';
-import type { Thread } from '../../thread/model.ts';
-import { parseThread } from '../../thread/parse.ts';
-import { pairReplies, type RawThread } from '../../thread/raw/replies.ts';
-import { type Failure, type JobResult, type OfflineJob, topFolderOf, warn } from '../job.ts';
+import { yieldToEventLoop } from '../../base/time.ts';
+import type { OfflineJob } from '../job.ts';
 import { runOffline } from '../loops/offline.ts';
-import { Tally } from '../tally.ts';
-import { findImportFiles, readImportFile, UnreadableFileError } from './files.ts';
+import { findImportFiles } from './files.ts';
+import { Importer, type ImportOptions, type ImportResult } from './importer.ts';
+import { importInBulk } from './in-bulk.ts';
+import { type Input, MEGABYTE } from './input.ts';
+import { findsIn } from './read-input.ts';
 
-export interface ImportResult extends JobResult {
-  tally: Tally;
-  /** Files that were read and hold no thread. */
-  skipped: string[];
-  /** Files of the imported threads that are only links, since an import downloads nothing. */
-  linkedFiles: number;
-}
+export type { ImportResult };
 
-/** `account` names the top folder of threads without an author. The archive is made only once there is a thread for it. */
+const THREADS_TOGETHER = 256;
+const BYTES_TOGETHER = 4 * MEGABYTE;
+
 export async function importThreads(
   job: OfflineJob,
   paths: string[],
-  account = 'imported',
+  options: ImportOptions,
 ): Promise<ImportResult> {
-  const result: ImportResult = { tally: new Tally(), skipped: [], linkedFiles: 0, failures: [] };
-  let isPrepared = false;
-  const { stoppedBy } = await runOffline(job, 'Importing', findImportFiles(paths), async (file) => {
-    for (const { raw, thread } of threadsIn(job, file, result)) {
-      if (!isPrepared) job.archive.prepareForWriting();
-      isPrepared = true;
-      const owner = topFolderOf(job, thread.author || account);
-      const written = await job.writer.exclusively(thread.uuid, (locked) =>
-        mergeCopy(locked, raw, thread, owner),
-      );
-      if (!written) result.tally.unchanged++;
-      else result.tally.add(job, written);
-      result.linkedFiles += written ? countUnfetched(written) : 0;
+  const { archive, catalog, signal } = job;
+  const importer = new Importer(job, options);
+  const files = findImportFiles(paths, archive.root);
+  const importFile = async (file: Input) => {
+    let together: Parameters<Importer['takeTogether']>[0] = [];
+    let size = 0;
+    const flush = async () => {
+      if (together.length > 0) await importer.takeTogether(together);
+      [together, size] = [[], 0];
+    };
+    for await (const find of findsIn(file)) {
+      if (find.kind === 'original' && find.original.copy.importedFrom === 'official-export') {
+        together.push(find);
+        size += find.original.bytes.length;
+        if (size > BYTES_TOGETHER || together.length >= THREADS_TOGETHER) await flush();
+      } else {
+        await flush();
+        await importer.take(find);
+      }
+      // One file can hold a whole library.
+      await yieldToEventLoop(signal);
+      if (!options.dryRun) await catalog.checkpoint();
     }
+    await flush();
+  };
+  // The first raw thread makes the archive, and the workers then take what they can of the rest.
+  let left: Set<Input> | undefined;
+  const importNext = async ([index, file]: [number, Input]) => {
+    if (left?.has(file) ?? true) await importFile(file);
+    if (importer.hasWritten) left ??= new Set(await importInBulk(job, importer, files.slice(index + 1)));
+  };
+  const { stoppedBy } = await runOffline(job, 'Importing', [...files.entries()], importNext, {
+    readOnly: options.dryRun,
   });
-  const { tally, failures } = result;
-  const isEmpty = tally.new + tally.updated + tally.unchanged + failures.length === 0;
+  const { result } = importer;
+  const { tally, records, failures } = result;
+  const isEmpty = tally.new + tally.updated + tally.unchanged + records.length + failures.length === 0;
   return {
     ...result,
     stoppedBy: stoppedBy ?? (isEmpty ? new PplxError(`Found no thread in ${paths.join(', ')}.`) : undefined),
   };
-}
-
-function threadsIn(
-  job: OfflineJob,
-  file: string,
-  { skipped, failures }: { skipped: string[]; failures: Failure[] },
-) {
-  try {
-    const found = readImportFile(file).map((raw) => ({ raw, thread: parseThread(raw) }));
-    if (found.length === 0) {
-      skipped.push(file);
-      warn(job, `Skipped ${file}: it holds no Perplexity thread.`);
-    }
-    if (found.some(({ thread }) => !thread.uuid))
-      failures.push({ id: file, title: '', reason: 'a thread in it has no id' });
-    return found.filter(({ thread }) => thread.uuid);
-  } catch (error) {
-    if (!(error instanceof UnreadableFileError)) throw error;
-    failures.push({ id: file, title: '', reason: error.message });
-    warn(job, `Skipped ${file}: ${error.message.replace(/\.$/, '')}.`);
-    return [];
-  }
-}
-
-/** Undefined when the archive already has everything that this copy holds. */
-async function mergeCopy(
-  locked: LockedThread,
-  raw: RawThread,
-  thread: Thread,
-  owner: string,
-): Promise<Written | undefined> {
-  const stored = locked.read();
-  const store = (copy: RawThread, parsed: Thread) =>
-    locked.store({ uuid: thread.uuid, owner, raw: copy, thread: parsed, asOf: parsed.updatedAt ?? 0 });
-  if (!stored) return store(raw, thread);
-
-  const storedRaw = readRaw(stored.folder);
-  const tellsMore = () => findSuperseded(stored.current, [thread]).length > 0;
-  const pair = pairReplies(storedRaw, raw);
-  if (pair && stored.thread.turns.length === thread.turns.length && !tellsMore())
-    return store(pair, parseThread(pair));
-  if (shouldReplace(measure(raw, thread), measure(storedRaw, stored.thread), tellsMore))
-    return store(raw, thread);
-  if (stored.record.pending === 'writing' && stored.record.origin === 'import')
-    return store(storedRaw, stored.current);
-  // A lesser copy can still be the only one of an answer that has since been rewritten.
-  if (!tellsMore()) return undefined;
-  const written = await locked.revise((current) => locked.keepIfItSaysMore(current, raw, thread));
-  return written.change === 'unchanged' ? undefined : written;
-}
-
-type Measure = ReturnType<typeof measure>;
-
-/** `updatedAt` is 0 for a copy that has no times. */
-function measure(raw: RawThread, { turns, updatedAt = 0 }: Thread) {
-  const answers = turns.filter(({ answer }) => answer).length;
-  return { turns: turns.length, answers, updatedAt, replies: [raw.plain, raw.blocks].filter(Boolean).length };
-}
-
-/** A strict order, so that importing the same files again can never swap two copies back and forth. */
-function shouldReplace(copy: Measure, stored: Measure, tellsMore: () => boolean): boolean {
-  if (copy.turns < stored.turns || copy.answers < stored.answers) return false;
-  const isOlder = copy.updatedAt < stored.updatedAt;
-  if (copy.turns > stored.turns || copy.answers > stored.answers) return !isOlder || copy.updatedAt === 0;
-  if (copy.updatedAt <= stored.updatedAt) return !isOlder && copy.replies > stored.replies;
-  // A rewritten answer is the current one even if only one of the two replies came with it.
-  return copy.replies >= stored.replies || tellsMore();
-}
-
-function countUnfetched({ stored: { thread, files } }: Written): number {
-  return thread.files.filter((file) => file.content.kind === 'link' && 'missing' in files.locate(file))
-    .length;
 }

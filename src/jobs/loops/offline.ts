@@ -15,6 +15,7 @@ export async function runOffline<Item>(
   label: string,
   items: Item[],
   work: (item: Item) => unknown,
+  { readOnly }: { readOnly?: boolean | undefined } = {},
 ): Promise<JobResult> {
   const result: JobResult = { failures: [] };
   try {
@@ -22,12 +23,12 @@ export async function runOffline<Item>(
       await yieldToEventLoop(signal);
       report({ type: 'progress', label, done, total: items.length });
       await work(item);
-      await catalog.checkpoint();
+      if (!readOnly) await catalog.checkpoint();
     }
   } catch (error) {
     result.stoppedBy = error;
   }
-  await catalog.save();
+  if (!readOnly) await catalog.save();
   return result;
 }
 
@@ -68,10 +69,14 @@ export async function runOnEveryCore<Shared, Outcome>(
   }
 }
 
-function byLockGroup({ archive }: OfflineJob, folders: string[]): Map<string, string[]> {
+function byLockGroup({ archive, catalog }: OfflineJob, folders: string[]): Map<string, string[]> {
+  // A folder that began as a lesser copy may be named after another id than its thread has now.
+  const uuids = new Map([...catalog.states].map(([uuid, { copy }]) => [copy?.folder, uuid]));
   const groups = new Map<string, string[]>();
   for (const folder of folders) {
-    const group = lockGroup(uuidPrefixOf(folder) || (readThreadRecord(archive.path(folder))?.web_uuid ?? ''));
+    const group = lockGroup(
+      uuids.get(folder) || uuidPrefixOf(folder) || (readThreadRecord(archive.path(folder))?.web_uuid ?? ''),
+    );
     const members = groups.get(group) ?? [];
     groups.set(group, members);
     members.push(folder);

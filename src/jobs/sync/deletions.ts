@@ -1,10 +1,12 @@
 /** Finds archived threads that have left the library, and marks those that the service says are gone. */
+
 import { listedAccounts } from '../../archive/account/library.ts';
 import { accountFinder } from '../../archive/account/owners.ts';
 import { wasArchivedAsOf } from '../../archive/state/freshness.ts';
 import { isGone } from '../../archive/state/thread-state.ts';
 import { compareText } from '../../base/text.ts';
 import { GoneError, ItemRefusedError, isNotFound } from '../../net/errors.ts';
+import { isMadeId } from '../../thread/imports/formats.ts';
 import type { Thread } from '../../thread/model.ts';
 import { glanceAtThread } from '../fetch/visit.ts';
 import { type Survey, surveyArchive, wantedAt } from '../gaps/survey.ts';
@@ -44,7 +46,7 @@ export function findCandidates(job: OfflineJob, only?: string): Candidate[] {
   const listed = listedThreads(libraries);
   const candidates: Candidate[] = [];
   for (const [uuid, state] of states) {
-    if (!state.copy || listed.has(uuid) || isGone(state)) continue;
+    if (!state.copy || listed.has(uuid) || isGone(state) || isMadeId(uuid)) continue;
     const account = libraries.find((library) => library.account === accountOf(uuid))?.account;
     if (account && account === (only ?? account))
       candidates.push({ uuid, title: state.title ?? '', account, folder: state.copy.folder });

@@ -2,7 +2,7 @@
 import { setAsideChangedFiles } from '../../archive/files/file-checks.ts';
 import type { FileSaver } from '../../archive/files/file-saver.ts';
 import { recordFor } from '../../archive/folder/arrival.ts';
-import type { StoredThread } from '../../archive/folder/stored-thread.ts';
+import { readCurrent, type StoredThread } from '../../archive/folder/stored-thread.ts';
 import {
   readThreadRecord,
   setAsideDamagedRecord,
@@ -14,7 +14,6 @@ import { applyDifferences } from '../../archive/markdown/generated-files.ts';
 import { salvageableMarkdown } from '../../archive/markdown/salvage.ts';
 import { readRaw, threadRawStore, unlessDamaged } from '../../archive/raw/thread-replies.ts';
 import { isGone, type ThreadState } from '../../archive/state/thread-state.ts';
-import { parseThread } from '../../thread/parse.ts';
 import { type OfflineJob, warn } from '../job.ts';
 import { runOffline } from '../loops/offline.ts';
 import type { Tally } from '../tally.ts';
@@ -77,10 +76,10 @@ async function blankTokens({ archive, catalog }: OfflineJob, folder: string): Pr
 async function rebuildRecord({ job, tally }: Repairer, folder: string): Promise<string | undefined> {
   const { catalog, writer } = job;
   const path = job.archive.path(folder);
-  const raw = unlessDamaged(() => readRaw(path));
-  const thread = raw && parseThread(raw);
+  const raw = unlessDamaged(() => readRaw(path)) ?? {};
+  const thread = unlessDamaged(() => readCurrent(path, undefined));
   const uuid = catalog.threadIn(folder) ?? thread?.uuid;
-  if (!raw || !thread || !uuid) return undefined;
+  if (!thread || !uuid) return undefined;
   const record = recordFor({ uuid, raw, thread, asOf: thread.updatedAt ?? 0 }, thread, undefined);
   await writer.exclusively(uuid, async () => {
     if (readThreadRecord(path)) return;
@@ -94,5 +93,5 @@ function rememberedKeys(state: ThreadState | undefined): Partial<ThreadRecord> {
   if (!state?.copy) return {};
   const { via } = state.copy;
   const gone = isGone(state) && { remote_deleted: state.deleted_at, remote_expired: state.expired_at };
-  return { export_via: via, origin: via ? 'service' : 'import', ...gone };
+  return { export_via: via, ...(via && { origin: 'service' }), ...gone };
 }

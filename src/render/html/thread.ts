@@ -1,8 +1,10 @@
 /** A thread as HTML, without the page around it. */
+
 import { html } from 'hono/html';
 import { count, oneLine } from '../../base/text.ts';
 import { unplacedFiles } from '../../thread/files/unplaced-files.ts';
 import { isWebUrl } from '../../thread/files/urls.ts';
+import { describeLesserCopy } from '../../thread/imports/formats.ts';
 import type { Mode, Turn } from '../../thread/model.ts';
 import type { RenderInput } from '../input.ts';
 import { MODE_LABELS, spaceLabel } from '../labels.ts';
@@ -61,6 +63,7 @@ function header(links: ThreadLinks, { thread, space, url, gone }: RenderInput, t
       <button type="button" data-action="expand">Expand all</button>
       <button type="button" data-action="print">Print</button>
     </div>
+    ${notice(thread.importedFrom && `This is a lesser copy, ${describeLesserCopy(thread.importedFrom, thread)}.`)}
     ${notice(thread.statusSummary)}
   </header>`;
 }

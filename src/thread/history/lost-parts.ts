@@ -18,7 +18,7 @@ interface Comparison {
   progress: Status;
 }
 
-const EMPTY_TURN: Turn = {
+export const EMPTY_TURN: Turn = {
   number: 0,
   id: '',
   createdAt: undefined,

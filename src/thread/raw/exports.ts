@@ -42,13 +42,20 @@ function groupByThread(
   return [...groups.values()];
 }
 
+/** The thread that a page or an entry names; empty when it names none. */
+export function threadNamedBy(record: JsonObject): string {
+  const entries = Array.isArray(record.entries) ? asObjects(record.entries) : [record];
+  return (
+    entries.map(slugId).find(Boolean) ??
+    entries.map((entry) => asString(entry.context_uuid)).find(Boolean) ??
+    ''
+  );
+}
+
 function groupPages(pages: JsonObject[]): JsonObject[][] {
   return groupByThread(pages, (page, index) => {
-    const entries = asObjects(page.entries);
-    const named =
-      entries.map(slugId).find(Boolean) ?? entries.map((entry) => asString(entry.context_uuid)).find(Boolean);
-    const followsOn = entries.length === 0 || pages[index - 1]?.has_next_page === true;
-    return named ?? (followsOn ? '' : `#${index}`);
+    const followsOn = asObjects(page.entries).length === 0 || pages[index - 1]?.has_next_page === true;
+    return threadNamedBy(page) || (followsOn ? '' : `#${index}`);
   });
 }
 

@@ -1,0 +1,87 @@
+/** What the reader of a format finds, and the `Thread` that is made of it. */
+import { sha256 } from '../../base/hash.ts';
+import { threadIdFromSlug } from '../../perplexity/urls.ts';
+import { EMPTY_TURN } from '../history/lost-parts.ts';
+import type { Mode, Source, Space, Thread, Turn } from '../model.ts';
+import { redactThread } from '../redact.ts';
+import { plainAnswer } from '../turn/answer.ts';
+import { allSources } from '../turn/sources.ts';
+import { readStatus } from '../turn/status.ts';
+import { type ImportFormat, madeId } from './formats.ts';
+import { wordsOf } from './likeness.ts';
+
+export type LesserCopy = Thread & { importedFrom: ImportFormat };
+
+export interface DraftTurn {
+  id?: string;
+  question: string;
+  /** Markdown, with `[n]` marks. */
+  answer: string;
+  sources?: Source[];
+  createdAt?: number | undefined;
+  model?: string;
+  status?: string;
+}
+
+export interface Draft {
+  format: ImportFormat;
+  /** The thread's id, slug or URL. */
+  reference?: string | undefined;
+  contextUuid?: string;
+  title?: string;
+  mode?: Mode;
+  space?: Space | undefined;
+  createdAt?: number | undefined;
+  updatedAt?: number | undefined;
+  exportedAt?: number | undefined;
+  turns: DraftTurn[];
+}
+
+export function toLesserCopy(draft: Draft): LesserCopy {
+  const turns = draft.turns.map(toTurn);
+  const times = [draft.updatedAt, ...turns.map(({ createdAt }) => createdAt)];
+  const copy: LesserCopy = {
+    importedFrom: draft.format,
+    exportedAt: draft.exportedAt,
+    uuid: threadIdFromSlug(draft.reference?.replace(/[?#].*|\/$/s, '').replace(/.*\//s, '') ?? '') ?? '',
+    contextUuid: draft.contextUuid || undefined,
+    title: draft.title?.trim() || turns.find(({ question }) => question)?.question.trim() || '',
+    mode: draft.mode ?? 'search',
+    author: undefined,
+    space: draft.space,
+    createdAt: draft.createdAt ?? turns[0]?.createdAt,
+    updatedAt: times.reduce((latest: number, time) => Math.max(latest, time ?? 0), 0) || undefined,
+    finished: true,
+    statusSummary: undefined,
+    forms: [],
+    turns,
+    unplacedRuns: [],
+    files: [],
+    sources: allSources(turns, []),
+    surprises: [],
+  };
+  redactThread(copy);
+  copy.uuid ||= idFromContent(copy);
+  return copy;
+}
+
+function idFromContent({ turns }: Thread): string {
+  return madeId(
+    sha256(turns.map(({ question, answer }) => wordsOf(`${question}\n${answer?.text}`)).join('\n')),
+  );
+}
+
+function toTurn(draft: DraftTurn, index: number): Turn {
+  const { id = '', question, answer, sources = [], createdAt, model, status } = draft;
+  return {
+    ...EMPTY_TURN,
+    number: index + 1,
+    id,
+    createdAt,
+    model: model || undefined,
+    status: status ? readStatus(status) : EMPTY_TURN.status,
+    question,
+    answer: plainAnswer(answer),
+    sources,
+  };
+}

@@ -1,0 +1,69 @@
+/** What the readers of Markdown exports share. */
+import type { Source } from '../model.ts';
+
+const FENCE = /^\s*(`{3,}|~{3,})\s*([^`\s]*)[^`]*$/;
+const HOLDS_FENCES = /^(?:markdown|md)$/i;
+/** A list of sources is as long as its highest number, so that needs a bound. */
+export const SOURCE_NUMBER = String.raw`[1-9]\d{0,3}`;
+
+export interface NumberedSource {
+  number: number;
+  name?: string | undefined;
+  url?: string | undefined;
+  snippet?: string | undefined;
+}
+
+/** The numbers of the lines inside code blocks. A fence that is never closed holds none. */
+export function linesInCode(lines: string[]): Set<number> {
+  const inCode = new Set<number>();
+  let open: { at: number; fence: string; language: string } | undefined;
+  for (const [at, line] of lines.entries()) {
+    const [, fence, language = ''] = FENCE.exec(line) ?? [];
+    if (!fence || (open && !fence.startsWith(open.fence))) continue;
+    if (open && !/^[a-z]/i.test(language)) {
+      for (let inside = open.at; inside <= at; inside++) inCode.add(inside);
+      open = undefined;
+    } else if (!open || !HOLDS_FENCES.test(open.language)) open = { at, fence, language };
+  }
+  return inCode;
+}
+
+/** The lines cut into parts, each beginning at one of `starts`. */
+export function cutAt(lines: string[], starts: number[]): string[][] {
+  return starts.map((start, index) => lines.slice(start, starts[index + 1]));
+}
+
+/** The nearest line before `at` that is not blank; -1 when there is none. */
+export function lineBefore(lines: string[], at: number): number {
+  let before = at - 1;
+  while (before >= 0 && !lines[before]?.trim()) before--;
+  return before;
+}
+
+export function isRule(line = ''): boolean {
+  return /^(?:---|\*\*\*)\s*$/.test(line);
+}
+
+/** The lines as one text, without the blank ones around it or a closing rule. */
+export function textOf(lines: string[]): string {
+  const last = lineBefore(lines, lines.length);
+  return lines
+    .slice(0, isRule(lines[last]) ? last : undefined)
+    .join('\n')
+    .replace(/^\s*\n/, '')
+    .trimEnd();
+}
+
+/** Each source at the position that its marks count. */
+export function byNumber(listed: NumberedSource[]): Source[] {
+  const found = new Map(listed.map((source) => [source.number, source]));
+  const length = listed.reduce((highest, { number }) => Math.max(highest, number), 0);
+  return Array.from({ length }, (_, index) => {
+    const { name = '', url = '', snippet = '' } = found.get(index + 1) ?? {};
+    return { name: unescaped(name), url: unescaped(url), snippet: unescaped(snippet), timestamp: undefined };
+  });
+}
+
+function unescaped(text: string): string {
+  return text.replace(/\\([!-/:-@[-`{-~])/g, '$1').trim();
+}

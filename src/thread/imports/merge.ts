@@ -1,0 +1,121 @@
+/** Joins a thread with its lesser copies. The fuller copy leads, and what only a lesser one holds stays readable. */
+import type { Superseded, Thread, Turn } from '../model.ts';
+import { allSources, distinctSources } from '../turn/sources.ts';
+import type { LesserCopy } from './draft.ts';
+import { IMPORT_FORMATS } from './formats.ts';
+import { eitherIsRetyped, holdsText, isSameQuestion, textOfTurns, wordsOf } from './likeness.ts';
+import { linesInCode } from './markdown-lines.ts';
+
+const FORMAT_ORDER = Object.keys(IMPORT_FORMATS);
+
+export interface Merged {
+  thread: Thread;
+  superseded: Superseded[];
+}
+
+/** By format, then the latest, then the longest. So the order in which they were imported does not matter. */
+export function fullestFirst(copies: LesserCopy[]): LesserCopy[] {
+  const rank = ({ importedFrom }: LesserCopy) => FORMAT_ORDER.indexOf(importedFrom);
+  // A stream or a row is a single turn, and those go in the order in which they were asked.
+  const lateness = (copy: LesserCopy) => (isSingleTurn(copy) ? -1 : 1) * (timeOf(copy) ?? 0);
+  return copies.toSorted(
+    (left, right) =>
+      rank(left) - rank(right) || lateness(right) - lateness(left) || right.turns.length - left.turns.length,
+  );
+}
+
+/** `copies` is fullest first. */
+export function withLesserCopies(lead: Merged, copies: LesserCopy[]): Merged {
+  return copies.reduce(withCopy, lead);
+}
+
+function withCopy({ thread, superseded: earlier }: Merged, copy: LesserCopy): Merged {
+  const [turns, superseded] = [[...thread.turns], [...earlier]];
+  const options = { isRetyped: eitherIsRetyped(thread, copy) };
+  const counterparts = counterpartsIn(thread, copy);
+  const lastShared = counterparts.findLastIndex(Boolean);
+  const keepAside = (turn: Turn, replacedBy: number | undefined) =>
+    superseded.push({ kind: 'turn', turn, replacedBy, importedFrom: copy.importedFrom });
+
+  for (const [index, turn] of copy.turns.entries()) {
+    const counterpart = counterparts[index];
+    const isHeldBy = (holders: Turn[]) => holdsText(textOfTurns(holders), textOfTurns([turn]), options);
+    const asideTurns = superseded.map((each) => each.turn);
+    const isAside = asideTurns.some((other) => isHeldBy(counterpart ? [counterpart, other] : [other]));
+    if (!counterpart) {
+      // An export that was split at a wrong place has a piece of an answer as a turn.
+      const wasSplitByGuess = !turn.id && turn.createdAt === undefined;
+      if (isAside || (wasSplitByGuess && turns.some((other) => isHeldBy([other])))) continue;
+      if (index > lastShared && mayContinue(copy, turn, thread))
+        turns.push({ ...turn, number: turns.length + 1 });
+      else keepAside(turn, undefined);
+      continue;
+    }
+    const at = counterpart.number - 1;
+    // Where a split was missed, the turn runs on into those that follow.
+    const nextShared = counterparts.slice(index + 1).find(Boolean);
+    const reach = thread.turns.slice(at, Math.max(at + 1, (nextShared?.number ?? turns.length + 1) - 1));
+    if (isHeldBy([counterpart])) turns[at] = withSourcesOf(turn, counterpart);
+    else if (thread.importedFrom && isCompletedBy(counterpart, turn))
+      turns[at] = withSourcesOf(counterpart, { ...counterpart, answer: turn.answer, sources: turn.sources });
+    else if (!isAside && !isHeldBy(reach)) keepAside(beyond(counterpart, turn), counterpart.number);
+  }
+  const shown = allSources([...turns, ...superseded.map(({ turn }) => turn)], []);
+  const facts = thread.importedFrom && {
+    contextUuid: thread.contextUuid ?? copy.contextUuid,
+    space: thread.space ?? copy.space,
+  };
+  return {
+    thread: { ...thread, ...facts, turns, sources: distinctSources([thread.sources, shown]) },
+    superseded,
+  };
+}
+
+/** For each turn of the copy, the thread's turn with its id, else the next one with its question. */
+function counterpartsIn({ turns }: Thread, copy: LesserCopy): (Turn | undefined)[] {
+  const byId = new Map(turns.map((turn) => [turn.id, turn]));
+  const copyIds = new Set(copy.turns.map(({ id }) => id));
+  let passed = 0;
+  return copy.turns.map((turn) => {
+    const isCounterpart = (other: Turn) =>
+      other.number > passed && !(other.id && copyIds.has(other.id)) && isSameQuestion(turn, other);
+    const found = (turn.id ? byId.get(turn.id) : undefined) ?? turns.find(isCounterpart);
+    passed = found?.number ?? passed;
+    return found;
+  });
+}
+
+/** Whether a turn that only the copy has may have been asked after the thread was saved, and not removed before. */
+function mayContinue(copy: LesserCopy, turn: Turn, thread: Thread): boolean {
+  const [asked, saved] = [turn.createdAt ?? timeOf(copy), timeOf(thread)];
+  return asked === undefined || saved === undefined ? thread.importedFrom !== undefined : asked > saved;
+}
+
+/** Whether `turn` has the answer that `other` lacks, or the whole of one that it has only a part of. */
+function isCompletedBy(other: Turn, turn: Turn): boolean {
+  return turn.answer !== undefined && holdsText(textOfTurns([turn]), textOfTurns([other]));
+}
+
+/** Of an answer that only adds lines to the other, as an export does with pictures, just those lines. */
+function beyond(other: Turn, turn: Turn): Turn {
+  if (!other.answer || !turn.answer || !isCompletedBy(other, turn)) return turn;
+  const known = wordsOf(textOfTurns([other]));
+  const lines = turn.answer.text.split('\n');
+  const added = [...lines.keys()].filter((at) => !known.includes(wordsOf(lines[at] ?? '')));
+  const inCode = linesInCode(lines);
+  if (added.some((at) => inCode.has(at) || lines[at]?.startsWith('|'))) return turn;
+  return { ...turn, answer: { ...turn.answer, text: added.map((at) => lines[at]).join('\n\n') } };
+}
+
+function withSourcesOf(giver: Turn, turn: Turn): Turn {
+  const isWanted = turn.sources.length === 0 && giver.sources.length > 0;
+  return isWanted ? { ...turn, sources: giver.sources, hasEarlierSources: true } : turn;
+}
+
+function isSingleTurn({ importedFrom }: LesserCopy): boolean {
+  return importedFrom === 'answer-stream' || importedFrom === 'official-workbook';
+}
+
+function timeOf({ updatedAt, exportedAt }: Thread): number | undefined {
+  return updatedAt ?? exportedAt;
+}

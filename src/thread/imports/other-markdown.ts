@@ -1,0 +1,85 @@
+/** Reads the Markdown of Save my Chatbot and of simwai's exporter. */
+import { parseInstant } from '../../base/time.ts';
+import type { Draft, DraftTurn } from './draft.ts';
+import { namedSpace } from './json-formats.ts';
+import { byNumber, cutAt, isRule, lineBefore, linesInCode, SOURCE_NUMBER, textOf } from './markdown-lines.ts';
+
+const CHATBOT_HEAD =
+  /^(?:#\s(?<title>[\s\S]{0,1000}?)\n+)?Exported\son\s(?:(?<day>\d\d)\/(?<month>\d\d)\/(?<year>\d{4}))?.*?\]\((?<url>[^\s)]*perplexity\.ai[^\s)]*)\).*/;
+const USER = /^##\sUser\s*$/;
+const ANSWER = /^##\sAI\sanswer\s*$/;
+const SOURCES = /^\*\*Sources:\*\*\s*$/;
+const LINKED_SOURCE = new RegExp(
+  String.raw`^- \[\((?<number>${SOURCE_NUMBER})\) ?(?<name>.*)\]\((?<url>.*)\)\s*$`,
+);
+const BARE_SOURCE = new RegExp(String.raw`^- \((?<number>${SOURCE_NUMBER})\) ?(?<name>.*)`);
+const LINKED_MARK = / ?\[(\d+)\]\(((?:[^\s()]|\([^\s()]*\))+)\)/g;
+const SIMWAI_HEAD =
+  /^# (?<title>[\s\S]*?)\n+\*\*Space:\*\*(?<space>.*)\n+\*\*ID:\*\*(?<id>.*)\n+\*\*Date:\*\*(?<date>.*)/;
+
+export function readSaveMyChatbot(text: string): Draft | undefined {
+  const head = CHATBOT_HEAD.exec(text);
+  if (!head?.groups) return undefined;
+  const { title = '', day, month, year, url } = head.groups;
+  const lines = text.slice(head[0].length).trim().split('\n');
+  const inCode = linesInCode(lines);
+  const followsSources = (at: number) => listedSource(lines[lineBefore(lines, at)] ?? '');
+  const starts = [...lines.keys()].filter(
+    (at) => at === 0 || (USER.test(lines[at] ?? '') && (!inCode.has(at) || followsSources(at))),
+  );
+  // A heading `User` with no answer after it is part of the answer before it.
+  const parts = cutAt(lines, starts);
+  const turnStarts = starts.filter(
+    (_, index) => index === 0 || parts[index]?.some((line) => ANSWER.test(line)),
+  );
+  return {
+    format: 'save-my-chatbot',
+    reference: url,
+    title: title.endsWith('...') ? '' : title,
+    exportedAt: parseInstant(`${year}-${month}-${day}`),
+    turns: cutAt(lines, turnStarts).map(chatbotTurn),
+  };
+}
+
+function chatbotTurn(lines: string[]): DraftTurn {
+  const answerAt = lines.findIndex((line) => ANSWER.test(line));
+  const question = lines.slice(Number(USER.test(lines[0] ?? '')), answerAt < 0 ? undefined : answerAt);
+  const rest = answerAt < 0 ? [] : lines.slice(answerAt + 1);
+  const listAt = rest.findLastIndex((line, at) => SOURCES.test(line) && isRule(rest[lineBefore(rest, at)]));
+  const [body, list] = listAt < 0 ? [rest, []] : [rest.slice(0, listAt), rest.slice(listAt + 1)];
+  const sources = byNumber(list.flatMap((line) => listedSource(line) ?? []));
+  const answer = `${textOf(body)}\n\n${textOf(list.filter((line) => !listedSource(line)))}`.trimEnd();
+  const asMark = (link: string, number: string, url: string) =>
+    sources[Number(number) - 1]?.url === url ? `[${number}]` : link;
+  return { question: textOf(question), answer: answer.replace(LINKED_MARK, asMark), sources };
+}
+
+function listedSource(line: string) {
+  const found = (LINKED_SOURCE.exec(line) ?? BARE_SOURCE.exec(line))?.groups;
+  return found && { ...found, number: Number(found.number) };
+}
+
+export function readSimwaiMarkdown(text: string): Draft | undefined {
+  const head = SIMWAI_HEAD.exec(text);
+  if (!head?.groups) return undefined;
+  const { title = '', space = '', id = '', date = '' } = head.groups;
+  const lines = text.slice(head[0].length).trim().split('\n');
+  const inCode = linesInCode(lines);
+  const starts = [...lines.keys()].filter(
+    (at) =>
+      at === 0 || (lines[at]?.startsWith('## ') && isRule(lines[lineBefore(lines, at)]) && !inCode.has(at)),
+  );
+  return {
+    format: 'simwai-markdown',
+    reference: id.trim(),
+    title,
+    space: namedSpace(space.trim()),
+    // It can be hours off, or the time of the export.
+    exportedAt: parseInstant(date.trim()),
+    turns: cutAt(lines, starts).map(([first = '', ...rest]) =>
+      first.startsWith('## ')
+        ? { question: first.slice(3).trim(), answer: textOf(rest) }
+        : { question: '', answer: textOf([first, ...rest]) },
+    ),
+  };
+}
