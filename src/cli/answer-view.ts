@@ -1,4 +1,4 @@
-/** Shows an answer while it is made: the steps on stderr and, unless JSON is wanted, its text on stdout. */
+/** Shows an answer while it is made: the steps on stderr and, if it is `live`, its text on stdout. */
 import { oneLine, printable } from '../base/text.ts';
 import type { AskUpdate } from '../jobs/asking/inquiry.ts';
 import { type AskResult, UNCONFIRMED_ADVICE, waitAdvice } from '../jobs/asking/result.ts';
@@ -14,7 +14,10 @@ export class AnswerView {
   readonly #said = new Set<string>();
   #shown = '';
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly context: Context,
+    private readonly live: boolean,
+  ) {}
 
   readonly update = (update: AskUpdate): void => {
     const context = this.context;
@@ -43,8 +46,7 @@ export class AnswerView {
         'You can reply on the page of the thread. Without a reply, research usually goes on after a minute.',
       );
     }
-    if (!this.context.flags.json)
-      this.#showText(printable(turn.answer?.text ?? '').trim(), outcomeOf(turn) === 'answered');
+    if (this.live) this.#showText(printable(turn.answer?.text ?? '').trim(), outcomeOf(turn) === 'answered');
   }
 
   /** What is on the screen cannot be taken back, so a text that has changed is shown anew once it is whole. */

@@ -7,7 +7,7 @@ import { OpenArchive } from '../core/open-archive.ts';
 import type { JobResult } from '../jobs/job.ts';
 import { tuneEngineFor } from './engine.ts';
 import type { CommonFlags } from './flags.ts';
-import { LogFile, logFileName } from './log-file.ts';
+import { LogFile, logFileName, openScheduledLog } from './log-file.ts';
 import { Progress } from './progress.ts';
 
 const SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 };
@@ -27,7 +27,7 @@ export class Context {
   constructor(
     /** Such as `pplx-export batch`. */
     readonly command: string,
-    readonly flags: CommonFlags,
+    readonly flags: CommonFlags & { scheduled?: boolean },
   ) {
     this.progress = new Progress(flags.verbose > 0);
   }
@@ -38,12 +38,13 @@ export class Context {
 
   /** Opened when it is first used, with the flags as they are then. */
   get archive(): OpenArchive {
+    const isWatched = Boolean(process.stderr.isTTY) && !this.flags.scheduled;
     this.#archive ??= new OpenArchive({
-      keepGoing: Boolean(process.stderr.isTTY),
+      keepGoing: isWatched,
       ...this.flags,
       command: this.command,
       configMayBeNew: CONFIG_CREATORS.includes(this.command),
-      attended: Boolean(process.stdin.isTTY && process.stderr.isTTY),
+      attended: isWatched && Boolean(process.stdin.isTTY),
       signal: this.signal,
       onEvent: (event) => {
         tuneEngineFor(event);
@@ -106,8 +107,11 @@ export class Context {
   }
 
   #openLogFile(): void {
-    const { logFile } = this.flags;
-    if (logFile === undefined) return;
+    const { logFile, scheduled, verbose } = this.flags;
+    if (logFile === undefined) {
+      if (scheduled) this.progress.logFile = openScheduledLog(verbose > 0);
+      return;
+    }
     const named = typeof logFile === 'string' && expandHome(logFile);
     if (!named) this.archive.storage.prepareForWriting();
     this.progress.logFile = new LogFile(

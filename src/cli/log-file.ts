@@ -1,28 +1,54 @@
-import { appendFileSync, openSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { appendFileSync, renameSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { makeFolder, PRIVATE_FILE } from '../base/files.ts';
 import { formatLocal } from '../base/time.ts';
+import { userFolders } from '../base/user-folders.ts';
+
+const SCHEDULED_LOG_BYTES = 1024 * 1024;
 
 export type LogLevel = 'DEBUG' | 'INFO' | 'WARNING' | 'ERROR';
 
-export class LogFile {
-  #descriptor: number | undefined;
+interface LogOptions {
+  /** Whether it takes `DEBUG` lines. */
+  traces: boolean;
+  /** Beyond this size it takes the place of the one before it, `<path>.1`, and starts anew. */
+  maxBytes: number;
+}
 
-  constructor(path: string) {
+export class LogFile {
+  #isBroken = false;
+
+  constructor(
+    private readonly path: string,
+    private readonly options: LogOptions = { traces: true, maxBytes: Infinity },
+  ) {
     makeFolder(dirname(path));
-    this.#descriptor = openSync(path, 'a', PRIVATE_FILE);
+    appendFileSync(path, '', { mode: PRIVATE_FILE });
   }
 
   write(level: LogLevel, text: string): void {
-    if (this.#descriptor === undefined) return;
+    const { path } = this;
+    const { traces, maxBytes } = this.options;
+    if (this.#isBroken || (level === 'DEBUG' && !traces)) return;
+    const start = `${localTimestamp()} [${level}] `;
     try {
-      appendFileSync(this.#descriptor, `${localTimestamp()} [${level}] ${text}\n`);
+      if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > maxBytes) renameSync(path, `${path}.1`);
+      appendFileSync(path, `${start}${text.replaceAll('\n', `\n${start}`)}\n`, { mode: PRIVATE_FILE });
     } catch {
       // Events are reported from timers, where an error would end the run without saving.
-      this.#descriptor = undefined;
+      this.#isBroken = true;
       process.stderr.write('The log file can no longer be written; going on without it.\n');
     }
   }
+}
+
+/** Not in the archive, so that it can also say that the archive's drive is missing. */
+export function scheduledLogPath(): string {
+  return join(userFolders().state, 'scheduled.log');
+}
+
+export function openScheduledLog(traces: boolean): LogFile {
+  return new LogFile(scheduledLogPath(), { traces, maxBytes: SCHEDULED_LOG_BYTES });
 }
 
 /** `batch-20260730-100002.log`, or `pplx-ask-ask-…` for the other program. */

@@ -5,9 +5,13 @@ import { defineReading } from './definitions/reading.ts';
 import { defineUpkeep } from './definitions/upkeep.ts';
 import { createProgram, runProgram } from './program.ts';
 
+const EVERYDAY = ['login', 'sync', 'status', 'schedule', 'search', 'serve'];
+
 const program = createProgram('pplx-export', 'Archive your own Perplexity account as raw JSON and Markdown.');
 defineAccounts(program);
 defineArchiving(program);
 defineReading(program);
 defineUpkeep(program);
+// The help lists the groups in the order of their first commands, and `login` is the very first.
+for (const command of program.commands) if (EVERYDAY.includes(command.name())) command.helpGroup('Everyday:');
 void runProgram(program);

@@ -3,8 +3,8 @@ import { resolve } from 'node:path';
 import { namedAccount } from '../accounts/account.ts';
 import { listedAccounts } from '../archive/account/library.ts';
 import {
-  type LastRun,
   lastFinishedAt,
+  type RunRecord,
   readSyncRecord,
   updateSyncRecord,
 } from '../archive/account/sync-record.ts';
@@ -18,12 +18,17 @@ import type { OfflineJob, OnlineJob } from '../jobs/job.ts';
 import type { BatchResult } from '../jobs/sync/batch.ts';
 import type { Call } from './settings.ts';
 
+type Run = Omit<RunRecord, 'at'>;
+
+const EARLIER_RUNS_KEPT = 13;
+const INTERRUPTED: Run = { result: 'interrupted', stopped: true };
+
 /** `gaps` is undefined when the run was interrupted before they could be found. */
 export type WithGaps<Result> = Result & { gaps: Gap[] | undefined };
 
 export function asAccountRun<Result extends BatchResult>(
   job: OfflineJob,
-  { account, cookies }: Call,
+  { account, cookies, scheduled }: Call & { scheduled?: boolean },
   work: (job: OnlineJob) => Promise<Result>,
 ): Promise<WithGaps<Result>> {
   const { archive } = job;
@@ -32,14 +37,15 @@ export function asAccountRun<Result extends BatchResult>(
   const signedIn = (online: OnlineJob) => {
     hasSignedIn = true;
     const { key } = online.session.account;
-    const run = () => runAndNote(online, work);
+    const run = () => runAndNote(online, work, scheduled);
     return key === name ? run() : archive.withAccountClaimed(key, run);
   };
   // A second run must end at once, before its probe has waited in line to learn whose account it is.
   const claim = name ?? `whoever is in ${cookies ? resolve(cookies) : 'the saved login'}`;
   return archive.withAccountClaimed(claim, () =>
     job.signIn(signedIn).catch(async (error) => {
-      if (!hasSignedIn && !(error instanceof UsageError)) await noteFailedStart(archive, name, error);
+      if (!hasSignedIn && !(error instanceof UsageError) && !job.signal.aborted)
+        await noteFailedStart(archive, name, { ...failure(error), scheduled });
       throw error;
     }),
   );
@@ -48,29 +54,37 @@ export function asAccountRun<Result extends BatchResult>(
 async function runAndNote<Result extends BatchResult>(
   job: OnlineJob,
   work: (job: OnlineJob) => Promise<Result>,
+  scheduled: boolean | undefined,
 ) {
-  const { archive } = job;
+  const { archive, signal } = job;
   const account = job.session.account.key;
-  await note(archive, account, { result: 'running', pid: process.pid });
+  await note(archive, account, { result: 'running', pid: process.pid, scheduled }, 'new');
+  const noteStop = (error: unknown, counts?: RunRecord['counts']) =>
+    note(archive, account, { ...(signal.aborted ? INTERRUPTED : failure(error)), counts, scheduled }).catch(
+      ignore,
+    );
   try {
     const result = await work(job);
-    const { failures, stoppedBy } = result;
-    if (stoppedBy) await noteFailure(archive, account, stoppedBy);
-    else if (failures.length === 0) await note(archive, account, { result: 'ok' });
-    else await note(archive, account, { result: 'failed', error: count(failures.length, 'failure') });
-    if (job.signal.aborted || (stoppedBy && !(stoppedBy instanceof PplxError)))
+    const { tally, failures, stoppedBy } = result;
+    const counts = { new: tally.new, updated: tally.updated, failed: failures.length };
+    const end: Run =
+      failures.length === 0
+        ? { result: 'ok' }
+        : { result: 'failed', error: count(failures.length, 'failure') };
+    await (stoppedBy ? noteStop(stoppedBy, counts) : note(archive, account, { ...end, counts, scheduled }));
+    if (signal.aborted || (stoppedBy && !(stoppedBy instanceof PplxError)))
       return { ...result, gaps: undefined };
     return { ...result, gaps: await gapsAfterRun(job, result.listing.library, result.settled) };
   } catch (error) {
-    await noteFailure(archive, account, error);
+    await noteStop(error);
     throw error;
   }
 }
 
 /** A run that could not sign in, which is how nightly runs usually fail. Without a name, it was the only account's. */
-async function noteFailedStart(archive: Archive, name: string | undefined, error: unknown): Promise<void> {
+async function noteFailedStart(archive: Archive, name: string | undefined, run: Run): Promise<void> {
   const [account, ...others] = listedAccounts(archive).filter((listed) => (name ?? listed) === listed);
-  if (account && others.length === 0) await noteFailure(archive, account, error);
+  if (account && others.length === 0) await note(archive, account, run, 'new').catch(ignore);
 }
 
 /** The user has signed in again, so the last run's failure no longer waits for them. */
@@ -81,24 +95,27 @@ export async function noteSignIn(archive: Archive, account: string): Promise<voi
   }));
 }
 
-async function noteFailure(archive: Archive, account: string, error: unknown): Promise<void> {
-  try {
-    await note(archive, account, {
-      result: 'failed',
-      error: describeError(error),
-      stopped: true,
-      needs_user: needsSignIn(error) || undefined,
-    });
-  } catch {
-    // A full disk also fails the note about it. The record then still says `running`, which reads as failed.
-  }
+function failure(error: unknown): Run {
+  return {
+    result: 'failed',
+    error: describeError(error),
+    stopped: true,
+    needs_user: needsSignIn(error) || undefined,
+  };
 }
 
-function note(archive: Archive, account: string, run: Omit<LastRun, 'at'>): Promise<unknown> {
+/** A full disk also fails the note about it. The record then still says `running`, which reads as failed. */
+function ignore(): void {}
+
+/** Notes how the last run has ended, or adds a `new` one. */
+function note(archive: Archive, account: string, run: Run, isNew?: 'new'): Promise<unknown> {
   const at = formatInstant(Date.now());
   const hasFinished = run.result !== 'running' && !run.stopped;
   return updateSyncRecord(archive, account, (record) => ({
     last_run: { at, ...run },
+    ...(isNew && {
+      earlier_runs: [record.last_run ?? [], record.earlier_runs ?? []].flat().slice(0, EARLIER_RUNS_KEPT),
+    }),
     last_finished_at: hasFinished ? at : lastFinishedAt(record),
   }));
 }

@@ -120,9 +120,10 @@ export class OpenArchive {
     const work = async (job: OfflineJob) => {
       const { askQuestion, checkQuestion } = await import('../jobs/asking/ask.ts');
       const { resolveSpaceSlug } = await import('./resolve.ts');
+      const thread = request.continue;
       const named = {
         ...request,
-        continue: request.continue && (await this.threadId(request.continue, request)),
+        continue: !thread || thread === 'last' ? thread : await this.threadId(thread, request),
       };
       const { space } = checkQuestion(named);
       await Promise.race([earlier, job.signal.aborted || once(job.signal, 'abort')]);

@@ -7,7 +7,7 @@ import { expandHome } from '../base/user-folders.ts';
 import type { Settings } from '../core/settings.ts';
 import type { AskRequest } from '../jobs/asking/ask.ts';
 import type { SyncOptions } from '../jobs/sync/sync.ts';
-import { ASK_MODES } from '../perplexity/ask-modes.ts';
+import { ASK_MODES, SOURCES } from '../perplexity/ask-modes.ts';
 import type { Filters } from '../search/model.ts';
 import { MODES } from '../thread/model.ts';
 
@@ -63,6 +63,7 @@ const READERS = {
       mode: oneOf(ASK_MODES),
       space: text,
       continue: text,
+      incognito: flag,
       markRead: flag,
       export: flag,
     },
@@ -70,6 +71,14 @@ const READERS = {
       'Give a list of ids.',
       (value) => Array.isArray(value) && value.length > 0 && value.every(isText),
     ),
+    sources: only(
+      `Give a list of any of ${SOURCES.join(', ')}.`,
+      (value) => Array.isArray(value) && value.every((source) => SOURCES.includes(source)),
+    ),
+    attach: [
+      'Give a list of paths.',
+      (value) => (Array.isArray(value) && value.every(isText) ? value.map(path[1]) : undefined),
+    ],
     timeout: only(
       `Give more than 0 and at most ${DAY / SECOND} seconds.`,
       (value) => typeof value === 'number' && value > 0 && value <= DAY / SECOND,

@@ -1,7 +1,7 @@
 /** What the library promises. Options are the programs' flags in camelCase, and results are their `--json`. */
 import type { PublicEvent } from '../base/events.ts';
 import type { Gap } from '../jobs/gaps/gap.ts';
-import type { AskMode } from '../perplexity/ask-modes.ts';
+import type { AskMode, Source } from '../perplexity/ask-modes.ts';
 import type { Mode } from '../thread/model.ts';
 
 export type { AskMode, Gap, Mode };
@@ -82,7 +82,13 @@ export interface SyncOptions extends SignInOptions, Omit<FilterOptions, 'until' 
 export interface AskOptions extends CallOptions, SignInOptions {
   mode?: AskMode;
   models?: string[];
+  /** Default: the web. With none, nothing is searched. */
+  sources?: Source[];
+  /** The paths of files to send along. */
+  attach?: string[];
+  incognito?: boolean;
   space?: string;
+  /** A thread's UUID or URL, or `last`. */
   continue?: string;
   markRead?: boolean;
   export?: boolean;

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { OpenArchive } from '../core/open-archive.ts';
 
 import { resultJson } from '../jobs/asking/result.ts';
-import { ASK_MODES } from '../perplexity/ask-modes.ts';
+import { ASK_MODES, SOURCES } from '../perplexity/ask-modes.ts';
 import { CallProgress } from './call-progress.ts';
 import { jsonResult } from './results.ts';
 
@@ -16,14 +16,24 @@ export function addAskTool(server: McpServer, archive: OpenArchive): void {
         "Asks Perplexity on the user's account and archives the thread. It can spend the user's credits and " +
         'take minutes, so try search_archive first. Never repeat a question after a time-out: it has ' +
         'probably arrived, and the next sync archives its answer.',
-      inputSchema: z.object({
+      // Strict, so that an agent which tries to attach a file is refused before a question is spent.
+      inputSchema: z.strictObject({
         question: z.string().trim().min(1),
         mode: z.enum(ASK_MODES).default('search'),
+        models: z
+          .array(z.string().trim().min(1))
+          .min(1)
+          .optional()
+          .describe("The id of a search's model, or of a council's 2 or 3"),
+        sources: z
+          .array(z.enum(SOURCES))
+          .optional()
+          .describe('Where to search. Default: web; [] for nowhere'),
         space: z
           .string()
           .optional()
           .describe('The title, slug, UUID or URL of the space in which to start the thread'),
-        continue: z.string().optional().describe('The UUID (or its start) or URL of a thread to follow up'),
+        continue: z.string().optional().describe('The UUID, its start or the URL of a thread to follow up'),
       }),
       annotations: {
         readOnlyHint: false,

@@ -71,7 +71,7 @@ export class Downloader {
     let next = URL.parse(link);
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const url = next;
-      if (!url || !this.#allows(url))
+      if (!url || !isAllowedFileHost(url, this.options.simulated))
         throw new DownloadError('refused', 'the link is not to a public https address');
       const transfer = await this.#hostOf(url).request(() => this.#get(url));
       const location = transfer.headers.get('location');
@@ -101,16 +101,16 @@ export class Downloader {
       throw error;
     }
   }
+}
 
-  #allows({ protocol, hostname, username, password }: URL): boolean {
-    if (username || password) return false;
-    if (this.options.simulated) return /^https?:$/.test(protocol) && isLoopback(hostname);
-    return protocol === 'https:' && !isPrivate(hostname);
-  }
+export function isAllowedFileHost({ protocol, hostname, username, password }: URL, simulated: boolean) {
+  if (username || password) return false;
+  if (simulated) return /^https?:$/.test(protocol) && isLoopback(hostname);
+  return protocol === 'https:' && !isPrivate(hostname);
 }
 
 /** Judges the very addresses that the socket will use, so a name cannot change its answer in between. */
-const lookUpPublicAddress: LookupFunction = (hostname, options, done) => {
+export const lookUpPublicAddress: LookupFunction = (hostname, options, done) => {
   lookup(hostname, options, (error, found, family) => {
     const addresses = typeof found === 'string' ? [{ address: found }] : (found ?? []);
     const refusal = addresses.some(({ address }) => isPrivate(address))

@@ -11,7 +11,7 @@ export const BUILT_IN_TIMEOUT = 300 * SECOND;
 interface FetchOptions {
   method?: string;
   headers: Record<string, string>;
-  body?: string | undefined;
+  body?: string | Blob | undefined;
   signal: AbortSignal;
 }
 

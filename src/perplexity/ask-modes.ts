@@ -5,6 +5,10 @@ import { asArray, asObject, asString, type JsonObject } from '../base/json.ts';
 export const ASK_MODES = ['search', 'deep-research', 'council', 'study'] as const;
 export type AskMode = (typeof ASK_MODES)[number];
 
+/** Where an answer may search. */
+export const SOURCES = ['web', 'scholar', 'social'] as const;
+export type Source = (typeof SOURCES)[number];
+
 /** Each mode's key in the catalogue's `default_models`, and its model when there is no catalogue. */
 const MODE_MODELS: Record<AskMode, { key: string; builtIn: string }> = {
   search: { key: 'search', builtIn: 'pplx_pro' },

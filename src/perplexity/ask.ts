@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { createParser } from 'eventsource-parser';
 import { isObject, type JsonObject, nestsTooDeeply, tryParseJson } from '../base/json.ts';
 import { whileEventsArrive } from '../net/time-limit.ts';
+import type { Source } from './ask-modes.ts';
 import { API_VERSION, type Call, PRIVATE_ACCESS, type Service } from './service.ts';
 
 const ASK_PATH = '/rest/sse/perplexity_ask';
@@ -12,6 +13,11 @@ export interface Query {
   /** The model also picks the mode. */
   model: string;
   councilModels: string[] | undefined;
+  /** With none, the model answers without searching. */
+  sources: Source[];
+  /** The addresses of uploaded files. */
+  attachments: string[];
+  incognito: boolean;
   language: string;
   timeZone: string;
   spaceUuid: string | undefined;
@@ -44,9 +50,9 @@ export function reconnect<T>(service: Service, turnId: string, listener: Listene
   return listen(service, { path, body: { reconnectInitialSnapshot: true } }, listener);
 }
 
-function listen<T>(service: Service, call: Call, { timeout, read }: Listener<T>): Promise<T> {
+export function listen<T>(service: Service, call: Call, { timeout, read }: Listener<T>): Promise<T> {
   const headers = { ...call.headers, accept: 'text/event-stream' };
-  const request = service.request({ ...call, headers, timeout, waitingFor: 'the answer stream' });
+  const request = service.request({ waitingFor: 'the answer stream', ...call, headers, timeout });
   const { client } = service;
   return client.stream(request, (body) => read(whileEventsArrive(readEvents(body), client.clock, timeout)));
 }
@@ -67,7 +73,8 @@ export async function* readEvents(body: AsyncIterable<Uint8Array>): AsyncGenerat
   yield eventsIn('\n\n');
 }
 
-function paramsOf({ model, councilModels, language, timeZone, spaceUuid, follows }: Query): JsonObject {
+function paramsOf(query: Query): JsonObject {
+  const { model, councilModels, sources, attachments, language, timeZone, spaceUuid, follows } = query;
   const origin = follows
     ? {
         query_source: 'followup',
@@ -84,10 +91,10 @@ function paramsOf({ model, councilModels, language, timeZone, spaceUuid, follows
     compare_model_preferences: councilModels,
     language,
     timezone: timeZone,
-    search_focus: 'internet',
-    sources: ['web'],
-    attachments: [],
-    is_incognito: false,
+    search_focus: sources.length > 0 ? 'internet' : 'writing',
+    sources,
+    attachments,
+    is_incognito: query.incognito,
     skip_search_enabled: true,
     use_schematized_api: true,
     send_back_text_in_streaming_api: false,

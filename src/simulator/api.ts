@@ -1,11 +1,12 @@
 /** Which endpoint a request is for, and whether it gets that far. */
-import { modelsConfig, page, session } from './endpoints/account.ts';
+import { modelsConfig, page, quota, session } from './endpoints/account.ts';
 import { ask, reconnect } from './endpoints/ask.ts';
 import { renewAsset } from './endpoints/assets.ts';
 import type { Call, ServiceState } from './endpoints/call.ts';
 import { listPinned, listThreads } from './endpoints/lists.ts';
 import { createSpace, getSpace, listSpaces, listSpaceThreads, moveThreads } from './endpoints/spaces.ts';
 import { creditUsage, markViewed, readCursor, readThread } from './endpoints/threads.ts';
+import { createUploadUrls, processUploads } from './endpoints/uploads.ts';
 import {
   challenge,
   json,
@@ -31,6 +32,9 @@ const ENDPOINTS: [pattern: RegExp, kind: RequestKind, answer: (call: Call) => Re
   [/^GET \/rest\/billing\/credits\/thread-usage$/, 'usage', creditUsage],
   [/^GET \/rest\/assets\/([^/]+)\/data$/, 'asset', renewAsset],
   [/^GET \/rest\/models\/config(?:\/v2)?$/, 'models', modelsConfig],
+  [/^GET \/rest\/rate-limit\/(status|all)$/, 'quota', quota],
+  [/^POST \/rest\/uploads\/batch_create_upload_urls$/, 'upload-urls', createUploadUrls],
+  [/^POST \/rest\/sse\/attachment_processing\/subscribe$/, 'processing', processUploads],
   [/^POST \/rest\/sse\/perplexity_ask$/, 'ask', ask],
   [/^\w+ \/rest\/sse\/perplexity_ask\/reconnect\/([^/]+)$/, 'reconnect', reconnect],
 ];

@@ -17,10 +17,14 @@ export type RequestKind =
   | 'usage'
   | 'asset'
   | 'models'
+  | 'quota'
+  | 'upload-urls'
+  | 'processing'
   | 'ask'
   | 'reconnect'
   | 'page'
   | 'download'
+  | 'upload'
   | 'unknown';
 
 export interface LoggedRequest {
@@ -29,6 +33,7 @@ export interface LoggedRequest {
   path: string;
   query: Record<string, string>;
   headers: IncomingHttpHeaders;
+  /** Its JSON, or the fields of its form, with a file as its bytes. */
   body: JsonObject;
   /** The name of the account whose login it carried. */
   account?: string;
@@ -82,5 +87,5 @@ export function withHeaders(reply: Reply, headers: OutgoingHttpHeaders): Reply {
 }
 
 export function isApiKind(kind: RequestKind): boolean {
-  return kind !== 'download' && kind !== 'page';
+  return kind !== 'download' && kind !== 'upload' && kind !== 'page';
 }

@@ -49,7 +49,7 @@ export class Files {
   }
 
   describe(request: LoggedRequest): void {
-    request.kind = 'download';
+    request.kind = request.method === 'POST' ? 'upload' : 'download';
     request.thread = asString(grantOf(request).thread) || undefined;
   }
 

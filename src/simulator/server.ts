@@ -2,9 +2,9 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { asObject, tryParseJson } from '../base/json.ts';
+import { asObject, type JsonObject, tryParseJson } from '../base/json.ts';
 import { json, type LoggedRequest, type Reply, withHeaders } from './exchange.ts';
 import { type Fault, replyOfFault } from './faults.ts';
 
@@ -62,7 +62,7 @@ async function serve(handler: Handler, incoming: IncomingMessage, response: Serv
     conclude(request, 'abandoned');
     connection.abort();
   });
-  if (method !== 'GET') request.body = asObject(tryParseJson(await text(incoming)));
+  if (method !== 'GET') request.body = await readBody(incoming);
 
   const fault = (await handler.receive(request)) ?? {};
   if (fault.delay) await sleep(fault.delay, undefined, { signal: connection.signal });
@@ -76,6 +76,16 @@ async function serve(handler: Handler, incoming: IncomingMessage, response: Serv
   );
   if (fault.effect === 'lost') return reset(request, response);
   await send(request, response, fault.effect === 'cut-off' ? cutOff(reply) : reply);
+}
+
+async function readBody(incoming: IncomingMessage): Promise<JsonObject> {
+  const bytes = await buffer(incoming);
+  const type = incoming.headers['content-type'];
+  if (!type?.startsWith('multipart/')) return asObject(tryParseJson(bytes.toString()));
+  const body: JsonObject = {};
+  for (const [name, value] of await new Response(bytes, { headers: { 'content-type': type } }).formData())
+    body[name] = typeof value === 'string' ? value : Buffer.from(await value.arrayBuffer());
+  return body;
 }
 
 async function send(request: LoggedRequest, response: ServerResponse, reply: Reply): Promise<void> {

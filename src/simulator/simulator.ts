@@ -1,6 +1,7 @@
 /** A stand-in for the service on loopback, as awkward as the real one, for the tests and the demo. */
 import { answerRequest, describeRequest } from './api.ts';
 import type { ServiceState } from './endpoints/call.ts';
+import { receiveUpload } from './endpoints/uploads.ts';
 import { isApiKind, type LoggedRequest, type RequestKind } from './exchange.ts';
 import { type Fault, Faults } from './faults.ts';
 import { Files } from './files.ts';
@@ -64,7 +65,7 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
       files.describe(request);
       return admit(request);
     },
-    answer: (request) => files.answer(request),
+    answer: (request) => (request.kind === 'upload' ? receiveUpload(files, request) : files.answer(request)),
   });
   files.origin = fileServer.origin;
 

@@ -273,3 +273,15 @@ test('a question that waits for another is cancelled at once, and never sent', a
   expect(order).toEqual(['cancelled', 'answered']);
   expect(requested(world, 'ask')).toHaveLength(1);
 });
+
+test('a question takes sources, files and incognito', async () => {
+  const world = await worldWithPackage();
+  world.write('notes.txt', 'High tide at six.');
+  const options = "{ sources: ['scholar'], attach: ['notes.txt'], incognito: true }";
+  expect(await inProgram(world, `return (await archive.ask('When?', ${options})).status;`)).toBe('answered');
+  expect(world.sim.requests('ask')[0].body.params).toMatchObject({
+    sources: ['scholar'],
+    attachments: [expect.stringMatching(/notes\.txt$/)],
+    is_incognito: true,
+  });
+});

@@ -17,7 +17,7 @@ export function pacingViolations(
   { scale = 1, delayMin = 10, delayMax = 20, ignore = [], kills = [] } = {},
 ) {
   const sorted = log.toSorted((a, b) => a.start - b.start);
-  const api = sorted.filter(({ kind }) => kind !== 'download' && kind !== 'page');
+  const api = sorted.filter(({ kind }) => !['download', 'upload', 'page'].includes(kind));
   const downloads = sorted.filter(({ kind }) => kind === 'download');
   const unseen = new Set(
     kills.flatMap((time) => [api, downloads].map((list) => list.findLast(({ start }) => start < time))),

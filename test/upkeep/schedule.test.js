@@ -6,18 +6,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cronQuote, schtasksLine, windowsScript } from '../../src/jobs/schedule/syntax.ts';
 import { createWorld } from '../support/world.js';
+import { asCronReads } from './schedule-support.js';
 import { archived, expectNoChange, interruptAt, kinds, offline, online } from './support.js';
-
-/** Vixie cron ends the command at a bare `%`, and unescapes `\%` and `\\`. */
-function asCronReads(command) {
-  return /^(?:\\.|[^%])*/s
-    .exec(command)[0]
-    .replace(/\\(.)/gs, (pair, next) => ('%\\'.includes(next) ? next : pair));
-}
 
 function runAsCron(line) {
   const command = asCronReads(line.split(' ').slice(5).join(' '));
-  return promisify(execFile)('/bin/sh', ['-c', command], { cwd: '/', env: {} });
+  return promisify(execFile)('/bin/sh', ['-c', command], { cwd: '/', env: { PATH: '/nowhere' } });
 }
 
 test('the line works under cron, whatever the paths hold, and finds new threads (C3)', async () => {
@@ -48,7 +42,7 @@ test('the line works under cron, whatever the paths hold, and finds new threads 
   expect(archived(world, 'index/cron_snippet.txt')).toBe(`${json.line}\n`);
   expect(json.line).toMatch(/^17 3 \* \* \* cd '/);
   expect(json.line).toContain(`'${process.execPath}' `);
-  expect(json.line).toContain(" batch --account 'alice' --out '");
+  expect(json.line).toContain(" sync --account 'alice' --out '");
   await expectNoChange(world, schedule);
 
   const later = world.sim.library.add();
@@ -67,7 +61,7 @@ test.each([
   if (flags.length === 0) await world.run(['login', '--cookies', world.cookies]);
   const input = readFileSync(world.cookies, 'utf8');
   const { json, stderr } = await world.run(['schedule', '--out', world.out, '--json', ...flags], { input });
-  expect(json, stderr).toMatchObject({ account: 'alice' });
+  expect(json, stderr).toMatchObject({ account: 'alice', line: expect.not.stringContaining('--cookies') });
 
   for (let night = 1; night <= 2; night++) {
     world.sim.library.add();
@@ -115,12 +109,12 @@ test('on Windows a task runs a script with every word quoted', () => {
     folder: 'D:\\',
     variables: [['HOME', 'C:\\me']],
     words,
-    log: 'D:\\run.log',
+    output: 'D:\\run.log',
   });
   expect(script.split('\r\n').slice(2)).toEqual([
     'set "HOME=C:\\me"',
     'cd /d "D:\\"',
-    '"C:\\Program Files\\node.exe" "batch" "--out" "D:\\100%% & more" >> "D:\\run.log" 2>&1',
+    '"C:\\Program Files\\node.exe" "batch" "--out" "D:\\100%% & more" > "D:\\run.log" 2>&1',
     '',
   ]);
   expect(schtasksLine({ hour: 3, minute: 17 }, 'pplx-export alice', 'C:\\a b\\run.cmd')).toBe(

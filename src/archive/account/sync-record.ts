@@ -14,10 +14,14 @@ const SWEEP_INTERVAL = 7 * DAY;
 /** A list that the service turns down in this many runs in a row is asked for again only by a sweep. */
 const REFUSALS_BELIEVED = 2;
 
-/** The last `batch` or `sync`. One that is `running` while its process is not was killed. */
-export interface LastRun {
+/** A `batch` or `sync`. One that is `running` while its process is not was killed. */
+export interface RunRecord {
   at: string;
-  result: 'running' | 'ok' | 'failed';
+  /** `interrupted` is a stop on purpose, as by Ctrl-C or a shutdown. */
+  result: 'running' | 'ok' | 'failed' | 'interrupted';
+  /** Threads that it fetched, and items that failed. */
+  counts?: { new: number; updated: number; failed: number } | undefined;
+  scheduled?: boolean | undefined;
   error?: string;
   /** It ended early, and not just with some items failed. */
   stopped?: boolean;
@@ -36,7 +40,9 @@ export interface SyncRecord extends JsonObject {
   incremental_runs_since_full?: number;
   /** When the last sweep that finished had listed the account; null when none has finished. */
   swept_at?: string | null | undefined;
-  last_run?: LastRun;
+  last_run?: RunRecord;
+  /** The runs before that one, newest first. */
+  earlier_runs?: RunRecord[];
   /** When a run last reached its end. */
   last_finished_at?: string | undefined;
   /** Why a list could not be read, by its name, and in how many runs in a row. */

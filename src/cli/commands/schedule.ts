@@ -1,45 +1,86 @@
-import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { expandHome } from '../../base/user-folders.ts';
-import { warn } from '../../jobs/job.ts';
-import { schedule } from '../../jobs/schedule/schedule.ts';
-import type { Context } from '../context.ts';
+import { existsSync, realpathSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { UsageError } from '../../base/errors.ts';
 
-export async function run(context: Context): Promise<void> {
+import type { Invocation } from '../../jobs/schedule/command.ts';
+import { installJob, removeJob } from '../../jobs/schedule/install.ts';
+import { schedule } from '../../jobs/schedule/schedule.ts';
+import type { TimeOfDay } from '../../jobs/schedule/syntax.ts';
+import type { Context } from '../context.ts';
+import { scheduledLogPath } from '../log-file.ts';
+
+/** Where package managers keep a link to the current Node. Those of version managers may last for one shell only. */
+const LASTING_FOLDER = /^\/(?:usr|opt|snap|home\/linuxbrew)\//;
+/** Only a probe tells whose login it is, and so saves it for the scheduled runs. */
+const SAVES_LOGIN = { skipAuthCheck: false };
+
+interface ScheduleFlags {
+  install?: boolean;
+  remove?: boolean;
+  at?: TimeOfDay;
+}
+
+export async function run(context: Context, { install, remove, at }: ScheduleFlags): Promise<void> {
+  if (remove) await runRemove(context);
+  else if (install) await runInstall(context, at);
+  else await printLine(context, at);
+}
+
+async function runInstall(context: Context, time: TimeOfDay | undefined): Promise<void> {
+  const { account, cookies, cookiesFrom } = context.flags;
+  const options = { ...invocation(context), account, time, hasCookies: Boolean(cookies ?? cookiesFrom) };
+  const { label, caveat, ...installed } = await context.archive.run(
+    (job) => installJob(job, options),
+    SAVES_LOGIN,
+  );
+  const log = scheduledLogPath();
+  context.print({ ...installed, log }, () => [
+    `Installed ${label}, ${installed.name}.`,
+    `Every day at ${installed.at} it syncs ${installed.accounts.join(', ')} into ${context.archive.root}`,
+    caveat,
+    `\`pplx-export status\` shows how the runs went, and their log is ${log}`,
+  ]);
+}
+
+async function runRemove(context: Context): Promise<void> {
+  const { root, storage } = context.archive;
+  const removed = await removeJob(storage);
+  context.print({ removed }, () => [
+    removed ? `Removed the job for ${root}` : `No job is installed for ${root}`,
+  ]);
+}
+
+async function printLine(context: Context, time: TimeOfDay | undefined): Promise<void> {
   const windows = process.platform === 'win32';
-  const result = await context.archive.online((job) => {
-    const { key } = job.session.account;
-    if ((context.flags.transport ?? job.config().accounts.get(key)?.transport) === 'tab')
-      warn(job, 'With the transport tab, a run fails unless you are there to press Allow in your browser.');
-    const options = { words: batchCommand(context, key), position: positionOf(context, key) };
-    return schedule(job, { ...options, environment: process.env, windows });
-  });
-  context.print(result, () => [
+  const options = { ...invocation(context), time, windows };
+  const result = await context.archive.online((job) => schedule(job, options), SAVES_LOGIN);
+  const log = scheduledLogPath();
+  context.print({ ...result, log }, () => [
     `The next run for ${result.account} will fetch ${result.new} new, ${result.updated} updated.`,
     windows ? 'Run this in a Command Prompt:' : 'Add this line with `crontab -e`:',
     '',
     result.line,
     '',
-    `It is saved in ${result.snippet}, and its runs are logged to ${result.log}`,
+    `It is saved in ${result.snippet}, and its runs are logged to ${log}`,
+    'Or run `pplx-export schedule --install`, for a job that makes up for the runs that it sleeps through.',
   ]);
 }
 
-function batchCommand({ archive: { root, config }, flags }: Context, account: string): string[] {
-  const values = {
-    // A config that names accounts refuses any other name.
-    '--account': (config.accounts.size === 0 || config.accounts.has(account)) && account,
-    '--out': root,
-    '--config': config.chosen && config.path,
-    // Cookies from standard input cannot be read again, and are the saved login by now.
-    '--cookies': flags.cookies && flags.cookies !== '-' && resolve(expandHome(flags.cookies)),
-    '--cookies-from': flags.cookiesFrom,
-    '--transport': flags.transport,
+function invocation({ flags }: Context): Invocation {
+  const transport: string | undefined = flags.transport;
+  if (transport === 'tab')
+    throw new UsageError('--transport tab needs your consent at each run, so a scheduled run cannot use it.');
+  return {
+    node: lastingNode(),
+    program: realpathSync(process.argv[1] ?? ''),
+    transport,
+    environment: process.env,
   };
-  const given = Object.entries(values).flatMap(([flag, value]) => (value ? [flag, value] : []));
-  return [process.execPath, realpathSync(process.argv[1] ?? ''), 'batch', ...given];
 }
 
-function positionOf({ archive: { config } }: Context, account: string): number {
-  const names = new Set([config.defaultAccount ?? [], [...config.accounts.keys()]].flat());
-  return Math.max(0, [...names].indexOf(account));
+/** The running Node's own path often has its version in it, and is gone after an upgrade. */
+function lastingNode(): string {
+  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => LASTING_FOLDER.test(folder));
+  const isThisNode = (path: string) => existsSync(path) && realpathSync(path) === process.execPath;
+  return folders.map((folder) => join(folder, 'node')).find(isThisNode) ?? process.execPath;
 }

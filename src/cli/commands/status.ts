@@ -3,20 +3,25 @@ import { EXIT } from '../../base/errors.ts';
 import { jsonLine } from '../../base/json.ts';
 import { count, formatAmount, oneLine } from '../../base/text.ts';
 import { formatInstant, formatLocal } from '../../base/time.ts';
-import type { LastSync } from '../../jobs/gaps/account-gaps.ts';
+import type { PastRun } from '../../jobs/gaps/account-gaps.ts';
 import type { Gap } from '../../jobs/gaps/gap.ts';
 import type { AccountStatus, ArchiveStatus, SweepStatus } from '../../jobs/gaps/status.ts';
+import { type JobStatus, jobStatus } from '../../jobs/schedule/installed.ts';
 import type { PlannedThread } from '../../jobs/sync/plan.ts';
 import type { Context } from '../context.ts';
 import { gapLines } from '../gap-summary.ts';
 import { conflictCopyLine, figures } from '../summary.ts';
 
+const RUNS_SHOWN = 5;
+
 export async function run(context: Context, { check }: { check?: boolean }): Promise<void> {
   const { verbose, json } = context.flags;
   const status = await context.archive.status({ check });
   const { gaps } = status;
-  context.print(json && statusJson(status), () => [
+  const job = await jobStatus(context.archive.storage);
+  context.print(json && { ...statusJson(status), schedule: job ?? null }, () => [
     `Archive: ${context.archive.root}`,
+    `Schedule: ${scheduleText(job)}`,
     ...status.accounts.flatMap((each) => accountLines(each, gaps, verbose)),
     ...unlistedLines(status, verbose),
     '',
@@ -38,7 +43,16 @@ function statusJson({ accounts, unlisted, totals, archived, conflictCopies, gaps
   };
 }
 
-function accountJson({ account, listedAt, lastSync, sweep, threads, actions, troubles }: AccountStatus) {
+function accountJson({
+  account,
+  listedAt,
+  lastSync,
+  runs,
+  sweep,
+  threads,
+  actions,
+  troubles,
+}: AccountStatus) {
   const error = threads.filter(({ state }) => state?.status === 'error').length;
   const skippedAtEnd = threads.length - 1 - threads.findLastIndex(({ action }) => needsFetch(action));
   return {
@@ -50,6 +64,7 @@ function accountJson({ account, listedAt, lastSync, sweep, threads, actions, tro
     last_sync: lastSync
       ? { at: formatInstant(lastSync.at), result: lastSync.result, error: lastSync.error ?? null }
       : null,
+    runs: runs.map(runJson),
     full_sweep: {
       due: sweep.isDue,
       due_at: sweep.dueAt === undefined ? null : formatInstant(sweep.dueAt),
@@ -70,7 +85,7 @@ function accountJson({ account, listedAt, lastSync, sweep, threads, actions, tro
 }
 
 function accountLines(status: AccountStatus, gaps: Gap[], verbosity: number): string[] {
-  const { account, listedAt, lastSync, sweep, threads, actions, archived, goneButKept } = status;
+  const { account, listedAt, lastSync, runs, sweep, threads, actions, archived, goneButKept } = status;
   const shown = verbosity === 0 ? [] : threads.filter(({ action }) => verbosity > 1 || needsFetch(action));
   const kept = goneButKept > 0 ? `, of which Perplexity no longer has ${formatAmount(goneButKept)}` : '';
   return [
@@ -82,18 +97,36 @@ function accountLines(status: AccountStatus, gaps: Gap[], verbosity: number): st
       lastSync,
       gaps.some((gap) => gap.account === account && !gap.final),
     )}`,
+    ...runs
+      .slice(1, verbosity > 0 ? undefined : RUNS_SHOWN)
+      .map((run, index) => `  ${(index === 0 ? 'Before:' : '').padEnd(12)}${runText(run)}`),
     `  Full sweep: ${sweepText(sweep)}`,
     ...shown.map((thread) => threadLine(thread, verbosity)),
   ];
 }
 
-function lastSyncText(sync: LastSync | undefined, hasGaps: boolean): string {
-  if (!sync) return 'none yet';
-  const time = formatLocal(sync.at);
-  if (sync.result === 'running') return `running since ${time}`;
-  return sync.result === 'ok'
-    ? `${time}, ${hasGaps ? 'finished, but see the gaps below' : 'ok'}`
-    : `${time}, failed: ${oneLine(sync.error ?? '', 200)}`;
+function lastSyncText(run: PastRun | undefined, hasGaps: boolean): string {
+  if (!run) return 'none yet';
+  if (run.result === 'running') return `running since ${formatLocal(run.at)}`;
+  return runText(run, hasGaps && run.result === 'ok' ? 'finished, but see the gaps below' : run.result);
+}
+
+function runText({ at, result, error, counts, scheduled }: PastRun, verdict: string = result): string {
+  const fetched =
+    counts && counts.new + counts.updated > 0 && figures({ new: counts.new, updated: counts.updated });
+  const details = [fetched, scheduled && 'scheduled'].filter(Boolean).join('; ');
+  return `${formatLocal(at)}, ${verdict}${error ? `: ${oneLine(error, 200)}` : ''}${details && ` (${details})`}`;
+}
+
+function runJson({ at, result, error, counts, scheduled = false }: PastRun) {
+  return { at: formatInstant(at), result, error: error ?? null, counts: counts ?? null, scheduled };
+}
+
+function scheduleText(job: JobStatus | undefined): string {
+  if (!job) return 'no job installed; `pplx-export schedule --install` syncs every day';
+  if (!job.installed)
+    return `${job.scheduler} no longer shows the job; run \`pplx-export schedule --install\` again`;
+  return `every day at ${job.at}, for ${job.account ?? 'every account'} (${job.scheduler})`;
 }
 
 function sweepText({ lastAt, dueAt, isDue }: SweepStatus): string {

@@ -14,6 +14,11 @@ export function defineArchiving(program: Command): void {
 
   withBatchFlags(program.command('sync'))
     .description('bring the archive up to date, and close every gap that can be closed')
+    .option('--all-accounts', 'sync every account in turn')
+    .option(
+      '--scheduled',
+      'for unattended runs: wait for the network, keep a log, and notify when you are needed',
+    )
     .option('--check-deleted', 'also mark the threads that are gone from Perplexity (a sweep does too)')
     .option(
       '--refresh-spaces',

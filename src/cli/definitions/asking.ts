@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DAY, SECOND } from '../../base/time.ts';
-import { ASK_MODES } from '../../perplexity/ask-modes.ts';
+import { ASK_MODES, SOURCES, type Source } from '../../perplexity/ask-modes.ts';
 import { parseSeconds } from '../flags.ts';
 import { lazily } from '../program.ts';
 
@@ -12,12 +12,19 @@ A question is never sent twice: after an interruption use \`wait\`, and after ex
 export function defineAsking(program: Command): void {
   const ask = program
     .command('ask')
-    .description('ask a question, show the answer and archive its thread')
-    .argument('[prompt]', 'the question (default, or -: standard input)')
+    .description('ask a question, show the answer and archive its thread; the word ask can be left out')
+    .argument('[prompt]', 'the question; text on standard input is added to it')
+    .argument('[-]', 'wait for standard input, however long it takes')
     .addOption(new Option('--mode <mode>', 'how it is answered').choices(ASK_MODES).default('search'))
     .option('--models <ids>', "a search's model, or a council's 2 or 3, separated by commas", parseModels)
+    .option('--sources <list>', `where to search: ${SOURCES.join(',')} or none (default: web)`, parseSources)
+    .option('--attach <file>', 'send a file along (repeatable)', (file, files: string[] = []) => [
+      ...files,
+      file,
+    ])
+    .option('--incognito', 'keep the thread out of your library; Perplexity drops it after a day')
     .option('--space <space>', 'the title, slug, UUID or URL of the space to ask in', 'home')
-    .option('--continue <thread>', 'follow up the thread with this UUID or URL')
+    .option('--continue <thread>', 'follow up the thread with this UUID or URL, or `last`')
     .option('--no-telemetry', 'accepted for old scripts: none is ever sent');
   withAnswerFlags(ask).action(lazily(() => import('../commands/ask.ts')));
 
@@ -32,6 +39,11 @@ export function defineAsking(program: Command): void {
     .description('list the models that the account can ask')
     .option('--refresh', 'also save the list, from which questions take their default models')
     .action(lazily(() => import('../commands/models.ts')));
+
+  program
+    .command('quota')
+    .description('show how many questions of each mode are left')
+    .action(lazily(() => import('../commands/quota.ts')));
 
   program
     .command('mark-read')
@@ -49,6 +61,9 @@ export function defineAsking(program: Command): void {
 
 function withAnswerFlags(command: Command): Command {
   return command
+    .addOption(
+      new Option('--format <format>', 'text is just the answer and its sources').choices(['text', 'json']),
+    )
     .option('--mark-read', 'mark the thread as read')
     .option('--no-export', 'leave the archive alone')
     .option(
@@ -59,11 +74,23 @@ function withAnswerFlags(command: Command): Command {
     .addHelpText('after', ANSWER_HELP);
 }
 
-function parseModels(text: string): string[] {
-  const models = text
+function commaSeparated(text: string): string[] {
+  return text
     .split(',')
-    .map((model) => model.trim())
+    .map((item) => item.trim())
     .filter(Boolean);
+}
+
+function parseSources(text: string): Source[] {
+  if (text === 'none') return [];
+  const names = commaSeparated(text);
+  const sources = names.flatMap((name) => SOURCES.find((source) => source === name) ?? []);
+  if (sources.length > 0 && sources.length === names.length) return sources;
+  throw new InvalidArgumentError(`Give any of ${SOURCES.join(', ')}, separated by commas, or just none.`);
+}
+
+function parseModels(text: string): string[] {
+  const models = commaSeparated(text);
   if (models.length === 0) throw new InvalidArgumentError('Give at least one id from `pplx-ask models`.');
   return models;
 }

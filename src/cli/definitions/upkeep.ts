@@ -1,4 +1,5 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { TimeOfDay } from '../../jobs/schedule/syntax.ts';
 import { limitOption, withDelayFlags, withOutageFlags } from '../flags.ts';
 import { lazily } from '../program.ts';
 
@@ -13,7 +14,10 @@ export function defineUpkeep(program: Command): void {
 
   program
     .command('schedule')
-    .description('write the cron line (on Windows, the schtasks command) for a nightly batch')
+    .description('sync every day by itself, with --install; without it, only print a cron line')
+    .option('--install', "hand the job to the system's scheduler, in place of this archive's earlier one")
+    .option('--at <HH:MM>', 'the time of day (default: 03:17)', parseTimeOfDay)
+    .addOption(new Option('--remove', "remove this archive's job").conflicts(['install', 'at']))
     .action(lazily(() => import('../commands/schedule.ts')));
 
   withOutageFlags(withDelayFlags(program.command('sync-deleted')))
@@ -60,4 +64,10 @@ export function defineUpkeep(program: Command): void {
     .option('--offline', 'use the raw JSON only')
     .addOption(limitOption('at most n rows; the next run goes on from there'))
     .action(lazily(() => import('../commands/search-mode-backfill.ts')));
+}
+
+function parseTimeOfDay(text: string): TimeOfDay {
+  const [, hour, minute] = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(text) ?? [];
+  if (!hour) throw new InvalidArgumentError('Give a time like 03:17 or 21:30.');
+  return { hour: Number(hour), minute: Number(minute) };
 }

@@ -1,6 +1,7 @@
 import { explainFailure, explainThreadError, mayHaveArrived } from '../fetch/request-failures.ts';
 import type { OnlineJob } from '../job.ts';
 import { AnswerFailedError, Inquiry, type UpdateListener } from './inquiry.ts';
+import { noteLastThread } from './last-thread.ts';
 import { type LaterSteps, takeLaterSteps } from './later-steps.ts';
 import { forgetFollowUp, turnsBeforeFollowUp } from './open-follow-ups.ts';
 import { pollAnswer } from './poll.ts';
@@ -23,11 +24,14 @@ export async function askQuestion(
   request: AskRequest,
   onUpdate: UpdateListener,
 ): Promise<AskResult> {
-  const { continues } = checkQuestion(request);
-  const inquiry = new Inquiry(job, request.timeout, onUpdate);
+  const inquiry: Inquiry = new Inquiry(job, request.timeout, (update) => {
+    if (update.type === 'thread') noteLastThread(job, { uuid: update.uuid, incognito: inquiry.incognito });
+    onUpdate(update);
+  });
   const query = await prepareQuery(inquiry, request).catch((error) => {
     throw explainFailure(error, 'The question was not sent');
   });
+  const { continues, incognito } = inquiry;
   job.report({ type: 'activity', text: 'Asking Perplexity' });
   onUpdate({ type: 'sending' });
   try {
@@ -40,8 +44,9 @@ export async function askQuestion(
     if (continues && error instanceof AnswerFailedError) forgetFollowUp(continues);
     return resultOf(inquiry, error);
   }
-  // A thread that was there before stays where its owner keeps it.
-  return finish(inquiry, { ...request, botSpace: continues ? undefined : job.config().botSpace?.uuid });
+  // A thread that was there before stays where its owner keeps it, and an incognito one is filed nowhere.
+  const botSpace = continues || incognito ? undefined : job.config().botSpace?.uuid;
+  return finish(inquiry, { ...request, botSpace });
 }
 
 /** Collects the last answer of a thread, waiting for it if need be. Sends no question. */

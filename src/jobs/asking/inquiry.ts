@@ -3,6 +3,7 @@ import { oneLine } from '../../base/text.ts';
 import { MINUTE, SECOND } from '../../base/time.ts';
 import type { Thread, Turn } from '../../thread/model.ts';
 import type { OnlineJob } from '../job.ts';
+import type { Upload } from './attachments.ts';
 
 const DEFAULT_TIMEOUT = 10 * MINUTE;
 
@@ -27,6 +28,11 @@ export class Inquiry {
   contextUuid: string | undefined;
   spaceUuid: string | undefined;
   turn: Turn | undefined;
+  /** The thread that the question follows up. */
+  continues: string | undefined;
+  /** The thread is in no list, so no sync will find it. */
+  incognito = false;
+  uploads: Upload[] = [];
   /** How many turns are known to come before the question's own. */
   earlierTurns = 0;
   /** `wait` wants the thread's last turn, and a question the one that it added. */

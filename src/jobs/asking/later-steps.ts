@@ -13,6 +13,7 @@ import { exportThread } from '../fetch/archive-thread.ts';
 import { explainThreadError } from '../fetch/request-failures.ts';
 import { type OnlineJob, warn } from '../job.ts';
 import { Tally } from '../tally.ts';
+import { keepUploads } from './attachments.ts';
 import type { Inquiry } from './inquiry.ts';
 import { onceVisible } from './poll.ts';
 import type { AskResult, Step } from './result.ts';
@@ -55,6 +56,8 @@ export async function takeLaterSteps(inquiry: Inquiry, result: AskResult, steps:
     });
     const reason = result.stepErrors.export;
     if (reason) result.failures.push({ id: uuid, title: inquiry.turn?.question ?? '', reason });
+    if (reason && inquiry.incognito)
+      warn(job, `No sync finds an incognito thread, though. Run \`pplx-ask wait ${uuid}\` within a day.`);
   }
 
   // A report can show in the stored thread alone.
@@ -99,7 +102,8 @@ function contextOf({ contextUuid }: Inquiry): string {
 async function archive(inquiry: Inquiry, uuid: string, result: AskResult): Promise<StoredThread> {
   const { job } = inquiry;
   job.report({ type: 'activity', text: 'Archiving the thread' });
-  const written = await onceVisible(job, () => exportThread(job, uuid));
+  const exported = await onceVisible(job, () => exportThread(job, uuid));
+  const written = await keepUploads(job, exported, inquiry.uploads);
   const { folder, thread } = written.stored;
   const tally = new Tally();
   tally.add(job, written);

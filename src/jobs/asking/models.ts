@@ -2,10 +2,13 @@ import { editConfig } from '../../accounts/config-editor.ts';
 import { readModelsCache, writeModelsCache } from '../../accounts/models-cache.ts';
 import { describeError } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { oneLine } from '../../base/text.ts';
 import { DAY, formatInstant, parseInstant } from '../../base/time.ts';
-import { fetchModels } from '../../perplexity/models.ts';
+import { RequestError } from '../../net/errors.ts';
+import { fetchModels, modelsIn } from '../../perplexity/models.ts';
 import { API_VERSION } from '../../perplexity/service.ts';
 import { type OnlineJob, warn } from '../job.ts';
+import { nearest } from './nearest.ts';
 
 const STALE_AFTER_DAYS = 7;
 
@@ -36,4 +39,24 @@ export async function currentModelList(job: OnlineJob): Promise<JsonObject | und
     );
   }
   return readModelsCache();
+}
+
+/** Only a warning, since the service takes models that it does not list. Without a saved list, one is fetched. */
+export async function warnOfUnknownModels(
+  job: OnlineJob,
+  wanted: string[],
+  saved: JsonObject | undefined,
+): Promise<void> {
+  if (wanted.length === 0) return;
+  const modelList =
+    saved ??
+    (await fetchModels(job.session.service).catch((error) => {
+      if (!(error instanceof RequestError)) throw error;
+      return {};
+    }));
+  const known = modelsIn(modelList).map(({ id }) => id);
+  for (const model of wanted.filter((id) => !known.includes(id))) {
+    const meant = nearest(model, known);
+    if (meant) warn(job, `Perplexity lists no model "${oneLine(model)}". The nearest is ${oneLine(meant)}.`);
+  }
 }

@@ -2,15 +2,20 @@
 import { PplxError, UsageError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import type { Predecessor, Query } from '../../perplexity/ask.ts';
-import { type AskMode, checkModels, chooseModels } from '../../perplexity/ask-modes.ts';
+import { type AskMode, checkModels, chooseModels, type Source } from '../../perplexity/ask-modes.ts';
+import { checkAttachments } from '../../perplexity/attachments.ts';
 import { fetchSpace, isSpaceRefusal, parseSpaceReference } from '../../perplexity/space-details.ts';
 import { parseThreadReference } from '../../perplexity/urls.ts';
 import { outcomeOf, predecessorIn } from '../../thread/live/outcome.ts';
 import { explainThreadError } from '../fetch/request-failures.ts';
 import { glanceAtThread } from '../fetch/visit.ts';
 import { type OnlineJob, warn } from '../job.ts';
+import { uploadFiles } from './attachments.ts';
 import type { Inquiry } from './inquiry.ts';
-import { currentModelList } from './models.ts';
+import { readLastThread } from './last-thread.ts';
+import { currentModelList, warnOfUnknownModels } from './models.ts';
+
+const LAST = 'last';
 
 export interface Question {
   question: string;
@@ -20,35 +25,65 @@ export interface Question {
   models?: string[] | undefined;
   /** The slug or URL of the space in which a new thread starts. Default, or `home`: none. */
   space?: string | undefined;
-  /** The UUID or URL of the thread that the question follows up. */
+  /** The UUID or URL of the thread that the question follows up, or `last` for that of the last question. */
   continue?: string | undefined;
+  /** Default: the web. With none, nothing is searched. */
+  sources?: Source[] | undefined;
+  /** The paths of files to send along. */
+  attach?: string[] | undefined;
+  /** Keeps the thread out of the account's library. The service drops it after a day. */
+  incognito?: boolean | undefined;
 }
 
 /** The question with its defaults filled in, the slug of its space and the UUID of its thread. */
-export function checkQuestion({ question, mode = 'search', models, ...place }: Question) {
+export function checkQuestion({ question, mode = 'search', models, attach, incognito, ...place }: Question) {
   const space =
     place.space === undefined || place.space === 'home' ? undefined : parseSpaceReference(place.space);
-  const continues = place.continue === undefined ? undefined : parseThreadReference(place.continue);
+  const continues =
+    place.continue === undefined || place.continue === LAST
+      ? place.continue
+      : parseThreadReference(place.continue);
   if (!question.trim()) throw new UsageError('The question is empty.');
   if (space !== undefined && continues) {
     throw new UsageError(
       'A follow-up stays in the space of its thread: give --space or --continue, not both.',
     );
   }
+  if (space !== undefined && incognito)
+    throw new UsageError('An incognito thread is in no space: give --space or --incognito, not both.');
   checkModels(mode, models);
-  return { question, mode, models, space, continues };
+  return { question, mode, models, space, continues, paths: checkAttachments(attach) };
 }
 
 export async function prepareQuery(inquiry: Inquiry, request: Question): Promise<Query> {
   const { job } = inquiry;
-  const { question, mode, models, space, continues } = checkQuestion(request);
-  const choice = chooseModels(mode, models, await currentModelList(job), job.config().models.defaults);
+  const { question, mode, models, space, continues, paths } = checkQuestion(request);
+  const last = continues ? readLastThread(job) : undefined;
+  if (continues === LAST && !last)
+    throw new UsageError('This account has asked nothing from this machine yet, so there is no last thread.');
+  inquiry.continues = continues === LAST ? last?.uuid : continues;
+  inquiry.incognito = Boolean(request.incognito || (last?.incognito && last.uuid === inquiry.continues));
+
+  const modelList = await currentModelList(job);
+  const choice = chooseModels(mode, models, modelList, job.config().models.defaults);
   const unused = models?.filter((model) => model !== choice.model && !choice.councilModels?.includes(model));
   if (unused?.length) warn(job, `Not used in ${mode} mode: ${oneLine(unused.join(', '))}`);
+  await warnOfUnknownModels(job, models?.filter((model) => !unused?.includes(model)) ?? [], modelList);
 
   inquiry.spaceUuid = space === undefined ? undefined : await findSpace(job, space);
-  const follows = continues ? await findPredecessor(inquiry, continues) : undefined;
-  return { text: question, ...choice, ...userLocale(), spaceUuid: inquiry.spaceUuid, follows };
+  const follows = inquiry.continues ? await findPredecessor(inquiry, inquiry.continues) : undefined;
+  // Last of all, so that no file leaves the machine for a question that cannot be asked.
+  inquiry.uploads = await uploadFiles(job, paths);
+  return {
+    text: question,
+    ...choice,
+    ...userLocale(),
+    sources: [...new Set<Source>(request.sources ?? ['web'])],
+    attachments: inquiry.uploads.map(({ url }) => url),
+    incognito: inquiry.incognito,
+    spaceUuid: inquiry.spaceUuid,
+    follows,
+  };
 }
 
 /** The runtime gives `und`, `Etc/Unknown` or nothing where the environment names no real language or zone. */

@@ -3,6 +3,7 @@ import {
   isWorthAsking,
   type ListName,
   lastFinishedAt,
+  type RunRecord,
   type SyncRecord,
 } from '../../archive/account/sync-record.ts';
 import { isRunning } from '../../base/lock.ts';
@@ -13,9 +14,8 @@ import { type Gap, gap, SIGN_IN_AND_SYNC } from './gap.ts';
 const STALE_AFTER = 3 * DAY;
 const ERROR_LENGTH = 200;
 
-export interface LastSync {
+export interface PastRun extends Pick<RunRecord, 'result' | 'counts' | 'scheduled'> {
   at: number;
-  result: 'running' | 'ok' | 'failed';
   error: string | undefined;
 }
 
@@ -28,14 +28,16 @@ export function accountGaps(account: string, record: SyncRecord, { isSignedOut =
   );
 }
 
-/** A run that is `running` while its process is not was killed. */
-export function lastSyncOf({ last_run: run }: SyncRecord): LastSync | undefined {
-  const at = parseInstant(run?.at);
-  if (!run || at === undefined) return undefined;
-  const wasKilled = run.result === 'running' && !(run.pid && isRunning(run.pid));
-  return wasKilled
-    ? { at, result: 'failed', error: 'it did not finish' }
-    : { at, result: run.result, error: run.error };
+/** The last runs, newest first. One that is `running` while its process is not was killed. */
+export function runsOf({ last_run, earlier_runs }: SyncRecord): PastRun[] {
+  return [last_run, earlier_runs].flat().flatMap((run) => {
+    const at = parseInstant(run?.at);
+    if (!run || at === undefined) return [];
+    const { result, error, counts, scheduled, pid } = run;
+    const wasKilled = result === 'running' && !(run === last_run && pid && isRunning(pid));
+    const end = wasKilled ? { result: 'failed' as const, error: 'it did not finish' } : { result, error };
+    return { at, ...end, counts, scheduled };
+  });
 }
 
 function listGaps(record: SyncRecord): Gap[] {
@@ -50,12 +52,12 @@ function listGaps(record: SyncRecord): Gap[] {
 
 function runGap(record: SyncRecord, isSignedOut: boolean): Gap | undefined {
   const run = record.last_run;
-  const last = lastSyncOf(record);
+  const [last] = runsOf(record);
   if (last?.result === 'running')
     return gap({ kind: 'sync', reason: 'a sync is still running', remedy: 'Let it finish.' });
   const remedy = run?.needs_user ? { remedy: SIGN_IN_AND_SYNC } : {};
   if (last && (run?.stopped || run?.result === 'running')) {
-    const reason = `the last sync stopped before its end (${oneLine(last.error ?? '', ERROR_LENGTH)})`;
+    const reason = `the last sync stopped before its end (${oneLine(last.error ?? 'it was interrupted', ERROR_LENGTH)})`;
     return gap({ kind: 'sync', reason, ...remedy });
   }
   const finishedAt = parseInstant(lastFinishedAt(record));

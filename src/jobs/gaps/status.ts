@@ -14,7 +14,7 @@ import { parseInstant } from '../../base/time.ts';
 import { stateFolderFor } from '../../perplexity/target.ts';
 import { type OfflineJob, warn } from '../job.ts';
 import type { PlannedThread } from '../sync/plan.ts';
-import { type LastSync, lastSyncOf } from './account-gaps.ts';
+import { type PastRun, runsOf } from './account-gaps.ts';
 import { type AccountThreads, assessArchive, onlyUserCanGoOn } from './find-gaps.ts';
 import type { Gap } from './gap.ts';
 import { type Survey, surveyArchive } from './survey.ts';
@@ -38,7 +38,9 @@ interface Trouble {
 export interface AccountStatus {
   account: string;
   listedAt: number;
-  lastSync: LastSync | undefined;
+  lastSync: PastRun | undefined;
+  /** Newest first, from the last sync on. */
+  runs: PastRun[];
   sweep: SweepStatus;
   /** Those of its library. */
   threads: PlannedThread[];
@@ -131,9 +133,11 @@ function accountStatus(
     if (trouble) troubles.push(trouble);
   }
   const sync = readSyncRecord(archive, account);
+  const runs = runsOf(sync);
   const times = {
     listedAt: listedAt(archive, account, sync),
-    lastSync: lastSyncOf(sync),
+    lastSync: runs[0],
+    runs,
     sweep: sweepOf(sync),
   };
   return { account, ...times, threads: threads.filter(({ listed }) => listed), actions, ...kept, troubles };

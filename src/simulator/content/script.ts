@@ -32,7 +32,7 @@ export function writeScript(id: string, time: number, mode: Mode, spec: AskedTur
     queries: spec.queries ?? [question],
     thought: spec.thought,
     files: (spec.files ?? []).map((file) => inventFile(id, time, file)),
-    uploads: (spec.uploads ?? []).map((name) => uploadUrl(id, name)),
+    uploads: (spec.uploads ?? []).map((name) => (name.startsWith('https://') ? name : uploadUrl(id, name))),
     report: report && { ...inventReport(id, time, report), title: report.title },
     members: members.map((member) => completeRun(id, member)),
     subAgents: (spec.subAgents ?? []).map((agent) => completeRun(id, agent)),

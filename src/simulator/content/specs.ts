@@ -43,7 +43,7 @@ export interface TurnSpec {
   /** What the model says while it works. */
   thought?: string;
   files?: (string | FileSpec)[];
-  /** Names of files that the user attached. */
+  /** Names or addresses of files that the user attached. */
   uploads?: string[];
   /** A report that is not `inline` can only be downloaded. */
   report?: { title: string; body: string; inline?: boolean };

@@ -26,6 +26,16 @@ export function modelsConfig(): Reply {
   });
 }
 
+export function quota({ id }: Call): Reply {
+  if (id === 'all') return json({ remaining_pro: 200, remaining_research: 3, remaining_agentic_research: 0 });
+  const modes = {
+    pro_search: { available: true, remaining_detail: { kind: 'not_provided' } },
+    research: { available: true, remaining_detail: { kind: 'exact', remaining: 3 } },
+    agentic_research: { available: false, remaining_detail: { kind: 'exact', remaining: 0 } },
+  };
+  return json({ modes });
+}
+
 /** The home and sign-in page. With `signInAs` set, its visitor has signed in by the time it loads. */
 export function page({ settings: { signInAs }, logins }: ServiceState, account: Account | undefined): Reply {
   const text = signInAs || account ? 'You are signed in.' : 'Please sign in.';

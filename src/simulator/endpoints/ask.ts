@@ -28,7 +28,7 @@ export function ask(call: Call): Reply {
     return streamReply(streamText([]), { silentAfter: 0 }, signal);
   }
 
-  const script = { ...call.asks.shift(), question };
+  const script = { uploads: asArray(params.attachments).map(asString), ...call.asks.shift(), question };
   if (script.fail) {
     const events = failureEvents(newestEntry(continued ?? inventThread()), script.fail);
     return streamReply(streamText(events), script, signal);

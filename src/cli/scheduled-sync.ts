@@ -1,0 +1,28 @@
+/** What `sync --scheduled` adds for a run that nobody watches: a wait for the network, and a call for help. */
+import { describeError } from '../base/errors.ts';
+import { callForAttention, type RunOutcome } from '../jobs/schedule/attention.ts';
+import { Clock } from '../net/clock.ts';
+import { waitForNetwork } from '../net/reachable.ts';
+import type { Context } from './context.ts';
+
+export async function runScheduled(context: Context, sync: () => Promise<RunOutcome[]>): Promise<void> {
+  const { progress, flags, signal } = context;
+  const notify = (outcomes: RunOutcome[]) =>
+    signal.aborted ||
+    callForAttention(progress, `${flags.out} ${flags.account}`, outcomes).catch((error) =>
+      progress.say(`The note of this run was not saved: ${describeError(error)}`, 'WARNING'),
+    );
+  try {
+    await context.archive.run(({ archive, target, report }) => {
+      progress.say(`Scheduled sync of ${archive.root}`);
+      // Nobody would notice that a moved archive was being fetched all over again.
+      archive.checkExists();
+      const { origin, timeScale } = target();
+      return waitForNetwork(origin, { clock: new Clock(timeScale), signal, report });
+    });
+    await notify(await sync());
+  } catch (error) {
+    await notify([{ account: undefined, error }]);
+    throw error;
+  }
+}

@@ -1,0 +1,85 @@
+/** Tells the user when scheduled runs need them: once for each trouble, and not once a night. */
+import { join } from 'node:path';
+import { expiryWarning } from '../../accounts/saved-logins.ts';
+import { describeError, needsSignIn } from '../../base/errors.ts';
+import { inform, type Listener, warn } from '../../base/events.ts';
+import { readJson, writeIfChanged } from '../../base/files.ts';
+import { shortHash } from '../../base/hash.ts';
+import { asArray, asObject, asString } from '../../base/json.ts';
+import { oneLine } from '../../base/text.ts';
+import { formatLocal } from '../../base/time.ts';
+import { userFolders } from '../../base/user-folders.ts';
+import { stateFolderFor, targetFrom } from '../../perplexity/target.ts';
+import { notify } from './notify.ts';
+
+/** Most failures pass by themselves, so only those on this many days in a row are worth a word. */
+const DAYS_OF_FAILURE = 3;
+const CAUSE_LENGTH = 200;
+
+export interface RunOutcome {
+  /** Undefined when the run did not get as far as knowing. */
+  account: string | undefined;
+  /** Undefined after a good run. */
+  error: unknown;
+}
+
+interface Memory {
+  /** The last days with a failure since the last good run. */
+  failedOn: string[];
+  /** The troubles that have been told, and have not passed since. */
+  told: string[];
+}
+
+/** `job` is the same text for every run of one job. The memory is not in the archive, which may be what is missing. */
+export async function callForAttention(
+  listener: Listener,
+  job: string,
+  outcomes: RunOutcome[],
+): Promise<void> {
+  const stateFolder = stateFolderFor(targetFrom(process.env), userFolders().state);
+  const path = join(stateFolder, 'notified', `${shortHash(job)}.json`);
+  const before = asObject(readJson(path));
+  const accounts = outcomes.map((outcome) => {
+    const { account = '' } = outcome;
+    const expiry = expiryWarning(stateFolder, account, Date.now());
+    return { account, ...review(asObject(before[account]), outcome, expiry) };
+  });
+
+  const text = accounts.flatMap(({ news }) => [...news.values()]).join('\n');
+  if (text && (await notify(text))) {
+    inform(listener, `Notified: ${text}`);
+    for (const { memory, news } of accounts) memory.told.push(...news.keys());
+  } else if (text) {
+    warn(listener, `No desktop notification could be shown. It would have said: ${text}`);
+  }
+  // What is known of the accounts outlasts a run that did not reach them.
+  const kept = { ...before, '': undefined };
+  const after = { ...kept, ...Object.fromEntries(accounts.map(({ account, memory }) => [account, memory])) };
+  writeIfChanged(path, JSON.stringify(after), { unlocked: true });
+}
+
+/** The memory after this run, and the troubles that are still to be told, by their kind. */
+function review(
+  before: Partial<Record<keyof Memory, unknown>>,
+  { account, error }: RunOutcome,
+  expiry?: string,
+) {
+  const texts = (list: unknown) => asArray(list).map(asString);
+  const today = formatLocal(Date.now()).slice(0, 10);
+  const memory: Memory = {
+    failedOn: error ? [...new Set([...texts(before.failedOn), today])].slice(-DAYS_OF_FAILURE) : [],
+    told: texts(before.told).filter((kind) => (kind === 'expiry' ? expiry : error)),
+  };
+  const subject = account ? `The sync of ${account}` : 'The sync';
+  const cause = oneLine(describeError(error), CAUSE_LENGTH);
+  const news = new Map<string, string>();
+  if (needsSignIn(error)) {
+    news.set('sign-in', `${subject} has stopped. ${cause}`);
+  } else {
+    if (expiry) news.set('expiry', expiry);
+    if (memory.failedOn.length === DAYS_OF_FAILURE && !memory.told.includes('sign-in'))
+      news.set('failing', `${subject} has failed on ${DAYS_OF_FAILURE} days in a row. ${cause}`);
+  }
+  for (const kind of memory.told) news.delete(kind);
+  return { memory, news };
+}

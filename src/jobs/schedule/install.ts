@@ -1,0 +1,104 @@
+/** Hands the daily sync of an archive to the system's own scheduler, and takes it back. An archive has one job. */
+import { savedOwners } from '../../accounts/saved-logins.ts';
+import type { Archive } from '../../archive/archive.ts';
+import { describeError, PplxError, SignInError } from '../../base/errors.ts';
+import { removeFile, writeIfChanged } from '../../base/files.ts';
+import { stateFolderFor } from '../../perplexity/target.ts';
+import { type OfflineJob, warn } from '../job.ts';
+import { everyAccount } from './accounts.ts';
+import { type Invocation, jobFile, scheduledCommand } from './command.ts';
+import {
+  type InstalledJob,
+  jobName,
+  loadScheduler,
+  noteInstalledJob,
+  readInstalledJob,
+  type SchedulerName,
+} from './installed.ts';
+import { isSystemdRunning } from './schedulers/systemd.ts';
+import { clockTime, DEFAULT_TIME, shellScript, type TimeOfDay, windowsScript } from './syntax.ts';
+
+export interface InstallOptions extends Invocation {
+  /** Default: every account. */
+  account: string | undefined;
+  time: TimeOfDay | undefined;
+  /** The user has named cookies, which the job can use only once they are saved. */
+  hasCookies: boolean;
+}
+
+export interface Installation extends InstalledJob {
+  name: string;
+  accounts: string[];
+  label: string;
+  caveat: string;
+}
+
+export async function installJob(job: OfflineJob, options: InstallOptions): Promise<Installation> {
+  const { archive } = job;
+  const { account, time = DEFAULT_TIME, environment } = options;
+  const accounts = await checkLogins(job, options);
+  const command = scheduledCommand(job, account, options);
+  // For a Node that has moved, the browser, and the program that shows notifications.
+  if (environment.PATH) command.variables.push(['PATH', environment.PATH]);
+  archive.checkTarget(job.target().simulated);
+  archive.prepareForWriting();
+
+  const [name, script, earlier] = [jobName(archive), scriptPath(archive), readInstalledJob(archive)];
+  const installed = { scheduler: await systemScheduler(), at: clockTime(time), account: account ?? null };
+  const scheduler = await loadScheduler(installed.scheduler);
+  if (earlier && earlier.scheduler !== installed.scheduler) await removeJob(archive);
+  writeIfChanged(script, process.platform === 'win32' ? windowsScript(command) : shellScript(command));
+  try {
+    await scheduler.install({ name, script, time });
+  } catch (error) {
+    // Half a job must not pass for a whole one.
+    if (earlier?.scheduler !== installed.scheduler) {
+      removeFile(script);
+      await Promise.allSettled([scheduler.remove(name)]);
+    }
+    throw new PplxError(`The job was not installed. ${describeError(error)}`);
+  }
+  noteInstalledJob(archive, installed);
+  if (earlier && account && earlier.account !== account) {
+    const whose = earlier.account ?? 'every account';
+    warn(job, `This takes the place of the job for ${whose}. Without --account, one job syncs them all.`);
+  }
+  return { ...installed, name, accounts, label: scheduler.label, caveat: scheduler.caveat };
+}
+
+/** Says whether there was one. The archive itself may be gone. */
+export async function removeJob(archive: Archive): Promise<boolean> {
+  const earlier = readInstalledJob(archive);
+  const scheduler = await loadScheduler(earlier?.scheduler ?? (await systemScheduler()));
+  const name = jobName(archive);
+  // Without our note, a scheduler that cannot be asked has no job of ours.
+  if (!earlier && !(await scheduler.has(name).catch(() => false))) return false;
+  await scheduler.remove(name);
+  removeFile(scriptPath(archive));
+  noteInstalledJob(archive, undefined);
+  return true;
+}
+
+async function systemScheduler(): Promise<SchedulerName> {
+  if (process.platform === 'darwin') return 'launchd';
+  if (process.platform === 'win32') return 'task-scheduler';
+  return (await isSystemdRunning()) ? 'systemd' : 'cron';
+}
+
+function scriptPath(archive: Archive): string {
+  return jobFile(archive, process.platform === 'win32' ? '.cmd' : '.sh');
+}
+
+/** The accounts that the job will sync. A job that could sign in to none of them is refused now, not every night. */
+async function checkLogins(job: OfflineJob, { account, hasCookies }: InstallOptions): Promise<string[]> {
+  const saved = () =>
+    savedOwners(stateFolderFor(job.target(), job.archive.stateFolder)).map(({ key }) => key);
+  if (hasCookies || account || saved().length === 0) await job.signIn(async () => {});
+  const accounts = account ? [account] : everyAccount(job).inUse;
+  const lacking = accounts.filter((name) => !saved().includes(name));
+  if (lacking.length === accounts.length)
+    throw new SignInError('A scheduled run needs a saved login.', ' Sign in with `pplx-export login` first.');
+  for (const name of lacking)
+    warn(job, `${name} has no saved login, and fails until you run \`pplx-export login --account ${name}\`.`);
+  return accounts;
+}

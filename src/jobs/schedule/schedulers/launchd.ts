@@ -1,0 +1,44 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { readText, removeFile, writeIfChanged } from '../../../base/files.ts';
+import { escapeXml } from '../syntax.ts';
+import { runProgram, succeeds } from '../system-program.ts';
+import type { DailyJob, Scheduler } from './scheduler.ts';
+
+const domain = () => `gui/${process.getuid?.()}`;
+const plistPath = (name: string) => join(homedir(), 'Library', 'LaunchAgents', `${name}.plist`);
+/** Fails when the agent is not loaded, which is as good. */
+const unload = (name: string) => succeeds('launchctl', ['bootout', `${domain()}/${name}`]);
+
+export const launchd: Scheduler = {
+  label: 'a launchd agent',
+  caveat: 'It runs while you are logged in. A run that falls into sleep starts on waking.',
+  async install(job) {
+    await unload(job.name);
+    writeIfChanged(plistPath(job.name), plist(job));
+    await runProgram('launchctl', ['bootstrap', domain(), plistPath(job.name)]);
+  },
+  async remove(name) {
+    await unload(name);
+    removeFile(plistPath(name));
+  },
+  has: async (name) => readText(plistPath(name)) !== undefined,
+};
+
+function plist({ name, script, time }: DailyJob): string {
+  return `<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
+<plist version="1.0">
+<dict>
+  <key>Label</key><string>${name}</string>
+  <key>ProgramArguments</key>
+  <array><string>/bin/sh</string><string>${escapeXml(script)}</string></array>
+  <key>StartCalendarInterval</key>
+  <dict>
+    <key>Hour</key><integer>${time.hour}</integer>
+    <key>Minute</key><integer>${time.minute}</integer>
+  </dict>
+</dict>
+</plist>
+`;
+}

@@ -1,0 +1,75 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { readText, removeFile, writeIfChanged } from '../../../base/files.ts';
+import { clockTime } from '../syntax.ts';
+import { runProgram, succeeds, tryProgram } from '../system-program.ts';
+import type { DailyJob, Scheduler } from './scheduler.ts';
+
+const systemctl = (...args: string[]) => runProgram('systemctl', ['--user', ...args]);
+
+export const systemd: Scheduler = {
+  label: 'a systemd user timer',
+  caveat:
+    'It runs while you are logged in, and makes up for a run that was missed. On a server, run `loginctl enable-linger` once.',
+  async install(job) {
+    const { name } = job;
+    writeIfChanged(unitPath(`${name}.service`), service(job));
+    writeIfChanged(unitPath(`${name}.timer`), timer(job));
+    await systemctl('daemon-reload');
+    await systemctl('enable', '--now', `${name}.timer`);
+  },
+  async remove(name) {
+    if (hasTimerFile(name)) await systemctl('disable', '--now', `${name}.timer`);
+    for (const kind of ['timer', 'service']) removeFile(unitPath(`${name}.${kind}`));
+    await succeeds('systemctl', ['--user', 'daemon-reload']);
+  },
+  // From cron or over ssh there may be nobody to ask, so only a clear no counts.
+  async has(name) {
+    if (!hasTimerFile(name)) return false;
+    const { output } = await tryProgram('systemctl', ['--user', 'is-enabled', `${name}.timer`]);
+    return !/^(?:disabled|masked)/.test(output);
+  },
+};
+
+function hasTimerFile(name: string): boolean {
+  return readText(unitPath(`${name}.timer`)) !== undefined;
+}
+
+/** Containers and some servers have the program, but no manager for the user. */
+export function isSystemdRunning(): Promise<boolean> {
+  return succeeds('systemctl', ['--user', 'show-environment']);
+}
+
+function unitPath(file: string): string {
+  return join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd', 'user', file);
+}
+
+function service({ script }: DailyJob): string {
+  return `[Unit]
+Description=Sync the Perplexity archive
+
+[Service]
+Type=oneshot
+ExecStart=/bin/sh ${unitQuote(script)}
+# Stopping it on purpose is no failure.
+SuccessExitStatus=129 130 143
+`;
+}
+
+function timer({ time }: DailyJob): string {
+  return `[Unit]
+Description=Sync the Perplexity archive every day
+
+[Timer]
+OnCalendar=*-*-* ${clockTime(time)}:00
+Persistent=true
+
+[Install]
+WantedBy=timers.target
+`;
+}
+
+/** systemd expands `%` and `$` even between quotes, unless they are doubled. */
+function unitQuote(text: string): string {
+  return `"${text.replace(/["\\]/g, '\\$&').replace(/[%$]/g, '$&$&')}"`;
+}

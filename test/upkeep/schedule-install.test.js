@@ -1,0 +1,175 @@
+import { execFile, execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { shellScript } from '../../src/jobs/schedule/syntax.ts';
+import { asCronReads, machineWith } from './schedule-support.js';
+import { offline, withSavedLogins } from './support.js';
+
+const CRONTAB = `
+[ "$1" = -l ] || exec /bin/cat > "$0.table"
+[ -f "$0.table" ] && exec /bin/cat "$0.table"
+echo 'no crontab for alice' >&2; exit 1`;
+const SCHTASKS = `
+case $1 in
+  /Create) /bin/cp "$6" "$0.xml" ;;
+  /Delete) /bin/rm "$0.xml" ;;
+  *) [ -f "$0.xml" ] ;;
+esac`;
+
+const install = (world, flags = '') => withSavedLogins(world, `schedule --install --json ${flags}`.trim());
+const remove = async (world) => (await offline(world, 'schedule --remove --json')).json.removed;
+const unitFolder = (world) => join(world.home, '.config/systemd/user');
+
+function needs(program, skip) {
+  skip(Boolean(spawnSync(program, ['--version']).error), `${program} is not installed`);
+}
+
+function python(code, path) {
+  return JSON.parse(execFileSync('python3', ['-c', `import json, sys\n${code}`, path]));
+}
+
+async function expectItSyncs(world, [program, ...args]) {
+  const threads = world.sim.logins.accounts.map(({ name }) => world.sim.library.add({ account: name }));
+  expect(await promisify(execFile)(program, args, { cwd: '/', env: {} })).toEqual({ stdout: '', stderr: '' });
+  expect([...world.folders().keys()].sort()).toEqual(threads.map(({ uuid }) => uuid).sort());
+}
+
+test('systemd gets one persistent timer, whose command syncs every account', async () => {
+  const world = await machineWith({ systemctl: '' }, { accounts: ['alice', 'bob'] });
+  world.write(join(unitFolder(world), 'other.timer'), 'mine');
+  expect((await install(world, '--account bob')).json).toMatchObject({ at: '03:17', accounts: ['bob'] });
+  const { name, accounts } = (await install(world, '--at 9:05')).json;
+
+  expect(accounts).toEqual(['alice', 'bob']);
+  expect(readdirSync(unitFolder(world))).toEqual(['other.timer', `${name}.service`, `${name}.timer`]);
+  const unit = (kind) => readFileSync(join(unitFolder(world), `${name}.${kind}`), 'utf8');
+  expect(unit('timer')).toContain('OnCalendar=*-*-* 09:05:00\nPersistent=true');
+  expect(world.calls('systemctl').at(-1)).toEqual(['--user', 'enable', '--now', `${name}.timer`]);
+  const [, shell, quoted] = /^ExecStart=(\S+) (.*)/m.exec(unit('service'));
+  await expectItSyncs(world, [shell, JSON.parse(quoted).replace(/([%$])\1/g, '$1')]);
+  expect((await offline(world, 'status')).stdout).toContain('every day at 09:05, for every account');
+  expect((await offline(world, 'status --json')).json).toMatchObject({
+    schedule: { installed: true, scheduler: 'systemd', at: '09:05', account: null },
+    accounts: accounts.map(() => ({ runs: [{ result: 'ok', scheduled: true, counts: { new: 1 } }] })),
+  });
+
+  world.standIn('systemctl', '[ "$2" != is-enabled ] || echo disabled');
+  expect((await offline(world, 'status --json')).json.schedule.installed).toBe(false);
+  expect([await remove(world), await remove(world)]).toEqual([true, false]);
+  expect(world.calls('systemctl')).toContainEqual(['--user', 'disable', '--now', `${name}.timer`]);
+  expect(readdirSync(unitFolder(world))).toEqual(['other.timer']);
+  expect((await offline(world, 'status')).stdout).toContain('no job installed');
+});
+
+test('the units pass systemd-analyze verify', async ({ skip }) => {
+  needs('systemd-analyze', skip);
+  const world = await machineWith({ systemctl: '' });
+  const { name } = (await install(world)).json;
+  const units = ['service', 'timer'].map((kind) => join(unitFolder(world), `${name}.${kind}`));
+  const { status, stderr } = spawnSync('systemd-analyze', ['verify', ...units], { encoding: 'utf8' });
+  expect({ status, ours: stderr.split('\n').filter((line) => line.includes(name)) }).toEqual({
+    status: 0,
+    ours: [],
+  });
+});
+
+test('launchd gets one agent, whose plist parses and whose command syncs', async ({ skip }) => {
+  needs('python3', skip);
+  const world = await machineWith({ launchctl: '[ "$1" != bootout ]' }, { platform: 'darwin' });
+  await install(world);
+  const { name } = (await install(world, '--at 21:30')).json;
+  const agents = join(world.home, 'Library/LaunchAgents');
+  const path = join(agents, `${name}.plist`);
+
+  expect(readdirSync(agents)).toEqual([`${name}.plist`]);
+  const domain = `gui/${process.getuid()}`;
+  expect(world.calls('launchctl').slice(2)).toEqual([
+    ['bootout', `${domain}/${name}`],
+    ['bootstrap', domain, path],
+  ]);
+  const plist = python('import plistlib; print(json.dumps(plistlib.load(open(sys.argv[1], "rb"))))', path);
+  expect(plist).toMatchObject({ Label: name, StartCalendarInterval: { Hour: 21, Minute: 30 } });
+  await expectItSyncs(world, plist.ProgramArguments);
+  expect(await remove(world)).toBe(true);
+  expect(readdirSync(agents)).toEqual([]);
+});
+
+test('Windows gets a task that catches up and runs on battery', async ({ skip }) => {
+  needs('python3', skip);
+  const world = await machineWith({ schtasks: SCHTASKS }, { platform: 'win32' });
+  const { name } = (await install(world)).json;
+  const path = join(world.env.PATH, 'schtasks.xml');
+  const task = python(
+    'from xml.etree.ElementTree import parse\nprint(json.dumps({e.tag.split("}")[1]: e.text for e in parse(sys.argv[1]).iter()}))',
+    path,
+  );
+
+  expect(world.calls('schtasks')[0].slice(0, 5)).toEqual(['/Create', '/F', '/TN', name, '/XML']);
+  expect(task).toMatchObject({
+    StartBoundary: expect.stringMatching(/^[\d-]{10}T03:17:00$/),
+    StartWhenAvailable: 'true',
+    DisallowStartIfOnBatteries: 'false',
+    StopIfGoingOnBatteries: 'false',
+  });
+  expect(readFileSync(task.Command.slice(1, -1), 'utf8')).toContain('"sync" "--all-accounts"');
+  expect(await remove(world)).toBe(true);
+  expect(existsSync(path)).toBe(false);
+});
+
+test('without a systemd for the user, cron gets one line, and the others keep every byte', async () => {
+  const world = await machineWith({ systemctl: 'exit 1', crontab: CRONTAB });
+  const table = join(world.env.PATH, 'crontab.table');
+  await install(world);
+  rmSync(table);
+  const others = Buffer.from('MAILTO=me\n\n# caf\xe9\n0 4 * * * pplx-export sync\n', 'latin1');
+  world.write(table, others);
+  await install(world);
+  await install(world, '--at 12:00');
+
+  const own = readFileSync(table).subarray(others.length).toString();
+  expect(own).toMatch(/^0 12 \* \* \* [^\n]+\n$/);
+  await expectItSyncs(world, ['/bin/sh', '-c', asCronReads(own.split(' ').slice(5).join(' '))]);
+  expect(await remove(world)).toBe(true);
+  expect(readFileSync(table)).toEqual(others);
+
+  await install(world);
+  world.write(table, others);
+  expect((await offline(world, 'status')).stdout).toContain('cron no longer shows the job');
+});
+
+test.each([
+  ['a crontab that cannot be read', { crontab: 'echo "Permission denied" >&2; exit 1' }, 'Permission denied'],
+  ['a timer that is refused', { systemctl: '[ "$2" != enable ]' }, 'enable'],
+  ['no scheduler at all', {}, 'not installed'],
+])('%s installs nothing, and says so', async (_, programs, message) => {
+  const world = await machineWith(programs);
+  expect((await withSavedLogins(world, 'schedule --install', 1)).stderr).toContain(message);
+  expect(world.calls('crontab')).not.toContainEqual(['-']);
+  expect(await remove(world)).toBe(false);
+});
+
+test('a job needs a saved login, and never names the cookies that it came from', async () => {
+  const world = await machineWith({ systemctl: '' });
+  await world.run(['logout']);
+  await withSavedLogins(world, 'schedule --install', 4);
+  await withSavedLogins(world, 'schedule --install --at 24:00', 2);
+  await withSavedLogins(world, 'schedule --install --transport tab', 2);
+  expect(world.calls('systemctl')).toEqual([]);
+
+  const { name } = (await install(world, '--cookies alice.txt')).json;
+  rmSync(join(world.dir, 'alice.txt'));
+  const script = join(world.env.XDG_STATE_HOME, 'pplx-export/schedules', `${name.split('-').at(-1)}.sh`);
+  await expectItSyncs(world, ['/bin/sh', script]);
+});
+
+test('after an upgrade has moved Node or the program, the job takes the one on the PATH', async () => {
+  const world = await machineWith({ node: '', 'pplx-export': '' });
+  const command = { folder: '/', variables: [['PATH', world.env.PATH]], output: join(world.dir, 'out') };
+  const program = world.write('program.js', '');
+  for (const path of [program, '/gone/program.js'])
+    execFileSync('/bin/sh', ['-c', shellScript({ ...command, words: ['/gone/node', path, 'sync', 'a b'] })]);
+  expect(world.calls('node')).toEqual([[program, 'sync', 'a b']]);
+  expect(world.calls('pplx-export')).toEqual([['sync', 'a b']]);
+});
