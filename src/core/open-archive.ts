@@ -119,7 +119,7 @@ export class OpenArchive {
     const earlier = this.#lastQuestion;
     const work = async (job: OfflineJob) => {
       const { askQuestion, checkQuestion } = await import('../jobs/asking/ask.ts');
-      const { resolveSpaceSlug } = await import('./resolve.ts');
+      const { withSpaceSlug } = await import('./resolve.ts');
       const thread = request.continue;
       const named = {
         ...request,
@@ -128,9 +128,9 @@ export class OpenArchive {
       const { space } = checkQuestion(named);
       await Promise.race([earlier, job.signal.aborted || once(job.signal, 'abort')]);
       job.signal.throwIfAborted();
-      return job.signIn(async (online) => {
-        const slug = space && request.space && (await resolveSpaceSlug(online, request.space));
-        return askQuestion(online, { ...named, space: slug }, onUpdate);
+      return job.signIn((online) => {
+        const askIn = (slug?: string) => askQuestion(online, { ...named, space: slug }, onUpdate);
+        return space && request.space ? withSpaceSlug(online, request.space, askIn) : askIn();
       });
     };
     const asked = this.run(work, { ...request, storesNothing: request.export === false });
@@ -184,7 +184,7 @@ export class OpenArchive {
   ): Promise<T> {
     const resolver = options.space ? await import('./resolve.ts') : undefined;
     return this.query(
-      (index) => queries(index, resolver?.withKnownSpace(index, options) ?? options),
+      (index) => queries(index, resolver?.withKnownSpace(this.storage, index, options) ?? options),
       options,
     );
   }

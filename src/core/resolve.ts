@@ -1,4 +1,6 @@
 /** Which thread and which space a person means. Every command and tool asks here. */
+import { spaceRecords } from '../archive/account/space-records.ts';
+import type { Archive } from '../archive/archive.ts';
 import { PplxError, UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 import { explainFailure } from '../jobs/fetch/request-failures.ts';
@@ -9,6 +11,7 @@ import {
   type NamedSpace,
   parseSpaceReference,
   suggestSpace,
+  UnknownSpaceError,
 } from '../perplexity/space-names.ts';
 import { listSpaces } from '../perplexity/spaces.ts';
 import { isStartOfUuid, parseThreadReference } from '../perplexity/urls.ts';
@@ -27,30 +30,49 @@ export async function resolveThreadId(archive: Searchable, reference: string, ca
   return archive.query((index) => resolveThread(index, reference).uuid, call);
 }
 
-/** A title, slug, UUID or URL, as the slug that the service wants. Only a whole slug costs no request. */
-export async function resolveSpaceSlug({ session }: OnlineJob, reference: string): Promise<string> {
+/** Calls `use` with the slug that the service wants for a title, slug, UUID or URL. A good slug costs no request. */
+export async function withSpaceSlug<T>(
+  { session }: OnlineJob,
+  reference: string,
+  use: (slug: string) => Promise<T>,
+): Promise<T> {
   const name = parseSpaceReference(reference);
-  // A whole slug may be that of somebody else's space, which is in no list of this account.
-  if (isWholeSlug(name)) return name;
+  let refusal: UnknownSpaceError | undefined;
+  try {
+    // It may be that of somebody else's space, which is in no list of this account.
+    if (isWholeSlug(name)) return await use(name);
+  } catch (error) {
+    // It may also be from before the space was renamed, or a title that only looks like a slug.
+    if (!(error instanceof UnknownSpaceError)) throw error;
+    refusal = error;
+  }
   // The archive's list would not do: titles change, and it knows no empty space.
   const spaces = await listSpaces(session.service).catch((error) => {
     throw explainFailure(error, 'The spaces could not be listed');
   });
   const [space, ...others] = spaces.filter((each) => isSpaceNamed(each, name));
   if (space && others.length > 0) throw ambiguity(name, [space, ...others]);
-  if (space) return space.slug;
+  if (space && space.slug !== (refusal && name)) return use(space.slug);
+  if (refusal) throw refusal;
   const isInAddress = name !== reference.trim();
-  if (isInAddress) return name;
+  if (isInAddress) return use(name);
   throw new PplxError(`This account has no space "${oneLine(name)}".${suggestSpace(spaces, name)}`);
 }
 
 /** The filters, with their space under a name that the index knows. A title covers every space that has it. */
-export function withKnownSpace<Given extends Filters>(index: SearchIndex, filters: Given): Given {
+export function withKnownSpace<Given extends Filters>(
+  archive: Archive,
+  index: SearchIndex,
+  filters: Given,
+): Given {
   const { space } = filters;
   if (!space || index.count({ space }) > 0) return filters;
   const { spaces } = index.facets();
   const found = spaces.find((each) => isSpaceNamed(each, space));
   if (found) return { ...filters, space: found.uuid || found.slug };
+  const saved = [...spaceRecords(archive).read().values()];
+  const isEmpty = saved.some(({ uuid, slug, title = '' }) => isSpaceNamed({ uuid, slug, title }, space));
+  if (isEmpty) return filters;
   const name = parseSpaceReference(space);
   throw new UsageError(
     `The archive has no thread in a space "${oneLine(name)}".${suggestSpace(spaces, name)}`,

@@ -7,8 +7,6 @@ import { type ListedThread, readRows } from './rows.ts';
 import type { Service } from './service.ts';
 import { readSpace, type SpaceDetails } from './spaces.ts';
 
-export { parseSpaceReference } from './space-names.ts';
-
 export const SPACE_REFUSAL = 'VIEW_COLLECTION_NOT_ALLOWED';
 const PAGE_SIZE = 50;
 

@@ -1,6 +1,6 @@
 /** What people call a space: its title, slug or UUID, or the address of its page. */
 import { unescape as decodeLeniently } from 'node:querystring';
-import { UsageError } from '../base/errors.ts';
+import { PplxError, UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 import { idInAddress, packedIdIn, SPACE_PATHS, segmentsOf, threadIdFromSlug } from './urls.ts';
 
@@ -9,6 +9,9 @@ export interface NamedSpace {
   slug: string;
   title: string;
 }
+
+/** The service knows no space of this slug that the account may open. */
+export class UnknownSpaceError extends PplxError {}
 
 /** The slug or UUID in an address. Any other text is a name already, and a title may hold `/` or `?`. */
 export function parseSpaceReference(reference: string): string {

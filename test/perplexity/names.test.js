@@ -104,3 +104,22 @@ test('an unknown space gets the nearest title, and a shared title is not guessed
   });
   expect(world.sim.requests('ask')).toEqual([]);
 });
+
+test('a space is found by its slug from before a rename, and by a title that looks like a slug', async () => {
+  const world = await createWorld();
+  const space = world.sim.library.addSpace({ title: 'Team-ProductRoadmapPlanning' });
+  for (const name of [`old-title-${space.slug.slice(-22)}`, space.title]) {
+    expect((await succeeds(world.export('space-index', name, '--json'))).json.slug).toBe(space.slug);
+    await succeeds(world.ask('ask', 'Here?', '--space', name));
+  }
+  const asked = world.sim.requests('ask').map(({ body }) => JSON.stringify(body).includes(space.uuid));
+  expect(asked).toEqual([true, true]);
+});
+
+test('a space without threads lists none, and is no error', async () => {
+  const world = await createWorld();
+  world.sim.library.add({});
+  world.sim.library.addSpace({ title: 'Empty' });
+  await succeeds(world.export('sync'));
+  expect((await succeeds(world.export('list', '--space', 'Empty', '--json'))).json.total).toBe(0);
+});

@@ -38,7 +38,7 @@ export function defineArchiving(program: Command): void {
 
   withDelayFlags(program.command('export'))
     .description('archive one thread')
-    .argument('<thread>', 'its UUID or URL')
+    .argument('<thread>', 'its UUID, the start of its UUID, or its URL')
     .option('--force', 'accepted for old scripts: the thread is always fetched')
     .action(lazily(() => import('../commands/export.ts')));
 

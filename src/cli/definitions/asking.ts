@@ -24,14 +24,14 @@ export function defineAsking(program: Command): void {
     ])
     .option('--incognito', 'keep the thread out of your library; Perplexity drops it after a day')
     .option('--space <space>', 'the title, slug, UUID or URL of the space to ask in', 'home')
-    .option('--continue <thread>', 'follow up the thread with this UUID or URL, or `last`')
+    .option('--continue <thread>', 'follow up the thread with this UUID, start of a UUID or URL, or `last`')
     .option('--no-telemetry', 'accepted for old scripts: none is ever sent');
   withAnswerFlags(ask).action(lazily(() => import('../commands/ask.ts')));
 
   const wait = program
     .command('wait')
     .description("collect a thread's last answer, for example after an interruption")
-    .argument('<thread>', 'its UUID or URL');
+    .argument('<thread>', 'its UUID, the start of its UUID, or its URL');
   withAnswerFlags(wait).action(lazily(() => import('../commands/wait.ts')));
 
   program
@@ -48,7 +48,7 @@ export function defineAsking(program: Command): void {
   program
     .command('mark-read')
     .description('mark a thread as read')
-    .argument('<thread>', 'its UUID or URL')
+    .argument('<thread>', 'its UUID, the start of its UUID, or its URL')
     .action(lazily(() => import('../commands/mark-read.ts')));
 
   program

@@ -4,7 +4,8 @@ import { oneLine } from '../../base/text.ts';
 import type { Predecessor, Query } from '../../perplexity/ask.ts';
 import { type AskMode, checkModels, chooseModels, type Source } from '../../perplexity/ask-modes.ts';
 import { checkAttachments } from '../../perplexity/attachments.ts';
-import { fetchSpace, isSpaceRefusal, parseSpaceReference } from '../../perplexity/space-details.ts';
+import { fetchSpace, isSpaceRefusal } from '../../perplexity/space-details.ts';
+import { parseSpaceReference, UnknownSpaceError } from '../../perplexity/space-names.ts';
 import { parseThreadReference } from '../../perplexity/urls.ts';
 import { outcomeOf, predecessorIn } from '../../thread/live/outcome.ts';
 import { explainThreadError } from '../fetch/request-failures.ts';
@@ -100,7 +101,7 @@ async function findSpace({ session }: OnlineJob, slug: string): Promise<string> 
     if (!isSpaceRefusal(error)) throw error;
   });
   if (space?.uuid) return space.uuid;
-  throw new PplxError(`This account has no space "${oneLine(slug)}". Give the last part of the space's URL.`);
+  throw new UnknownSpaceError(`This account has no space "${oneLine(slug)}".`);
 }
 
 async function findPredecessor(inquiry: Inquiry, uuid: string): Promise<Predecessor> {

@@ -63,7 +63,10 @@ function statusOf({ uuid, turn }: Inquiry, error: unknown): AskResult['status'] 
 /** Never exit 3: "run again" would spend the user's credits a second time. */
 function explain({ uuid, turn, timeout }: Inquiry, status: AskResult['status'], error: unknown): unknown {
   if (error instanceof AnswerFailedError) return error;
-  const cause = error ? describeError(error) : `nothing new for ${formatDuration(timeout)}`;
+  // Only its first sentence: the rest may advise running the command again.
+  const cause = error
+    ? describeError(error).replace(/\.(?: .*)?$/s, '')
+    : `nothing new for ${formatDuration(timeout)}`;
   switch (status) {
     case 'unconfirmed':
       return new PplxError(

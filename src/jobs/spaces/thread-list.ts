@@ -1,9 +1,10 @@
 /** `space-index`: saves the list of a space's threads, those of other members included. */
+
 import { stampedIfChanged } from '../../archive/account/index-table.ts';
 import { modeOfRow, newestFirst, toLibraryRow } from '../../archive/account/library.ts';
 import { spaceIndexPath } from '../../archive/account/space-records.ts';
 import { toJson } from '../../archive/layout.ts';
-import { PplxError, SignInError } from '../../base/errors.ts';
+import { SignInError } from '../../base/errors.ts';
 import { readJson, writeIfChanged } from '../../base/files.ts';
 import { asObject } from '../../base/json.ts';
 import { firstCharacters, oneLine } from '../../base/text.ts';
@@ -11,6 +12,7 @@ import { explainProbeFailure, RefusedError, withPurpose } from '../../net/errors
 import { EmptyPageError } from '../../perplexity/paging.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
 import { isSpaceRefusal, listSpaceThreads } from '../../perplexity/space-details.ts';
+import { UnknownSpaceError } from '../../perplexity/space-names.ts';
 import { spaceUrl } from '../../perplexity/urls.ts';
 import { MODE_LABELS } from '../../render/labels.ts';
 import type { OnlineJob } from '../job.ts';
@@ -42,7 +44,9 @@ async function fetchThreads({ session, report }: OnlineJob, slug: string): Promi
     return threads;
   } catch (error) {
     if (isSpaceRefusal(error))
-      throw new PplxError(`There is no space "${oneLine(slug)}" that ${session.account.key} may open.`);
+      throw new UnknownSpaceError(
+        `There is no space "${oneLine(slug)}" that ${session.account.key} may open.`,
+      );
     if (error instanceof EmptyPageError) await session.checkLogin().catch(explainProbeFailure);
     if (error instanceof RefusedError)
       throw new SignInError(`Perplexity refuses to list the space (${error.message}).`);

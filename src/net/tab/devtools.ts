@@ -36,7 +36,7 @@ export class DevTools {
     const { name, address } = await runningBrowser();
     const text =
       `Press Allow in the prompt that ${name} shows. That lets this command control the browser until it ends; ` +
-      'it only opens one tab and makes requests to Perplexity from there.';
+      'it uses only tabs of its own, to make requests to Perplexity.';
     report({ type: 'notice', level: 'info', text });
     // An agent of its own, so that no proxy is ever given this connection.
     const socket = new WebSocket(address, { dispatcher: new Agent() });
