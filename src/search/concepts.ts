@@ -83,7 +83,7 @@ export function expressionOf({ words, isPrefix, language }: Wording): string {
   return language ? `(${phrase} AND "${languageTag(language)}")` : phrase;
 }
 
-/** The threads that a term with a dash rules out. One that holds it with the dash, like `-rf`, is not among them. */
+/** The threads that a term with a dash rules out. One that holds it as an option, like `-rf`, is not among them. */
 export function exclusionOf(term: Term): string {
   const option = optionOf(term);
   return option ? `(${expressionOf(term)} NOT ${expressionOf(option)})` : expressionOf(term);

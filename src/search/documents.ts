@@ -22,8 +22,7 @@ import { folderVersion } from './changes.ts';
 import { type Entry, entryOf } from './entry.ts';
 import { filePassages } from './file-passages.ts';
 import type { Passage, ThreadDocument } from './model.ts';
-import { arrange, threadPassages } from './passages.ts';
-import { withoutMarkup } from './plain-text.ts';
+import { arrange, fromMarkdown, threadPassages } from './passages.ts';
 
 const PREVIEW_LENGTH = 240;
 
@@ -60,9 +59,9 @@ async function readFolder(
     const stored = files.read();
     const { record, title, url, thread } = stored;
     const current = { ...record, title, url, mode: thread.mode, n_turns: thread.turns.length };
-    const fromMarkdown = stored.loss ? markdownPassages(files, 'replaced') : foreignReport(files);
+    const onlyInMarkdown = stored.loss ? markdownPassages(files, 'replaced') : foreignReport(files);
     const { passages: fromFiles, unread } = await filePassages(files, stored);
-    const passages = arrange(title, [...threadPassages(stored), ...fromMarkdown, ...fromFiles]);
+    const passages = arrange(title, [...threadPassages(stored), ...onlyInMarkdown, ...fromFiles]);
     return {
       document: folderDocument(folder, current, passages, thread.updatedAt),
       damage: stored.loss,
@@ -83,7 +82,7 @@ async function readFolder(
 function markdownPassages(files: ThreadFolder, kind: Passage['kind']): Passage[] {
   return [CONVERSATION, REPORT, RECOVERED, ...files.pathsIn(TURNS)].map((name) => ({
     kind,
-    text: withoutMarkup(files.text(name) ?? ''),
+    ...fromMarkdown(files.text(name) ?? ''),
   }));
 }
 
@@ -97,7 +96,7 @@ function recordInFrontMatter(markdown: string): ThreadRecord | undefined {
 /** The Python tool's report.md can be the only copy of a report. */
 function foreignReport(files: ThreadFolder): Passage[] {
   const text = files.text(REPORT);
-  return text && authorshipOf(text) === 'unsealed' ? [{ kind: 'report', text: withoutMarkup(text) }] : [];
+  return text && authorshipOf(text) === 'unsealed' ? [{ kind: 'report', ...fromMarkdown(text) }] : [];
 }
 
 function folderDocument(
@@ -132,7 +131,7 @@ export function listedDocument(account: string, row: LibraryRow): ThreadDocument
   const mode = modeOfRow(row);
   const passages = arrange(title, [
     { kind: 'question', text: question },
-    { kind: 'preview', text: withoutMarkup(preview) },
+    { kind: 'preview', ...fromMarkdown(preview) },
   ]);
   const uuid = String(row.entryUUID);
   return {

@@ -2,7 +2,7 @@
 import { BARRIER, fold, wordsOf } from './fold.ts';
 import { possibleLanguages } from './languages.ts';
 import type { Passage, ThreadDocument } from './model.ts';
-import { identifiersIn, languageTag, optionTags, siteTags } from './tags.ts';
+import { identifiersIn, languageTag, optionTag, siteTags } from './tags.ts';
 
 /** Enough to tell the language by. */
 const SAMPLE_LENGTH = 1000;
@@ -27,7 +27,7 @@ export function entryOf({ passages, ...summary }: ThreadDocument): Entry {
   const sample = [title, questions, answers].flatMap((text) => wordsOf(text.slice(0, SAMPLE_LENGTH)));
   const languages = possibleLanguages(sample).map(languageTag).join(' ');
   const hosts = new Set(passages.flatMap(({ host }) => host ?? []));
-  const options = passages.filter(({ kind }) => kind !== 'source').flatMap(({ text }) => optionTags(text));
+  const options = passages.flatMap(({ options = [] }) => options.map(optionTag));
   const tags = new Set([...[...hosts].flatMap(siteTags), ...options]);
   return {
     summary,

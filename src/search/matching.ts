@@ -90,7 +90,8 @@ function findMatches(
     for (const { id } of store.all<{ id: number }>(sql, expression, ...valuesOf(conditions), end ?? NO_LIMIT))
       ids.add(id);
   }
-  if (concepts.length === 0 && query.excluded.length > 0) {
+  // A lone `-Wall` asks for the threads that hold that option, if there are any.
+  if (ids.size === 0 && concepts.length === 0 && query.excluded.length > 0) {
     const sql = `SELECT id FROM threads ${where(conditions)} ORDER BY updated DESC, uuid`;
     for (const id of store.column<number>(sql, ...valuesOf(conditions))) ids.add(id);
   }
@@ -103,6 +104,8 @@ function interpret(store: Store, text: string, options: Options) {
   const query = parseQuery(text);
   const last = query.wanted.at(-1)?.at(-1);
   if (last && options.isUnfinished) last.isUnfinished = true;
+  // What is quoted is never taken for an option.
+  if (options.exact) query.excluded = query.excluded.map((term) => ({ ...term, kind: 'quoted' }));
   return {
     query,
     concepts: query.wanted.map((terms) =>

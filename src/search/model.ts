@@ -77,6 +77,8 @@ export interface Passage {
   /** Of a source's address. */
   host?: string | undefined;
   text: string;
+  /** The options of commands in it. They are noted while its lines and its code can still be told. */
+  options?: string[] | undefined;
 }
 
 /** What the index is told about a thread. Here `folder` is relative to the archive's root. */

@@ -4,8 +4,11 @@ import { reportBody } from '../render/report.ts';
 import type { Run, Source, Step, Turn } from '../thread/model.ts';
 import { allSteps, filesIn, itemsIn, runsIn } from '../thread/work/walk.ts';
 import type { Passage } from './model.ts';
+import { optionsIn } from './options.ts';
 import { withoutMarkup } from './plain-text.ts';
 import { shortAddress } from './tags.ts';
+
+type Content = Pick<Passage, 'text' | 'options'>;
 
 const HOST = /^https?:\/\/(?:[^/?#@]*@)?([^/?#:]+)/i;
 const LINK_TARGET = /\]\((https?:(?:[^\s()]|\([^\s()]*\))+)\)/g;
@@ -25,7 +28,7 @@ const SNIPPET_ORDER: Passage['kind'][] = [
 
 export function threadPassages({ thread, superseded, files, recovered }: RenderInput): Passage[] {
   const replaced = superseded.flatMap(({ kind, turn, replacedBy }) => {
-    const texts = turnPassages(turn, files).map(({ text }) => text);
+    const texts = turnPassages(turn, files).map(({ text, options }): Content | string => ({ text, options }));
     return passagesOf('replaced', replacedBy, kind === 'parts' ? texts.concat(partTexts(turn)) : texts);
   });
   const placed = new Set(thread.turns.flatMap(({ sources }) => sources));
@@ -33,7 +36,7 @@ export function threadPassages({ thread, superseded, files, recovered }: RenderI
     ...thread.turns.flatMap((turn) => turnPassages(turn, files)),
     ...passagesOf('sub-agent', undefined, thread.unplacedRuns.flatMap(withNested).flatMap(runTexts)),
     ...replaced,
-    ...passagesOf('replaced', undefined, recovered ? [withoutMarkup(recovered)] : []),
+    ...passagesOf('replaced', undefined, recovered ? [fromMarkdown(recovered)] : []),
     ...thread.sources.filter((source) => !placed.has(source)).map((source) => sourcePassage(source)),
   ];
 }
@@ -45,10 +48,16 @@ export function arrange(title: string, passages: Passage[]): Passage[] {
   for (const passage of [...passages, { kind: 'title', text: title } satisfies Passage]) {
     const text = plainLine(passage.text);
     const kind = text === titleText ? 'title' : passage.kind;
-    if (text && !byText.has(text)) byText.set(text, { ...passage, kind, text });
+    if (!text || byText.has(text)) continue;
+    const options = passage.options ?? (kind === 'source' ? [] : optionsIn(passage.text));
+    byText.set(text, { ...passage, kind, text, options: options.length > 0 ? options : undefined });
   }
   const rank = ({ kind }: Passage) => SNIPPET_ORDER.indexOf(kind);
   return [...byText.values()].sort((left, right) => rank(left) - rank(right));
+}
+
+export function fromMarkdown(markdown: string): Content {
+  return { text: withoutMarkup(markdown), options: optionsIn(markdown) };
 }
 
 /** Spaces and control characters become one space. Named by their ranges, which is three times quicker. */
@@ -71,12 +80,12 @@ function turnPassages(turn: Turn, files: SavedFiles): Passage[] {
     ...passagesOf(
       'answer',
       number,
-      answers.map((each) => withoutMarkup(each?.text ?? '')),
+      answers.map((each) => fromMarkdown(each?.text ?? '')),
     ),
     ...passagesOf(
       'report',
       number,
-      reportTexts.map((text) => withoutMarkup(text ?? '')),
+      reportTexts.map((text) => fromMarkdown(text ?? '')),
     ),
     ...passagesOf(
       'report',
@@ -104,33 +113,33 @@ function linksIn(markdown: string, listed: Source[]): Omit<Source, 'timestamp'>[
 }
 
 /** Lost parts have no answer by which to find them, so their names and their work count too. */
-function partTexts(turn: Turn): string[] {
+function partTexts(turn: Turn): (Content | string)[] {
   const steps = allSteps(turn.steps);
   return [
     ...filesIn(turn).map(({ name }) => name),
     ...turn.images.map(({ caption }) => caption),
     ...itemsIn(steps, 'queries').flatMap(({ queries }) => queries),
-    ...itemsIn(steps, 'text').map(({ text }) => withoutMarkup(text)),
+    ...itemsIn(steps, 'text').map(({ text }) => fromMarkdown(text)),
   ];
 }
 
-function subAgentTexts(turnSteps: Step[]): string[] {
+function subAgentTexts(turnSteps: Step[]): (Content | string)[] {
   const steps = allSteps(turnSteps);
   const runs = runsIn(steps).filter(({ kind }) => kind === 'sub-agent');
   const ids = new Set(runs.map(({ id }) => id));
   // A run in the foreground leaves its result on the step that started it.
   const starts = steps.filter(({ id }) => id && ids.has(id));
-  return [...runs.flatMap(runTexts), ...itemsIn(starts, 'text').map(({ text }) => withoutMarkup(text))];
+  return [...runs.flatMap(runTexts), ...itemsIn(starts, 'text').map(({ text }) => fromMarkdown(text))];
 }
 
 function withNested(run: Run): Run[] {
   return [run, ...runsIn(allSteps(run.steps))];
 }
 
-function runTexts({ answer, headline }: Run): string[] {
-  return [withoutMarkup(answer?.text ?? ''), headline];
+function runTexts({ answer, headline }: Run): (Content | string)[] {
+  return [fromMarkdown(answer?.text ?? ''), headline];
 }
 
-function passagesOf(kind: Passage['kind'], turn: number | undefined, texts: string[]): Passage[] {
-  return texts.map((text) => ({ kind, turn, text }));
+function passagesOf(kind: Passage['kind'], turn: number | undefined, texts: (Content | string)[]): Passage[] {
+  return texts.map((text) => ({ kind, turn, ...(typeof text === 'string' ? { text } : text) }));
 }

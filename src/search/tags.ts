@@ -9,7 +9,6 @@ const PART_SIGN = '·';
 const CAMEL_CASE = /[a-z][A-Z](?<=(?<![a-zA-Z\d])([a-zA-Z\d]{2,40}))[a-zA-Z\d]*/g;
 const HUMP = /(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/;
 const MOST_PARTS = 7;
-const OPTION = /-(?<=(?:^|[\s(["'`=])-)([a-zA-Z\d]+)/g;
 
 export const languageTag = (language: string) => `¶${language}`;
 /** For `-rf`, which is the word `rf` to the rest of the index. */
@@ -30,10 +29,6 @@ export function siteTags(host: string): string[] {
     .split('.')
     .map(siteTag)
     .map((_, index, labels) => labels.slice(index).join(''));
-}
-
-export function optionTags(text: string): string[] {
-  return Array.from(text.matchAll(OPTION), ([, word = '']) => optionTag(word.toLowerCase()));
 }
 
 export function splitAtHumps(identifier: string): string[] {

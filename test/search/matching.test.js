@@ -5,8 +5,7 @@ import fc from 'fast-check';
 import { afterAll, beforeEach, expect, test } from 'vitest';
 import { entryOf } from '../../src/search/entry.ts';
 import { searchThreads } from '../../src/search/matching.ts';
-import { arrange } from '../../src/search/passages.ts';
-import { withoutMarkup } from '../../src/search/plain-text.ts';
+import { arrange, fromMarkdown } from '../../src/search/passages.ts';
 import { Store } from '../../src/search/store.ts';
 import { putThread, removeThread } from '../../src/search/writing.ts';
 
@@ -24,7 +23,7 @@ function put(uuid, title, ...answers) {
   const passages = answers.map((text, index) => ({
     kind: 'answer',
     turn: index + 1,
-    text: withoutMarkup(text),
+    ...fromMarkdown(text),
   }));
   store.transaction(() =>
     putThread(
@@ -91,6 +90,10 @@ test.each([
   ['hot sencha OR matcha', 'Hot matcha', '<Hot> <matcha>'],
   ['this OR', 'this or that', '<this> <or> that'],
   ['rm -rf', 'Run `rm -rf build`', 'Run <rm> -<rf> build'],
+  ['gcc -Wall', 'For gcc:\n- `-Wall` warns', 'For <gcc>: -<Wall> warns'],
+  ['find -name', 'find . -type f -name x', '<find> . -type f -<name> x'],
+  ['gcc -Wall', 'gcc -O2 -Wall', '<gcc> -O2 -<Wall>'],
+  ['-40 degrees', '-40 degrees', '-<40> <degrees>'],
   ['-Wall', 'gcc -Wall', 'gcc -<Wall>'],
   ['https://www.example.org/tea/', 'See example.org/tea', 'See <example.org/tea>'],
   ['tea coffee', 'tea alone', 'near: <tea> alone'],
@@ -116,6 +119,10 @@ test.each([
   ['"green tea"', 'tea, green'],
   ['oxi', 'oxidation'],
   ['tea -milk', 'tea with Milk'],
+  ['tea -milk', 'For tea\n-sugar\n-milk'],
+  ['tea -milk', 'For tea: -sugar -milk'],
+  ['tea -milk', 'tea with -milk'],
+  ['tea -milk', 'tea (-milk)'],
   ['tea -"with milk"', 'tea with milk'],
   ['C++', 'C and C#'],
   ['北京', '去东北。京剧'],
@@ -234,4 +241,14 @@ test('a word is found and marked exactly, whatever surrounds it', () => {
     expect(found('zebu', `${before} Zébu ${after}`)).toContain('<Zébu>');
   });
   fc.assert(property, { seed: 7, numRuns: 300 });
+});
+
+test('an option alone finds only the threads that hold it, and an exact search excludes even those', () => {
+  put('option', '', 'Run `gcc -Wall`');
+  put('word', '', 'gcc hit a wall');
+  put('neither', '', 'gcc');
+  const uuids = (query, options) => searchThreads(store, query, options).map(({ uuid }) => uuid);
+  expect(uuids('-Wall', {})).toEqual(['option']);
+  expect(uuids('gcc -Wall', {})).toEqual(['option', 'neither']);
+  expect(uuids('gcc -Wall', { exact: true })).toEqual(['neither']);
 });
