@@ -1,15 +1,18 @@
 /** A query's terms, widened to all that counts as a match for them. */
 import { wordsOf } from './fold.ts';
 import type { Language } from './languages.ts';
+import { parseNumber } from './numbers.ts';
 import type { Phrase } from './phrase.ts';
 import type { Term } from './query.ts';
 import type { Store } from './store.ts';
-import { languageTag, optionTag, partTag, splitAtHumps } from './tags.ts';
+import { languageTag, numberTag, optionTag, partTag, splitAtHumps } from './tags.ts';
 import { formsOf } from './vocabulary.ts';
 
 export interface Wording extends Phrase {
   /** It counts only in threads that may be in this language. */
   language?: Language | undefined;
+  /** It counts only in threads that have this tag. */
+  tag?: string;
 }
 
 /** One thing that is looked for. Any of its wordings is a match. */
@@ -55,8 +58,10 @@ function otherWordings(store: Store, { kind, text, words, isPrefix, isUnfinished
   if (kind !== 'bare' || isPrefix) return [];
   const joined = words.join('');
   const isCompound = words.length > 1;
-  const pieces = /^\d+$/.test(text) ? text.split(/(?=(?:\d{3})+$)/) : splitAtHumps(text).flatMap(wordsOf);
-  const isJoinable = /^(?:[a-z]+|\d+)$/.test(joined) && !/^\d+\D(?:\d{1,2}|\d{4,})(?!\d)/.test(text);
+  const pieces = splitAtHumps(text).flatMap(wordsOf);
+  const number = parseNumber(text);
+  const isJoinable =
+    !number && /^(?:[a-z]+|\d+)$/.test(joined) && !/^\d+\D(?:\d{1,2}|\d{4,})(?!\d)/.test(text);
   return [
     ...inflectionsOf(store, words.at(-1) ?? '').map((form) => ({
       ...form,
@@ -65,6 +70,10 @@ function otherWordings(store: Store, { kind, text, words, isPrefix, isUnfinished
     ...(isCompound && isJoinable ? [phraseOf([joined])] : []),
     ...(pieces.length > words.length ? [phraseOf(pieces)] : []),
     ...(/^[a-z][a-z\d]{2,}$/.test(joined) ? [phraseOf([partTag(joined)])] : []),
+    ...(number && number.plain.length < words.length ? [phraseOf(number.plain)] : []),
+    ...(number && number.grouped.length > words.length
+      ? [{ ...phraseOf(number.grouped), tag: numberTag(number.whole) }]
+      : []),
     ...(isUnfinished ? [phraseOf(words, true)] : []),
   ];
 }
@@ -78,9 +87,10 @@ export function allOf(expressions: string[]): string {
   return [...new Set(expressions)].join(' AND ');
 }
 
-export function expressionOf({ words, isPrefix, language }: Wording): string {
+export function expressionOf({ words, isPrefix, language, tag }: Wording): string {
   const phrase = `"${words.join(' ')}"${isPrefix ? '*' : ''}`;
-  return language ? `(${phrase} AND "${languageTag(language)}")` : phrase;
+  const needed = language ? languageTag(language) : tag;
+  return needed ? `(${phrase} AND "${needed}")` : phrase;
 }
 
 /** The threads that a term with a dash rules out. One that holds it as an option, like `-rf`, is not among them. */

@@ -2,7 +2,8 @@
 import { BARRIER, fold, wordsOf } from './fold.ts';
 import { possibleLanguages } from './languages.ts';
 import type { Passage, ThreadDocument } from './model.ts';
-import { identifiersIn, languageTag, optionTag, siteTags } from './tags.ts';
+import { groupedNumbersIn } from './numbers.ts';
+import { identifiersIn, languageTag, numberTag, optionTag, siteTags } from './tags.ts';
 
 /** Enough to tell the language by. */
 const SAMPLE_LENGTH = 1000;
@@ -38,7 +39,7 @@ export function entryOf({ passages, ...summary }: ThreadDocument): Entry {
         questions,
         answers,
         files: column('file'),
-        sources: textsOf('source').map(fold).join(` ${BARRIER} `),
+        sources: textsOf('source').map(withNumbers).join(` ${BARRIER} `),
       },
       ...{ languages, tags: [languages, ...tags].join(' ') },
     },
@@ -47,5 +48,9 @@ export function entryOf({ passages, ...summary }: ThreadDocument): Entry {
 
 /** The parts of identifiers follow the text that has them, so that they weigh as much as it does. */
 function searchable(text: string): string {
-  return [fold(text), ...new Set(identifiersIn(text).flatMap(({ tags }) => tags))].join(' ');
+  return [withNumbers(text), ...new Set(identifiersIn(text).flatMap(({ tags }) => tags))].join(' ');
+}
+
+function withNumbers(text: string): string {
+  return [fold(text), ...new Set(groupedNumbersIn(text).map(numberTag))].join(' ');
 }

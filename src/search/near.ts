@@ -6,12 +6,14 @@ import {
   inflectionsOf,
   literalConcept,
   phraseOf,
+  type Wording,
   widenedConcept,
 } from './concepts.ts';
 import { type Condition, matching } from './filters.ts';
 import { BARRIER } from './fold.ts';
 import { keywordsOf, unitsOf } from './keywords.ts';
 import { fillerTest } from './languages.ts';
+import { digitsOf, parseNumber } from './numbers.ts';
 import type { Term } from './query.ts';
 import { type Cue, ranked, Scorer, type Scores } from './scoring.ts';
 import type { Store } from './store.ts';
@@ -105,12 +107,22 @@ function piecesOf(term: Term): Term[] {
 function mended(store: Store, scorer: Scorer, terms: Term[]): Concept {
   const concept = widenedConcept(store, terms);
   if (scorer.holders(concept).length > 0) return concept;
-  const spellings = terms
-    .filter(({ kind, isPrefix }) => kind === 'bare' && !isPrefix)
+  const bare = terms.filter(({ kind, isPrefix }) => kind === 'bare' && !isPrefix);
+  const spellings = bare
     .flatMap(({ words }) => spellingsOf(store, words.join(' ')))
     .filter((word) => scorer.holders({ typed: [phraseOf([word])], others: [] }).length > 0);
   return {
     ...concept,
-    others: spellings.flatMap((word) => [phraseOf([word]), ...inflectionsOf(store, word)]),
+    others: [
+      ...spellings.flatMap((word) => [phraseOf([word]), ...inflectionsOf(store, word)]),
+      ...bare.flatMap(withDotForThousands),
+    ],
   };
+}
+
+/** In German, 384.400 is 384400. */
+function withDotForThousands({ text }: Term): Wording[] {
+  if (/^[1-9]\d{0,2}\.\d{3}$/.test(text)) return [phraseOf([digitsOf(text)])];
+  const number = parseNumber(text);
+  return number ? [phraseOf(number.grouped)] : [];
 }

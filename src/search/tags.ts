@@ -13,6 +13,8 @@ const MOST_PARTS = 7;
 export const languageTag = (language: string) => `¶${language}`;
 /** For `-rf`, which is the word `rf` to the rest of the index. */
 export const optionTag = (word: string) => `¬${word}`;
+/** For `3,141`, which to the rest of the index is the same two words as `3.141`. */
+export const numberTag = (digits: string) => `±${digits}`;
 /** For the `UserById` in `getUserById`. */
 export const partTag = (word: string) => `${PART_SIGN}${word}`;
 export const isPartTag = (word: string) => word.startsWith(PART_SIGN);
