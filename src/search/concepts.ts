@@ -3,7 +3,7 @@ import { wordsOf } from './fold.ts';
 import type { Language } from './languages.ts';
 import { parseNumber } from './numbers.ts';
 import type { Phrase } from './phrase.ts';
-import type { Term } from './query.ts';
+import { isAddress, type Term } from './query.ts';
 import type { Store } from './store.ts';
 import { languageTag, numberTag, optionTag, partTag, splitAtHumps } from './tags.ts';
 import { formsOf } from './vocabulary.ts';
@@ -22,6 +22,9 @@ export interface Concept {
   /** What to mark where it matches, if not the wordings. */
   shown?: Phrase[];
 }
+
+/** Of a paper on arXiv, to which an address may add a version such as `v5`. */
+const PAPER_NUMBER = /(?<!\d)\d{4}\.\d{4,5}$/;
 
 /** A search that ends in near matches asks twice for each of its terms. */
 const widened = new WeakMap<Term, Wording[]>();
@@ -74,6 +77,8 @@ function otherWordings(store: Store, { kind, text, words, isPrefix, isUnfinished
     ...(number && number.grouped.length > words.length
       ? [{ ...phraseOf(number.grouped), tag: numberTag(number.whole) }]
       : []),
+    ...(isAddress(text) && text.includes('%') ? [phraseOf(wordsOf(text))] : []),
+    ...(PAPER_NUMBER.test(text) ? [phraseOf([...words.slice(0, -1), `${words.at(-1)}v`], true)] : []),
     ...(isUnfinished ? [phraseOf(words, true)] : []),
   ];
 }

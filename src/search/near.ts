@@ -8,13 +8,14 @@ import {
   phraseOf,
   type Wording,
   widenedConcept,
+  wordingsOf,
 } from './concepts.ts';
 import { type Condition, matching } from './filters.ts';
 import { BARRIER } from './fold.ts';
 import { keywordsOf, unitsOf } from './keywords.ts';
 import { fillerTest } from './languages.ts';
 import { digitsOf, parseNumber } from './numbers.ts';
-import type { Term } from './query.ts';
+import { isAddress, type Term, toTerm } from './query.ts';
 import { type Cue, ranked, Scorer, type Scores } from './scoring.ts';
 import type { Store } from './store.ts';
 import { spellingsOf } from './vocabulary.ts';
@@ -116,6 +117,7 @@ function mended(store: Store, scorer: Scorer, terms: Term[]): Concept {
     others: [
       ...spellings.flatMap((word) => [phraseOf([word]), ...inflectionsOf(store, word)]),
       ...bare.flatMap(withDotForThousands),
+      ...wordingsOf(widenedConcept(store, bare.flatMap(samePage))),
     ],
   };
 }
@@ -125,4 +127,10 @@ function withDotForThousands({ text }: Term): Wording[] {
   if (/^[1-9]\d{0,2}\.\d{3}$/.test(text)) return [phraseOf([digitsOf(text)])];
   const number = parseNumber(text);
   return number ? [phraseOf(number.grouped)] : [];
+}
+
+/** An address without its query and fragment, or a paper without its version. */
+function samePage({ text }: Term): Term[] {
+  const page = (isAddress(text) ? text.replace(/[?#].*/, '') : text).replace(/(?<=\d{4}\.\d{4,5})v\d+$/, '');
+  return page === text ? [] : [toTerm(page)];
 }

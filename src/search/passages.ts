@@ -6,7 +6,7 @@ import { allSteps, filesIn, itemsIn, runsIn } from '../thread/work/walk.ts';
 import type { Passage } from './model.ts';
 import { optionsIn } from './options.ts';
 import { withoutMarkup } from './plain-text.ts';
-import { shortAddress } from './tags.ts';
+import { decodedAddress, shortAddress } from './tags.ts';
 
 type Content = Pick<Passage, 'text' | 'options'>;
 
@@ -99,7 +99,7 @@ function turnPassages(turn: Turn, files: SavedFiles): Passage[] {
 
 function sourcePassage({ name, url, snippet }: Omit<Source, 'timestamp'>, turn?: number): Passage {
   const host = HOST.exec(url)?.[1];
-  const text = [name, host && shortAddress(url), snippet].filter(Boolean).join(' | ');
+  const text = [name, host && decodedAddress(shortAddress(url)), snippet].filter(Boolean).join(' | ');
   return { kind: 'source', turn, host, text };
 }
 

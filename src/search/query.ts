@@ -1,7 +1,7 @@
 /** What a person types, as a search. Any text is a valid query. */
 import { BARRIER, CJK_PUNCTUATION, wordsOf } from './fold.ts';
 import type { Phrase } from './phrase.ts';
-import { shortAddress, siteTag } from './tags.ts';
+import { decodedAddress, shortAddress, siteTag } from './tags.ts';
 
 export interface Term extends Phrase {
   /** As it was typed. */
@@ -44,8 +44,13 @@ export function parseQuery(text: string): Query {
   return query;
 }
 
-function toTerm(text: string, kind: Term['kind'] = 'bare'): Term {
-  const words = wordsOf(text);
+/** Whether it is a host with more after it. */
+export function isAddress(text: string): boolean {
+  return /^[^\s/?#]+\.\p{L}{2,}(?::\d+)?[/?#]\S*$/u.test(text);
+}
+
+export function toTerm(text: string, kind: Term['kind'] = 'bare'): Term {
+  const words = wordsOf(isAddress(text) ? decodedAddress(text) : text);
   const isWord = (word: string) => word !== BARRIER;
   return {
     text,

@@ -25,6 +25,17 @@ export function shortAddress(url: string): string {
   return url.replace(/^(?:https?:\/\/)?(?:www\.)?|\/$/gi, '');
 }
 
+/** With `ä` for `%C3%A4`. */
+export function decodedAddress(address: string): string {
+  return address.replace(/(?:%[\da-f]{2})+/gi, (escapes) => {
+    try {
+      return decodeURIComponent(escapes);
+    } catch {
+      return escapes;
+    }
+  });
+}
+
 /** For a host and each domain above it. */
 export function siteTags(host: string): string[] {
   return host

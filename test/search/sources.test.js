@@ -41,3 +41,26 @@ test('near matches say so, and --exact has none', async () => {
   });
   expect((await succeed('search', '--json', '--exact', 'revive')).json.hits).toEqual([]);
 });
+
+test('a cited address is found with another version, encoding or query', async () => {
+  const cake = 'https://de.wikipedia.org/wiki/K%C3%A4sekuchen';
+  const { hits } = await archiveOf(
+    citing('Paper', 'https://arxiv.org/abs/1706.03762v5'),
+    citing('Next paper', 'https://arxiv.org/abs/1706.037621'),
+    citing('Cake', cake),
+    citing('News', 'https://example.org/news/tides?from=feed%E4'),
+  );
+  for (const [query, expected] of [
+    ['https://arxiv.org/abs/1706.03762', 'all Paper'],
+    ['1706.03762', 'all Paper'],
+    ['arxiv.org/abs/1706.03762v2', 'near Paper'],
+    ['Käsekuchen', 'all Cake'],
+    [cake, 'all Cake'],
+    [decodeURI(cake), 'all Cake'],
+    ['https://example.org/news/tides?from=mail#top', 'near News'],
+  ])
+    expect(
+      (await hits(query)).map(({ match, title }) => `${match} ${title}`),
+      query,
+    ).toEqual([expected]);
+});
