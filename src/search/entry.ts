@@ -3,7 +3,7 @@ import { BARRIER, fold, wordsOf } from './fold.ts';
 import { possibleLanguages } from './languages.ts';
 import type { Passage, ThreadDocument } from './model.ts';
 import { groupedNumbersIn } from './numbers.ts';
-import { identifiersIn, languageTag, numberTag, optionTag, siteTags } from './tags.ts';
+import { addressTags, identifiersIn, languageTag, numberTag, optionTag } from './tags.ts';
 
 /** Enough to tell the language by. */
 const SAMPLE_LENGTH = 1000;
@@ -27,9 +27,9 @@ export function entryOf({ passages, ...summary }: ThreadDocument): Entry {
   const answers = column('answer', 'preview', 'report', 'sub-agent', 'replaced');
   const sample = [title, questions, answers].flatMap((text) => wordsOf(text.slice(0, SAMPLE_LENGTH)));
   const languages = possibleLanguages(sample).map(languageTag).join(' ');
-  const hosts = new Set(passages.flatMap(({ host }) => host ?? []));
+  const addresses = passages.flatMap(({ address }) => address ?? []);
   const options = passages.flatMap(({ options = [] }) => options.map(optionTag));
-  const tags = new Set([...[...hosts].flatMap(siteTags), ...options]);
+  const tags = new Set([...addressTags(addresses), ...options]);
   return {
     summary,
     passages: JSON.stringify(passages),

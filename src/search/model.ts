@@ -74,8 +74,8 @@ export interface Passage {
   turn?: number | undefined;
   /** The name under which a file is saved. */
   file?: string | undefined;
-  /** Of a source's address. */
-  host?: string | undefined;
+  /** Of a source. */
+  address?: string | undefined;
   text: string;
   /** The options of commands in it. They are noted while its lines and its code can still be told. */
   options?: string[] | undefined;

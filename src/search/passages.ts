@@ -10,7 +10,6 @@ import { decodedAddress, shortAddress } from './tags.ts';
 
 type Content = Pick<Passage, 'text' | 'options'>;
 
-const HOST = /^https?:\/\/(?:[^/?#@]*@)?([^/?#:]+)/i;
 const LINK_TARGET = /\]\((https?:(?:[^\s()]|\([^\s()]*\))+)\)/g;
 
 /** A title comes late because a hit shows it anyway. */
@@ -98,9 +97,9 @@ function turnPassages(turn: Turn, files: SavedFiles): Passage[] {
 }
 
 function sourcePassage({ name, url, snippet }: Omit<Source, 'timestamp'>, turn?: number): Passage {
-  const host = HOST.exec(url)?.[1];
-  const text = [name, host && decodedAddress(shortAddress(url)), snippet].filter(Boolean).join(' | ');
-  return { kind: 'source', turn, host, text };
+  const address = /^https?:\/\//i.test(url) ? shortAddress(url) : undefined;
+  const text = [name, address && decodedAddress(address), snippet].filter(Boolean).join(' | ');
+  return { kind: 'source', turn, address, text };
 }
 
 /** The pages that an answer links to without listing them. */

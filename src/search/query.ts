@@ -1,7 +1,7 @@
 /** What a person types, as a search. Any text is a valid query. */
 import { BARRIER, CJK_PUNCTUATION, wordsOf } from './fold.ts';
 import type { Phrase } from './phrase.ts';
-import { decodedAddress, shortAddress, siteTag } from './tags.ts';
+import { decodedAddress, pathTag, shortAddress, siteTag, splitAddress } from './tags.ts';
 
 export interface Term extends Phrase {
   /** As it was typed. */
@@ -64,9 +64,11 @@ function bareTerms(text: string): Term[] {
   const site = SITE.exec(text)?.[1];
   if (!site) return text.split(CJK_PUNCTUATION).map((part) => toTerm(withoutScheme(part)));
   const address = shortAddress(site);
-  // With a path it is an address like any other.
-  if (address.includes('/')) return [toTerm(address, 'quoted')];
-  return [{ text: address, kind: 'site', words: [siteTag(address)], isPrefix: false }];
+  const { host, path } = splitAddress(address);
+  const tag = siteTag(host) + (path && pathTag(path));
+  // A star lets the last word of the path go on.
+  const words = [path.endsWith('*') ? tag.slice(0, -1) : tag];
+  return [{ text: decodedAddress(address), kind: 'site', words, isPrefix: path !== '' }];
 }
 
 function withoutScheme(text: string): string {

@@ -19,6 +19,8 @@ export const numberTag = (digits: string) => `±${digits}`;
 export const partTag = (word: string) => `${PART_SIGN}${word}`;
 export const isPartTag = (word: string) => word.startsWith(PART_SIGN);
 export const siteTag = (host: string) => `§${wordsOf(host).join('§')}`;
+/** Follows a site's tag. That of a page starts with that of each folder above it. */
+export const pathTag = (path: string) => `§§${[...wordsOf(decodedAddress(path)), ''].join('§')}`;
 
 /** A web address without what people leave out. */
 export function shortAddress(url: string): string {
@@ -36,8 +38,23 @@ export function decodedAddress(address: string): string {
   });
 }
 
-/** For a host and each domain above it. */
-export function siteTags(host: string): string[] {
+/** Of a short address. The path is all that follows the host and its port. */
+export function splitAddress(address: string): { host: string; path: string } {
+  const [, host = '', path = ''] = /^(?:[^/?#@]*@)?([^/?#:]*)(?::\d+)?(.*)/.exec(address) ?? [];
+  return { host, path };
+}
+
+/** For each host and each domain above it, and for each page on those. */
+export function addressTags(addresses: string[]): string[] {
+  return addresses.map(splitAddress).flatMap(({ host, path }) => {
+    const sites = siteTags(host);
+    const page = path && pathTag(path);
+    // Nobody asks for a path on all of `com`.
+    return page ? [...sites, ...sites.slice(0, -1).map((site) => site + page)] : sites;
+  });
+}
+
+function siteTags(host: string): string[] {
   return host
     .split('.')
     .map(siteTag)

@@ -113,7 +113,7 @@ function withTwin(lead: ThreadDocument, twin: Passage[]): ThreadDocument {
     ...lead,
     passages: [
       ...lead.passages,
-      ...added.map(({ text, host, options }): Passage => ({ kind: 'replaced', text, host, options })),
+      ...added.map(({ text, address, options }): Passage => ({ kind: 'replaced', text, address, options })),
     ],
   };
 }

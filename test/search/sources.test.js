@@ -64,3 +64,20 @@ test('a cited address is found with another version, encoding or query', async (
       query,
     ).toEqual([expected]);
 });
+
+test('site: with a path keeps to that site', async () => {
+  const sources = ['https://blog.example/?u=arxiv.org/abs/1', 'https://arxiv.org/abstracts'];
+  const { titles } = await archiveOf(
+    citing('Paper', 'https://arxiv.org/abs/1'),
+    citing('Below', 'https://export.arxiv.org/abs/2'),
+    {
+      title: 'Blog',
+      turns: [
+        { question: 'Well?', answer: 'arxiv.org/abs', sources: sources.map((url) => ({ name: 'A', url })) },
+      ],
+    },
+  );
+  expect((await titles('site:arxiv.org/abs')).sort()).toEqual(['Below', 'Paper']);
+  expect(await titles('site:arxiv.org/abs*')).toHaveLength(3);
+  expect(await titles('site:arxiv.org', '-site:arxiv.org/abs/')).toEqual(['Blog']);
+});
