@@ -4,10 +4,9 @@ import type { ShownThread, ThreadFolder } from '../archive/folder/confined-folde
 import { withoutSignatures } from '../base/signatures.ts';
 import { reportBody } from '../render/report.ts';
 import { filesIn } from '../thread/work/walk.ts';
+import { proseOf } from './file-prose.ts';
 import { readFileText } from './file-text.ts';
 import type { Passage } from './model.ts';
-
-const TAG = /<(?:\/?[a-z]|!)[^<>]*>/gi;
 
 /** `unread` names each file whose text is missing, and says why. */
 export async function filePassages(
@@ -27,7 +26,7 @@ export async function filePassages(
     passages.push({ ...about, text: file.name });
     const path = saved && !reportFiles.has(file.id) && folder.file(saved);
     const { text = '', problem } = (path && (await readFileText(path))) || {};
-    const prose = /\.(html?|svg)$/i.test(saved ?? '') ? text.replace(TAG, ' ') : text;
+    const prose = await proseOf(saved ?? '', text);
     passages.push({ ...about, text: withoutSignatures(prose) });
     if (problem) unread.push(`${saved}: ${problem}`);
   }

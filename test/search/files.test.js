@@ -51,3 +51,17 @@ test('a PDF that is damaged, huge or endless is skipped by name, and is still fo
   for (const name of ['torn.pdf', 'atlas.pdf', 'endless.pdf'])
     expect(await hits(name)).toMatchObject([{ file: name }]);
 }, 120_000);
+
+test('saved HTML and JSON are searched as they read', async () => {
+  const page =
+    '<style>.zorp{}</style><script>if (a<b) blip()</script><p>K&auml;se hyper<b>link</b>ed</p><p>&lt;end&#62;</p>';
+  const { hits } = await archiveOf(
+    withFiles(
+      { name: 'page.html', content: page },
+      { name: 'data.json', content: String.raw`{"a":"line\nplatypus M\u00fcller C:\\new"}` },
+    ),
+  );
+  expect(await hits('Käse hyperlinked')).toMatchObject([{ match: 'all', snippet: 'Käse hyperlinked <end>' }]);
+  expect(await hits('platypus Müller new')).toMatchObject([{ match: 'all', file: 'data.json' }]);
+  expect(await hits('zorp OR blip')).toEqual([]);
+});
