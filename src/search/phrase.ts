@@ -59,7 +59,7 @@ export class Finder {
   }
 
   #identifiersIn(text: FoldedText): Span[] {
-    const parts = this.#parts.filter((part) => text.folded.includes(part.slice(1)));
+    const parts = this.#parts.filter((part) => text.folded.replaceAll('_', '').includes(part.slice(1)));
     if (parts.length === 0) return [];
     return text.identifiers
       .filter(({ tags }) => parts.some((part) => tags.includes(part)))

@@ -8,6 +8,8 @@ const PART_SIGN = '·';
 /** Looks for the hump first, which is far quicker than trying every word. */
 const CAMEL_CASE = /[a-z][A-Z](?<=(?<![a-zA-Z\d])([a-zA-Z\d]{2,40}))[a-zA-Z\d]*/g;
 const HUMP = /(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/;
+/** Looks for the underscore first, likewise. */
+const SNAKE_CASE = /_(?<=(?<![a-zA-Z\d])([a-zA-Z][a-zA-Z\d]{0,39})_)[a-zA-Z\d]\w*/g;
 const MOST_PARTS = 7;
 
 export const languageTag = (language: string) => `¶${language}`;
@@ -67,10 +69,27 @@ export function splitAtHumps(identifier: string): string[] {
 
 /** The identifiers in a text, each with a tag for every run of its parts. */
 export function identifiersIn(text: string): { span: Span; tags: string[] }[] {
-  return Array.from(text.matchAll(CAMEL_CASE), ({ index, 0: rest, 1: head = '' }) => {
+  const camelCase = Array.from(text.matchAll(CAMEL_CASE), ({ index, 0: rest, 1: head = '' }) => {
     const span: Span = [index + 2 - head.length, index + rest.length];
     return { span, tags: partTags(text.slice(...span)) };
   });
+  const snakeCase = [...text.matchAll(SNAKE_CASE)].flatMap(({ index, 0: rest, 1: head = '' }) =>
+    snakeRuns(head + rest, index - head.length),
+  );
+  return [...camelCase, ...snakeCase];
+}
+
+/** Of two parts or more, since each part of `order_by_id` is a word already. */
+function snakeRuns(identifier: string, position: number): { span: Span; tags: string[] }[] {
+  const parts = [...identifier.matchAll(/[^_]+/g)];
+  if (parts.length > MOST_PARTS) return [];
+  return parts.flatMap(({ index: start }, first) =>
+    parts.slice(first + 1).map(({ index, 0: last }) => {
+      const end = index + last.length;
+      const joined = identifier.slice(start, end).replaceAll('_', '').toLowerCase();
+      return { span: [position + start, position + end] satisfies Span, tags: [partTag(joined)] };
+    }),
+  );
 }
 
 function partTags(identifier: string): string[] {

@@ -84,6 +84,8 @@ test.each([
   ['красивый книга', 'Красивые книги', '<Красивые> <книги>'],
   ['UserById', 'Call `getUserById(7)`', 'Call <getUserById>(7)'],
   ['UserById', 'Call get_user_by_id', 'Call get_<user_by_id>'],
+  ['orderbyid', 'Call `fetch_order_by_id`', 'Call fetch_<order_by_id>'],
+  ['maxretry', 'Set _MAX_RETRY_COUNT', 'Set _<MAX_RETRY>_COUNT'],
   ['384400', 'It is 384,400 km', 'It is <384,400> km'],
   ['384,400', 'It is 384400 km', 'It is <384400> km'],
   ['2499.99', 'It is $2,499.99', 'It is $<2,499.99>'],

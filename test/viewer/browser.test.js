@@ -206,6 +206,18 @@ describe.skipIf(!browserPath)('the reader in Chromium', () => {
     expect(await page.locator('.related li h2').allTextContents()).toEqual(['Shore']);
   });
 
+  test('marks the words on both sides of a line break', async () => {
+    const world = await createWorld();
+    const answer = '| Sea |\n|---|\n| ebb<br>flood |';
+    world.sim.library.add({ title: 'Sea', turns: [{ question: 'Sea', answer }] });
+    await sync(world);
+    const page = await visit((await serve(world)).address('/?q=ebb+flood'));
+    await page.getByRole('heading', { name: 'Sea' }).click();
+    await page.waitForURL(/thread/);
+    expect(await page.locator('td br').count()).toBe(1);
+    expect(await page.evaluate(() => [...CSS.highlights.get('found')].map(String))).toEqual(['ebb', 'flood']);
+  });
+
   test('opens a thread of 600 turns, and moves through it by outline and keys', async () => {
     const world = await createWorld();
     const { uuid } = world.sim.library.add({ turns: 600 });

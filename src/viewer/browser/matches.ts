@@ -65,12 +65,15 @@ function closedFoldAround(element: Element): HTMLDetailsElement | null {
 }
 
 function textsByBlock(scope: Element): Map<Element, Text[]> {
-  const walker = document.createTreeWalker(scope, NodeFilter.SHOW_TEXT);
+  const walker = document.createTreeWalker(scope, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
   const blocks = new Map<Element, Text[]>();
   while (walker.nextNode()) {
-    const node = walker.currentNode as Text;
-    if (!node.parentElement || node.parentElement.closest(UNSEARCHED)) continue;
-    const block = node.parentElement.closest(BLOCK) ?? scope;
+    const { currentNode } = walker;
+    // A line break ends a word, but has no text to show it.
+    const node = currentNode instanceof HTMLBRElement ? new Text('\n') : currentNode;
+    const parent = currentNode.parentElement;
+    if (!(node instanceof Text) || !parent || parent.closest(UNSEARCHED)) continue;
+    const block = parent.closest(BLOCK) ?? scope;
     if (!blocks.get(block)?.push(node)) blocks.set(block, [node]);
   }
   return blocks;
