@@ -1,5 +1,8 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { ASSET_FILES } from '../../src/archive/layout.ts';
 import { archiveOf, pdfOf } from './support.js';
 
 const withFiles = (...files) => ({
@@ -64,4 +67,19 @@ test('saved HTML and JSON are searched as they read', async () => {
   expect(await hits('Käse hyperlinked')).toMatchObject([{ match: 'all', snippet: 'Käse hyperlinked <end>' }]);
   expect(await hits('platypus Müller new')).toMatchObject([{ match: 'all', file: 'data.json' }]);
   expect(await hits('zorp OR blip')).toEqual([]);
+});
+
+test('re-render makes search follow files that were changed or deleted by hand', async () => {
+  const { world, threads, succeed, hits } = await archiveOf(
+    withFiles({ name: 'notes.txt', content: 'axolotl' }, { name: 'gone.txt', content: 'numbat' }),
+  );
+  expect(await hits('axolotl numbat')).toMatchObject([{ match: 'all' }]);
+  const files = join(world.folderOf(threads[0]), ASSET_FILES);
+  writeFileSync(join(files, 'notes.txt'), 'capybara');
+  rmSync(join(files, 'gone.txt'));
+
+  await succeed('re-render');
+
+  expect(await hits('capybara')).toMatchObject([{ file: 'notes.txt' }]);
+  expect(await hits('axolotl OR numbat')).toEqual([]);
 });
