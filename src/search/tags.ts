@@ -48,8 +48,10 @@ export function splitAddress(address: string): { host: string; path: string } {
 
 /** For each host and each domain above it, and for each page on those. */
 export function addressTags(addresses: string[]): string[] {
-  return addresses.map(splitAddress).flatMap(({ host, path }) => {
-    const sites = siteTags(host);
+  const byHost = new Map<string, string[]>();
+  return [...new Set(addresses)].map(splitAddress).flatMap(({ host, path }) => {
+    const sites = byHost.get(host) ?? siteTags(host);
+    byHost.set(host, sites);
     const page = path && pathTag(path);
     // Nobody asks for a path on all of `com`.
     return page ? [...sites, ...sites.slice(0, -1).map((site) => site + page)] : sites;
