@@ -103,3 +103,11 @@ test('a long list is cut into its objects wherever the chunks end', async () => 
     { seed: 16 },
   );
 });
+
+test('code stays as it is, whatever in it looks like a citation or a formula', () => {
+  const code = '```py\nre.match("[^1]", s)\necho \\$ a_b \\$\nSources:\n[^2]: x\n```';
+  const turns = [
+    { question: 'What is `[^1]`?', answer: `${code}[1]\n\nUse \`[^1]\` or \`\`[^1]\`x\`\`.[1]` },
+  ];
+  expect(turnsIn(perplexityMarkdown(turns))).toEqual(turns);
+});

@@ -1,8 +1,9 @@
 /** What the readers of Markdown exports share. */
 import type { Source } from '../model.ts';
 
-const FENCE = /^\s*(`{3,}|~{3,})\s*([^`\s]*)[^`]*$/;
+const FENCE = /^\s*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}|~{3,})\s*([^`\s]*)[^`]*$/;
 const HOLDS_FENCES = /^(?:markdown|md)$/i;
+const CODE_SPAN = /(?<![`\\])(`{1,20})(?!`).{1,2000}?(?<!`)\1(?!`)/g;
 /** A list of sources is as long as its highest number, so that needs a bound. */
 export const SOURCE_NUMBER = String.raw`[1-9]\d{0,3}`;
 
@@ -26,6 +27,34 @@ export function linesInCode(lines: string[]): Set<number> {
     } else if (!open || !HOLDS_FENCES.test(open.language)) open = { at, fence, language };
   }
   return inCode;
+}
+
+export interface Piece {
+  isCode: boolean;
+  text: string;
+}
+
+/** Each line as its prose and its code, fenced or inline. A fence itself is prose, since citations can follow it. */
+export function piecesByLine(text: string): Piece[][] {
+  const lines = text.split('\n');
+  const inCode = linesInCode(lines);
+  return lines.map((line, at) => {
+    if (inCode.has(at) && !FENCE.test(line)) return [{ isCode: true, text: line }];
+    const pieces: Piece[] = [];
+    let end = 0;
+    for (const { 0: span, index } of line.matchAll(CODE_SPAN)) {
+      pieces.push({ isCode: false, text: line.slice(end, index) }, { isCode: true, text: span });
+      end = index + span.length;
+    }
+    return [...pieces, { isCode: false, text: line.slice(end) }];
+  });
+}
+
+/** Leaves code as it is. `rewrite` gets no more than a line at a time. */
+export function rewriteProse(markdown: string, rewrite: (prose: string) => string): string {
+  return piecesByLine(markdown)
+    .map((pieces) => pieces.map(({ isCode, text }) => (isCode ? text : rewrite(text))).join(''))
+    .join('\n');
 }
 
 /** The lines cut into parts, each beginning at one of `starts`. */

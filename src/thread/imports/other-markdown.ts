@@ -2,7 +2,16 @@
 import { parseInstant } from '../../base/time.ts';
 import type { Draft, DraftTurn } from './draft.ts';
 import { namedSpace } from './json-formats.ts';
-import { byNumber, cutAt, isRule, lineBefore, linesInCode, SOURCE_NUMBER, textOf } from './markdown-lines.ts';
+import {
+  byNumber,
+  cutAt,
+  isRule,
+  lineBefore,
+  linesInCode,
+  rewriteProse,
+  SOURCE_NUMBER,
+  textOf,
+} from './markdown-lines.ts';
 
 const CHATBOT_HEAD =
   /^(?:#\s(?<title>[\s\S]{0,1000}?)\n+)?Exported\son\s(?:(?<day>\d\d)\/(?<month>\d\d)\/(?<year>\d{4}))?.*?\]\((?<url>[^\s)]*perplexity\.ai[^\s)]*)\).*/;
@@ -51,7 +60,11 @@ function chatbotTurn(lines: string[]): DraftTurn {
   const answer = `${textOf(body)}\n\n${textOf(list.filter((line) => !listedSource(line)))}`.trimEnd();
   const asMark = (link: string, number: string, url: string) =>
     sources[Number(number) - 1]?.url === url ? `[${number}]` : link;
-  return { question: textOf(question), answer: answer.replace(LINKED_MARK, asMark), sources };
+  return {
+    question: textOf(question),
+    answer: rewriteProse(answer, (prose) => prose.replace(LINKED_MARK, asMark)),
+    sources,
+  };
 }
 
 function listedSource(line: string) {

@@ -7,6 +7,7 @@ import {
   lineBefore,
   linesInCode,
   type NumberedSource,
+  rewriteProse,
   SOURCE_NUMBER,
   textOf,
 } from './markdown-lines.ts';
@@ -109,25 +110,24 @@ function readTurn(lines: string[]): DraftTurn {
   const known = new Set(listed.map(({ number }) => number));
   const asMark = (mark: string, turn: string | undefined, number: string) =>
     turn || known.has(Number(number)) ? `[${number}]` : mark;
-  const answer = textOf(body)
-    .replace(/^---\s*\n/, '')
-    .replace(UNCITED, '')
-    .replace(MARK, asMark)
-    .replace(ESCAPED_MATHS, '\\($1\\)');
-  const question = hasHeading ? first.slice(1).trim().replace(MARK, asMark) : '';
+  const withMarks = (prose: string) => prose.replace(UNCITED, '').replace(MARK, asMark);
+  const answer = rewriteProse(textOf(body).replace(/^---\s*\n/, ''), (prose) =>
+    withMarks(prose).replace(ESCAPED_MATHS, '\\($1\\)'),
+  );
+  const question = hasHeading ? rewriteProse(first.slice(1).trim(), withMarks) : '';
   return { question, answer: answer.trimEnd(), sources: byNumber(listed) };
 }
 
 /** Takes the list of sources off the end. Whatever a person has written among or after footnotes stays text. */
 function takeSources(lines: string[]): { body: string[]; listed: NumberedSource[] } {
   const divider = lines.findLastIndex((line) => DIVIDER.test(line));
-  const heading = lines.findLastIndex((line) => LIST_HEADING.test(line));
+  const inCode = linesInCode(lines);
+  const heading = lines.findLastIndex((line, at) => LIST_HEADING.test(line) && !inCode.has(at));
   const patterns = heading > divider ? [FOOTNOTE, COPIED_SOURCE, REFERENCE] : [FOOTNOTE];
   const start = Math.max(divider, heading);
-  const inCode = start < 0 ? linesInCode(lines) : new Set<number>();
   const listed = new Map<number, NumberedSource>();
   const isTaken = (line: string, at: number) => {
-    if (at <= start || inCode.has(at)) return false;
+    if (at <= start || (start < 0 && inCode.has(at))) return false;
     const found = patterns.map((pattern) => pattern.exec(line)?.groups).find(Boolean);
     const number = Number(found?.number);
     if (!found || listed.has(number)) return false;
