@@ -204,6 +204,54 @@ test.each([
   ]);
 });
 
+const fenced = (code) => `\`\`\`c\n${code}\n\`\`\``;
+
+test.each([
+  ['Loop?', fenced('while (i < n) a[0] = x * y;'), 'Loop?', fenced('while (i > n) a[0] = x / y;')],
+  ['Which?', 'Take `a[2]`.', 'Which?', 'Take `a[3]`.'],
+  ['Is C garbage collected?', 'No.', 'Is C# garbage collected?', 'No.'],
+  ['Is 2 * x < y?', 'No.', 'Is 2 * x > y?', 'No.'],
+])(
+  'threads that differ only in a sign stay apart: %s',
+  async (question, answer, otherQuestion, otherAnswer) => {
+    const { save, importing, conversations } = await importWorld();
+    await importing(
+      save('a.md', perplexityMarkdown([{ question, answer }])),
+      save('b.md', perplexityMarkdown([{ question: otherQuestion, answer: otherAnswer }])),
+    );
+    expect(conversations()).toHaveLength(2);
+  },
+);
+
+test.each([
+  ['It is not safe to eat.', 'Safe to eat.'],
+  ['Safe to eat only when cooked.', 'Safe to eat'],
+  ['Raw:\n\nNo.\n\nCooked:\n\nYes.', 'Raw:\n\nYes.\n\nCooked:\n\nNo.'],
+  [fenced('a[0] = x * y;'), fenced('a[2] = x * y;')],
+  [fenced('f(a), b;'), fenced('f(a, b);')],
+])('beside %j, the answer %j is kept', async (answer, other) => {
+  const { save, importing, conversations } = await importWorld();
+  const saved = (format, text) =>
+    save(format, EXPORTS[format](idOf(1), [{ question: 'Well?', answer: text }]));
+  await importing(saved('official-export', answer), saved('simwai-markdown', other));
+  const [shown, superseded] = conversations()[0].split('## Superseded');
+  expect(shown).toContain(answer);
+  expect(superseded).toContain(other);
+});
+
+test('a thread of short answers is one, although its export is split at the wrong place', async () => {
+  const { save, importing, conversations } = await importWorld();
+  const turns = [
+    { question: 'Why?\nSay it briefly.', answer: 'The Moon.\n\n---\n\n# More\n\nThe Sun.' },
+    THIRD,
+  ];
+  await importing(
+    save('a.md', perplexityMarkdown(turns)),
+    save('b.json', EXPORTS['official-export'](idOf(1), turns)),
+  );
+  expect(conversations().map((text) => times(text, 'The Sun.'))).toEqual([1]);
+});
+
 test.skipIf(!hasRealSamples)(
   'real exports keep every source, and merge with their replies in either order',
   async () => {

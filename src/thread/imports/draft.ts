@@ -8,7 +8,7 @@ import { plainAnswer } from '../turn/answer.ts';
 import { allSources } from '../turn/sources.ts';
 import { readStatus } from '../turn/status.ts';
 import { type ImportFormat, madeId } from './formats.ts';
-import { wordsOf } from './likeness.ts';
+import { wordsOf } from './words.ts';
 
 export type LesserCopy = Thread & { importedFrom: ImportFormat };
 

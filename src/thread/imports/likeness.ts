@@ -1,31 +1,14 @@
 /** Whether two exports say the same, although each spells marks, links, lists and formulas in its own way. */
 import { inlineText } from '../history/sameness.ts';
 import type { Thread, Turn } from '../model.ts';
+import { linesOf, wordsOf } from './words.ts';
 
-const TARGET = String.raw`\((?:[^\s()]|\([^\s()]*\)){0,8000}\)`;
-const SPELLINGS = [
-  // Citation marks: [1], [1, 2], [^1_2], [web:1], each perhaps a link.
-  String.raw`\[(?:\^|[a-z_]{1,20}:)?\d[\d_, ]{0,40}\](?:${TARGET})?`,
-  String.raw`\]${TARGET}`,
-  // What opens an item of a list, and the language of a code block.
-  String.raw`^[ \t>]{0,40}(?:\d+[.)]|\+) `,
-  String.raw`(?:\x60{3}|~~~)[\w+#-]{0,40}$`,
-  '<br ?/?>|&(?:amp|lt|gt|quot|nbsp);',
-];
-const SPELLING = new RegExp(SPELLINGS.join('|'), 'gm');
-/** A minus or a comparison can be all that a rewrite changed. */
-const WORD = /[\p{L}\p{N}\p{M}]+|[+=]|-(?=\d)/gu;
 /** Save my Chatbot retypes the displayed page, which adds and drops a word here and there. */
 const RETYPED_SHARE = 0.9;
 /** Two threads do not share an answer of this many letters by chance, as they may a greeting. */
 const TELLING_LENGTH = 80;
 const KEY_LENGTH = 40;
-
-/** The words alone, each between spaces. */
-export function wordsOf(text: string): string {
-  const words = text.replace(SPELLING, ' ').normalize().toLowerCase().match(WORD);
-  return words ? ` ${words.join(' ')} ` : '';
-}
+const ENDS_MID_SENTENCE = /[\p{L}\p{N}]$/u;
 
 /** Questions and answers together, since an export may split them at the wrong place. */
 export function textOfTurns(turns: Turn[]): string {
@@ -39,14 +22,46 @@ export function textOfTurns(turns: Turn[]): string {
 
 /** Whether `holder` has every line of `text`. Line by line, because some exports double or drop a part. */
 export function holdsText(holder: string, text: string, { isRetyped = false } = {}): boolean {
-  if (holder.includes(text)) return true;
-  const words = wordsOf(holder);
-  if (text.split('\n').every((line) => words.includes(wordsOf(line)))) return true;
+  if (holder === text) return true;
+  const lacking = linesLacking(holder, text);
+  if (lacking.length === 0) return true;
   if (!isRetyped) return false;
-  const [known, wanted] = [new Set(wordPairs(words)), wordPairs(wordsOf(text))];
+  const lines = linesOf(text);
+  if (lacking.some((at) => lines[at]?.isCode)) return false;
+  const [known, wanted] = [new Set(wordPairs(wordsOf(holder))), wordPairs(wordsOf(text))];
   return (
     wanted.length > 0 && wanted.filter((pair) => known.has(pair)).length >= RETYPED_SHARE * wanted.length
   );
+}
+
+/**
+ * The numbers of the lines of `text` that `holder` does not have whole and in their order. A part of a line can
+ * say the opposite of the whole, and what a short line or code means depends on where it stands.
+ */
+export function linesLacking(holder: string, text: string): number[] {
+  let known = '';
+  const breaks = new Set([0]);
+  for (const { words } of linesOf(holder)) {
+    known += words;
+    breaks.add(known.length);
+  }
+  const endOf = (words: string, from: number, mayRunOn: boolean) => {
+    for (let at = known.indexOf(words, from); at >= 0; at = known.indexOf(words, at + 1))
+      if (breaks.has(at) && (mayRunOn || breaks.has(at + words.length))) return at + words.length;
+    return undefined;
+  };
+  const lines = linesOf(text);
+  if (lines.map(({ words }) => words).join('') === known) return [];
+  const cutShortAt = ENDS_MID_SENTENCE.test(text) ? lines.length - 1 : undefined;
+  let passed = 0;
+  return lines.flatMap(({ words, isCode }, at) => {
+    if (!words) return [];
+    const isTelling = !isCode && words.length >= TELLING_LENGTH;
+    const mayRunOn = isTelling && at === cutShortAt;
+    const end = endOf(words, passed, mayRunOn) ?? (isTelling ? endOf(words, 0, mayRunOn) : undefined);
+    passed = end ?? passed;
+    return end === undefined ? [at] : [];
+  });
 }
 
 export function eitherIsRetyped(...copies: Thread[]): boolean {
@@ -72,12 +87,10 @@ export function openingKeys({ turns }: Thread): string[] {
 export function isSameThread(unnamed: Thread, other: Thread): boolean {
   const options = { isRetyped: eitherIsRetyped(unnamed, other) };
   const isTelling = ({ answer }: Turn) => wordsOf(answer?.text ?? '').length >= TELLING_LENGTH;
-  // This holds wherever the export was split, and for a report, which has a title in its question's place.
-  if (
-    unnamed.turns.some(isTelling) &&
-    holdsText(textOfTurns(other.turns), textOfTurns(unnamed.turns), options)
-  )
-    return true;
+  const [text, otherText] = [textOfTurns(unnamed.turns), textOfTurns(other.turns)];
+  // These hold wherever the export was split, and for a report, which has a title in its question's place.
+  if (unnamed.turns.some(isTelling) && holdsText(otherText, text, options)) return true;
+  if (unnamed.turns.some(({ answer }) => answer) && wordsOf(text) === wordsOf(otherText)) return true;
   const pairs = unnamed.turns.flatMap((turn, index) => {
     const counterpart = other.turns[index];
     return counterpart ? [[turn, counterpart] as const] : [];

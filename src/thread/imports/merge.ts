@@ -3,7 +3,7 @@ import type { Superseded, Thread, Turn } from '../model.ts';
 import { allSources, distinctSources } from '../turn/sources.ts';
 import type { LesserCopy } from './draft.ts';
 import { IMPORT_FORMATS } from './formats.ts';
-import { eitherIsRetyped, holdsText, isSameQuestion, textOfTurns, wordsOf } from './likeness.ts';
+import { eitherIsRetyped, holdsText, isSameQuestion, linesLacking, textOfTurns } from './likeness.ts';
 import { linesInCode } from './markdown-lines.ts';
 
 const FORMAT_ORDER = Object.keys(IMPORT_FORMATS);
@@ -99,11 +99,10 @@ function isCompletedBy(other: Turn, turn: Turn): boolean {
 /** Of an answer that only adds lines to the other, as an export does with pictures, just those lines. */
 function beyond(other: Turn, turn: Turn): Turn {
   if (!other.answer || !turn.answer || !isCompletedBy(other, turn)) return turn;
-  const known = wordsOf(textOfTurns([other]));
   const lines = turn.answer.text.split('\n');
-  const added = [...lines.keys()].filter((at) => !known.includes(wordsOf(lines[at] ?? '')));
+  const added = linesLacking(textOfTurns([other]), turn.answer.text);
   const inCode = linesInCode(lines);
-  if (added.some((at) => inCode.has(at) || lines[at]?.startsWith('|'))) return turn;
+  if (added.length === 0 || added.some((at) => inCode.has(at) || lines[at]?.startsWith('|'))) return turn;
   return { ...turn, answer: { ...turn.answer, text: added.map((at) => lines[at]).join('\n\n') } };
 }
 

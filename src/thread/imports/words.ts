@@ -1,0 +1,60 @@
+/** What a text says, apart from how an export spells its marks, links, lists and formulas. */
+import { type Piece, piecesByLine } from './markdown-lines.ts';
+
+const TARGET = String.raw`\((?:[^\s()]|\([^\s()]*\)){0,8000}\)`;
+const SPELLINGS = [
+  // Citation marks: [1], [1, 2], [^1_2], [web:1], each perhaps a link.
+  String.raw`\[(?!0\])(?:\^|[a-z_]{1,20}:)?\d[\d_, ]{0,40}\](?:${TARGET})?`,
+  String.raw`\]${TARGET}`,
+  // The language of a code block.
+  String.raw`(?:\x60{3}|~~~)[\w+#-]{0,40}$`,
+  '<br ?/?>|&(?:amp|quot|nbsp);',
+];
+const SPELLING = new RegExp(SPELLINGS.join('|'), 'g');
+/** What opens a quote or an item of a list. */
+const MARGIN = /^[ \t>]*(?:(?:\d+[.)]|[-*+]) )?/;
+/** One sign can be all that tells two texts apart. Those that Markdown uses too count only where they are no markup. */
+const WORDS = [
+  String.raw`[\p{L}\p{N}\p{M}]+`,
+  String.raw`(?![|~$])[\p{Sm}\p{Sc}\p{So}/%^]`,
+  String.raw`-(?=\d)|!(?==)|&&|(?<=\p{L})#`,
+  String.raw`(?<= )(?:[*-]|\|\|)(?= )|(?<=[a-z\d)])\*(?=[a-z\d(])`,
+];
+const WORD = new RegExp(WORDS.join('|'), 'gu');
+const CODE_WORD = /[\p{L}\p{N}\p{M}]+|[^\s`]/gu;
+/** In case an export takes an index in code for a citation, and gives it the label of a footnote. */
+const LABEL = /\[\^\d+_(?=\d+\])/g;
+
+export interface Line {
+  /** Each after a space. Empty for a line that says nothing. */
+  words: string;
+  isCode: boolean;
+}
+
+export function linesOf(text: string): Line[] {
+  return piecesByLine(text.normalize()).map((pieces) => ({
+    words: pieces
+      .flatMap(wordsIn)
+      .map((word) => ` ${word}`)
+      .join(''),
+    isCode: pieces.every(({ isCode }) => isCode),
+  }));
+}
+
+/** The words and signs alone, each after a space. */
+export function wordsOf(text: string): string {
+  return linesOf(text)
+    .map(({ words }) => words)
+    .join('');
+}
+
+/** In code, every sign and capital counts. */
+function wordsIn({ isCode, text }: Piece, index: number): string[] {
+  if (isCode) return text.replace(LABEL, '[').match(CODE_WORD) ?? [];
+  const prose = (index === 0 ? text.replace(MARGIN, '') : text)
+    .replace(SPELLING, ' ')
+    .replace(/\\(?=[*#=-])/g, '')
+    .replaceAll('&lt;', '<')
+    .replaceAll('&gt;', '>');
+  return prose.toLowerCase().match(WORD) ?? [];
+}
