@@ -51,7 +51,9 @@ test('a lost original is damage, keeps its Markdown, and comes back with its fil
   const before = conversations();
   rmSync(join([...world.folders().values()][0], 'originals'), { recursive: true });
   await offline('re-render');
-  expect((await offline('status')).json.gaps).toMatchObject([{ kind: 'damaged' }]);
+  expect((await offline('status')).json.gaps).toMatchObject([
+    { kind: 'damaged', remedy: 'Import the file that it came from again.' },
+  ]);
   await importing(file);
   expect(conversations()).toEqual(before);
   expect((await offline('status')).json.gaps).toMatchObject([{ kind: 'lesser-copy' }]);

@@ -1,6 +1,7 @@
 /** The gaps that concern single threads. */
 
 import { type Finding, type FolderReport, isDamage, type Lack } from '../../archive/inspection/finding.ts';
+import { ORIGINALS } from '../../archive/layout.ts';
 import { isCurrent, retryTime } from '../../archive/state/freshness.ts';
 import type { ThreadState } from '../../archive/state/thread-state.ts';
 import { formatLocal, parseInstant } from '../../base/time.ts';
@@ -22,6 +23,8 @@ export interface Listing {
 interface Reach {
   obstacle?: string;
   remedy?: string;
+  /** Its export had no id, so no fetch can ask for it. */
+  hasNoId?: boolean;
 }
 
 /** For a thread that an account lists, has listed or has fetched. */
@@ -42,7 +45,7 @@ export function gapsOfPlanned(survey: Survey, account: string, thread: PlannedTh
 
 /** For a thread that no account has listed or fetched: an import, as a rule. */
 export function gapsOfUnlisted(survey: Survey, listings: Listing[], uuid: string, state: ThreadState): Gap[] {
-  const reach = reachOfUnlisted(listings, uuid, state);
+  const reach = { ...reachOfUnlisted(listings, uuid, state), hasNoId: isMadeId(uuid) };
   const isLost = !state.copy && (state.status === 'ok' || state.status === 'pending');
   const lost = { kind: 'damaged', reason: 'its folder is gone', remedy: 'Import it again.' } as const;
   const gaps = isLost
@@ -129,6 +132,12 @@ function damageGap({ kind, path, file, problem }: Finding, folder: string, reach
     return gap({ ...facts, reason: `${problem}; its raw JSON is whole`, final: true });
   if (kind === 'unfinished') return within(reach, 'behind', 'its last fetch was cut short');
   if (kind !== 'raw') return gap(facts);
+  if (reach.hasNoId && file?.startsWith(`${ORIGINALS}/`))
+    return gap({
+      ...facts,
+      remedy: 'Import the file that it came from again.',
+      final: Boolean(reach.obstacle),
+    });
   return { ...within(reach, 'damaged', facts.reason), name: facts.name };
 }
 
