@@ -82,9 +82,14 @@ test("Deplexity's spaces are kept, and name the space of their threads", async (
     instructions: 'Use metres.',
     thread_uuids: [],
   });
+  save('spaces/sea/skills/knots.md', 'Tie a bowline.');
   for (const path of ['spaces/sea/threads/a', 'threads/a'])
     save(`${path}/thread.json`, EXPORTS.deplexity(idOf(1), TURNS));
-  expect((await importing(join(world.dir, 'in'))).json).toMatchObject({ new: 1, unchanged: 1 });
+  expect((await importing(join(world.dir, 'in'))).json).toMatchObject({
+    new: 1,
+    unchanged: 1,
+    skipped_reasons: [{ reason: expect.stringContaining("a space's skill") }],
+  });
   expect(world.read(idOf(1))).toContain('Space: The sea');
   expect(Object.values(world.snapshot({ only: /space-.*\.md$/ })).join()).toContain('Use metres.');
 });
@@ -111,6 +116,57 @@ test('an export that is cut short gives its whole threads, and fails', async () 
     code: 3,
     json: { new: 2, failures: [{ reason: expect.stringContaining('cut short') }] },
   });
+});
+
+test.each([
+  ['a list', (records) => JSON.stringify(records)],
+  ['JSON Lines', (records) => records.map((record) => JSON.stringify(record)).join('\n')],
+])('in %s, each record is imported or named', async (_, write) => {
+  const { world, save, importing } = await importWorld();
+  const [paged, loose] = world.sim.library.addMany(2, () => ({ turns: 1 }));
+  const unknown = [{ note: 'Buy a chart.' }, { entries: [{ day: 'Monday' }] }];
+  const records = [
+    EXPORTS['official-export'](idOf(1), TURNS),
+    unknown[0],
+    paged.reply('plain'),
+    unknown[1],
+    loose.reply('plain').entries[0],
+  ];
+  const { json } = await importing(save('a.json', write(records)), save('b.json', write(unknown)));
+  expect([json.new, json.skipped.map((path) => basename(path))]).toEqual([
+    3,
+    ['a.json (record 2)', 'a.json (record 4)', 'b.json'],
+  ]);
+});
+
+test.each([
+  ['short', 'Ann'],
+  ['long', 'x'.repeat(10_000)],
+])('the other keys and empty threads of the official JSON are named, after a %s start', async (_, user) => {
+  const { save, importing } = await importWorld();
+  const conversations = [
+    officialThread(),
+    { ...officialThread({ contextUuid: idOf(2), turns: [] }), context_title: 'Blank' },
+  ];
+  const { code, json } = await importing(save('a.json', { user, conversations, memories: ['Sails.'] }));
+  expect([code, json.new, json.skipped.map((path) => basename(path))]).toEqual([
+    0,
+    1,
+    [`a.json (thread ${idOf(2)} "Blank")`, 'a.json (key "user")', 'a.json (key "memories")'],
+  ]);
+});
+
+test.each(['\n', ''])('Markdown exports joined by %j are each a thread with its own sources', async (gap) => {
+  const { save, importing, conversations } = await importWorld();
+  const other = perplexityMarkdown([{ question: 'Why waves?', answer: 'Wind.[1]' }]).replace(
+    'table-0',
+    'wind',
+  );
+  await importing(save('a.md', perplexityMarkdown().trimEnd() + gap + other));
+  const cited = conversations().map((text) =>
+    ['Wind.', 'org/wind', 'org/table-1'].filter((part) => text.includes(part)),
+  );
+  expect(cited.sort()).toEqual([['Wind.', 'org/wind'], ['org/table-1']]);
 });
 
 test('a damaged second reply is named, and the first comes in', async () => {

@@ -2,16 +2,18 @@
 import type { ImportedRecord } from '../../archive/account/imported-records.ts';
 import type { Original } from '../../archive/raw/originals.ts';
 import { withTokensBlanked } from '../../archive/raw/store.ts';
+import { oneLine } from '../../base/text.ts';
+import { isMadeId } from '../../thread/imports/formats.ts';
 import { readOriginal } from '../../thread/imports/read-original.ts';
-import type { Space } from '../../thread/model.ts';
+import type { Space, Thread } from '../../thread/model.ts';
 import type { RawThread } from '../../thread/raw/replies.ts';
 
 export type Find =
   | { kind: 'replies'; raw: RawThread }
   | { kind: 'original'; original: Original }
   | { kind: 'record'; record: ImportedRecord; space?: Space }
-  /** `failed` is for what may hold threads and could not be read. */
-  | { kind: 'skipped' | 'failed'; reason: string };
+  /** `failed` is for what may hold threads and could not be read. `part` is for less than the whole file. */
+  | { kind: 'skipped' | 'failed'; reason: string; part?: string };
 
 /** Empty for a text of no known format. */
 export function originalIn(bytes: Buffer): Find[] {
@@ -20,6 +22,17 @@ export function originalIn(bytes: Buffer): Find[] {
   if (!copy) return [];
   const isEmpty = copy.turns.every(({ question, answer }) => !question.trim() && !answer);
   if (isEmpty)
-    return [{ kind: 'skipped', reason: 'a thread in it is empty: it has no question and no answer' }];
+    return [
+      {
+        kind: 'skipped',
+        reason: 'it is an empty thread, with no question and no answer',
+        part: nameOf(copy),
+      },
+    ];
   return [{ kind: 'original', original: { bytes: blanked, copy } }];
+}
+
+function nameOf({ uuid, contextUuid, title }: Thread): string {
+  const id = isMadeId(uuid) ? contextUuid : uuid;
+  return oneLine(['thread', id, title && `"${title}"`].filter(Boolean).join(' '));
 }

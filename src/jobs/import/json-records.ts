@@ -7,13 +7,26 @@ const BETWEEN_OBJECTS = new Set(Buffer.from(' \t\r\n,\ufeff'));
 const CUT_SHORT = 'it is cut short: its JSON does not end';
 export const NOT_JSON = 'it is not valid JSON';
 
-/** The objects of a list, or of JSON Lines. With `listAt`, only those of the list that opens at that byte. */
-export async function* jsonRecords(chunks: AsyncIterable<Buffer>, listAt?: number): AsyncGenerator<Buffer> {
-  let toSkip = listAt ?? 0;
+/** A list within a larger value. */
+export interface InnerList {
+  /** The byte at which it opens. */
+  at: number;
+  /** Is given what follows it. */
+  after: Buffer[];
+}
+
+/** The objects of a list, or of JSON Lines. With `inner`, only those of that list. */
+export async function* jsonRecords(chunks: AsyncIterable<Buffer>, inner?: InnerList): AsyncGenerator<Buffer> {
+  let toSkip = inner?.at ?? 0;
   let pieces: Buffer[] = [];
   let [openLists, depth, size] = [0, 0, 0];
   let [isInString, isEscaped] = [false, false];
   for await (const whole of chunks) {
+    if (inner?.after.length) {
+      inner.after.push(whole);
+      size = checkedSize(size + whole.length);
+      continue;
+    }
     const chunk = whole.subarray(toSkip);
     toSkip = Math.max(0, toSkip - whole.length);
     let start = 0;
@@ -28,7 +41,10 @@ export async function* jsonRecords(chunks: AsyncIterable<Buffer>, listAt?: numbe
         if (byte === OPEN_LIST) openLists++;
         else if (byte === CLOSE_LIST) openLists--;
         else if (!BETWEEN_OBJECTS.has(byte)) throw new UnreadableFileError(NOT_JSON);
-        if (listAt !== undefined && openLists === 0) return;
+        if (inner && openLists === 0) {
+          inner.after.push(chunk.subarray(at + 1));
+          break;
+        }
       } else if (byte === QUOTE) {
         isInString = true;
       } else if (byte === CLOSE_OBJECT && --depth === 0) {
@@ -38,9 +54,13 @@ export async function* jsonRecords(chunks: AsyncIterable<Buffer>, listAt?: numbe
     }
     if (depth === 0) continue;
     pieces.push(chunk.subarray(start));
-    size += chunk.length - start;
-    if (size > MAX_WHOLE_MEGABYTES * MEGABYTE)
-      throw new UnreadableFileError(`one item in it is over ${MAX_WHOLE_MEGABYTES} MB`);
+    size = checkedSize(size + chunk.length - start);
   }
   if (depth > 0 || openLists > 0) throw new UnreadableFileError(CUT_SHORT);
+}
+
+function checkedSize(size: number): number {
+  if (size > MAX_WHOLE_MEGABYTES * MEGABYTE)
+    throw new UnreadableFileError(`one item in it is over ${MAX_WHOLE_MEGABYTES} MB`);
+  return size;
 }

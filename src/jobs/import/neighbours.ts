@@ -8,6 +8,7 @@ const SEPARATOR = /[\\/]/;
 const DERIVED = new Set([THREAD_JSON, 'sources.json', 'sources.md', 'conversation.md', 'report.md', 'turns']);
 const BESIDE_RAW = "it is made from the raw files of an archive's thread, which are imported";
 const NOT_COPIED = "it is a saved file or recovered text of an archive's thread; copy that folder to keep it";
+const SKILL = "it is a space's skill, and skills are not imported; copy the file to keep it";
 export const HIDDEN = 'it is hidden';
 
 /** Of the hidden names, only an archive's earlier versions hold threads. */
@@ -36,8 +37,12 @@ export function withNeighbours(inputs: Input[]): Input[] {
     ORIGINAL_NAME.test(nameOf(path)) && nameOf(parentOf(path)) === ORIGINALS ? parentOf(path) : [],
   );
   const threadFolders = new Set([...firstReplies.keys(), ...withOriginals.map(parentOf)]);
+  const spaceFolders = new Set(
+    inputs.filter((input) => isNamed(input, 'space.json')).map(({ path }) => parentOf(path)),
+  );
   const reasonToPassOver = (path: string): string | undefined => {
     const parent = parentOf(path);
+    if (spaceFolders.has(parent) && nameOf(path) === 'skills') return SKILL;
     if (!threadFolders.has(parent)) return parent ? reasonToPassOver(parent) : undefined;
     if (DERIVED.has(nameOf(path))) return BESIDE_RAW;
     return ['assets', 'recovered.md'].includes(nameOf(path)) ? NOT_COPIED : undefined;

@@ -3,10 +3,12 @@
 import { isUtf8 } from 'node:buffer';
 import { RAW_FILES } from '../../archive/layout.ts';
 import { describeError } from '../../base/errors.ts';
+import { splitJoinedExports } from '../../thread/imports/perplexity-markdown.ts';
 import { type Find, originalIn } from './finds.ts';
 import { type Input, MAX_WHOLE_MEGABYTES, MEGABYTE, readWhole, UnreadableFileError } from './input.ts';
 import { isNamed } from './neighbours.ts';
 import { findsInJson, NOT_UTF8 } from './read-json.ts';
+import { NO_THREAD } from './unknown-records.ts';
 
 /** A larger file is read as a stream, if its format allows. */
 export const LARGEST_READ_AT_ONCE = 16 * MEGABYTE;
@@ -25,10 +27,9 @@ export async function* findsIn(input: Input): AsyncGenerator<PlacedFind> {
     for await (const find of findsByFormat(input)) {
       isEmpty = false;
       hasSecondReply ||= find.kind === 'replies' && find.raw.blocks !== undefined;
-      yield { path, ...find };
+      yield { path: 'part' in find ? `${path} (${find.part})` : path, ...find };
     }
-    if (isEmpty)
-      yield { kind: 'skipped', reason: 'it holds no thread in a format that can be imported', path };
+    if (isEmpty) yield { kind: 'skipped', reason: NO_THREAD, path };
   } catch (error) {
     const reason =
       error instanceof UnreadableFileError ? error.message : `it cannot be read: ${describeError(error)}`;
@@ -53,11 +54,19 @@ async function* findsByFormat(input: Input): AsyncGenerator<Find> {
     return yield { kind: 'skipped', reason: 'it is neither text, a ZIP nor a workbook' };
 
   const bytes = head.length < input.size ? await readWhole(input) : head;
-  const finds = originalIn(bytes);
+  const finds = originalsIn(bytes);
   if (finds.length > 0 && !isUtf8(bytes)) throw new UnreadableFileError(NOT_UTF8);
   if (finds.length === 0 && /\.jsonl?$/i.test(input.path))
     throw new UnreadableFileError('it is not valid JSON');
   yield* finds;
+}
+
+function originalsIn(bytes: Buffer): Find[] {
+  const whole = originalIn(bytes);
+  const [find] = whole;
+  if (find?.kind !== 'original' || find.original.copy.importedFrom !== 'perplexity-markdown') return whole;
+  const parts = splitJoinedExports(bytes.toString());
+  return parts.length > 1 ? parts.flatMap((part) => originalIn(Buffer.from(part))) : whole;
 }
 
 async function* findsInZip(input: Input): AsyncGenerator<Find> {

@@ -20,6 +20,7 @@ import { type Find, originalIn } from './finds.ts';
 import { type Input, MEGABYTE, readWhole, UnreadableFileError } from './input.ts';
 import { jsonRecords, NOT_JSON } from './json-records.ts';
 import { isNamed } from './neighbours.ts';
+import { type Numbered, otherKeys, sortRecords } from './unknown-records.ts';
 
 export const NOT_UTF8 =
   'it is not UTF-8 text. Save it with the encoding UTF-8, not ANSI or UTF-16 ("Unicode")';
@@ -40,17 +41,24 @@ export async function* findsInJson(input: Input, head: Buffer): AsyncGenerator<F
 
   const chunks = isWhole ? Readable.from([head]) : await input.stream();
   if (!list) return yield* findsInRecords(jsonRecords(chunks));
-  for await (const bytes of jsonRecords(chunks, list.index + list[0].length - 1)) {
+  const inner = { at: list.index + list[0].length - 1, after: [] };
+  for await (const bytes of jsonRecords(chunks, inner)) {
     const value = parseRecord(bytes);
     yield* typeof value === 'string' ? [{ kind: 'failed' as const, reason: value }] : officialThread(bytes);
   }
+  const rest = jsonRecords(Readable.from([head.subarray(0, inner.at), Buffer.from('[]'), ...inner.after]));
+  yield* findsInRecords(rest, { startsWithEnvelope: true });
 }
 
 async function findsInFile(input: Input, value: unknown, bytes: Buffer): Promise<Find[]> {
-  const records = isObject(value) ? [value] : asObjects(value);
-  if (areStreamEvents(records)) return originalIn(bytes);
-  const others = records.map((record) => otherThanReply(record, isObject(value) ? bytes : undefined));
-  const replies = threadsInExport(records.filter((_, index) => others[index]?.length === 0));
+  const items: unknown[] = Array.isArray(value) ? value : [value];
+  if (areStreamEvents(asObjects(items))) return originalIn(bytes);
+  const others = items.map((item) =>
+    isObject(item) ? otherThanReply(item, item === value ? bytes : undefined) : [],
+  );
+  const { replies, unknown } = sortRecords(
+    items.flatMap((item, index): Numbered[] => (others[index]?.length ? [] : [[index + 1, item]])),
+  );
   const second =
     replies.length === 1 &&
     input.secondReply &&
@@ -58,45 +66,65 @@ async function findsInFile(input: Input, value: unknown, bytes: Buffer): Promise
   const blocks = second && !nestsTooDeeply(second) ? threadsInExport(second)[0] : undefined;
   const isSecond = isNamed(input, RAW_FILES.blocks);
   const raws = replies.map((reply) => (isSecond ? { blocks: reply } : { plain: reply, blocks }));
-  return [...others.flat(), ...raws.map((raw) => ({ kind: 'replies' as const, raw }))];
+  const finds = [...others.flat(), ...raws.map((raw) => ({ kind: 'replies' as const, raw }))];
+  // A file with nothing else in it is named once.
+  return finds.length > 0 ? [...finds, ...unknown] : [];
 }
 
-/** The pages of a thread are joined, so a batch ends only where another thread begins. */
-async function* findsInRecords(records: AsyncIterable<Buffer>): AsyncGenerator<Find> {
-  let [batch, size, thread] = [[] as JsonObject[], 0, ''];
+/**
+ * The pages of a thread are joined, so a batch ends only where another thread begins. An envelope is an official
+ * export whose threads have been read.
+ */
+async function* findsInRecords(
+  records: AsyncIterable<Buffer>,
+  { startsWithEnvelope = false } = {},
+): AsyncGenerator<Find> {
+  let [batch, size, thread, number] = [[] as Numbered[], 0, '', 0];
+  let hasFound = startsWithEnvelope;
+  const unknown: Find[][] = [];
   const flush = () => {
-    const replies = threadsInExport(batch);
+    const sorted = sortRecords(batch);
     [batch, size] = [[], 0];
-    return replies.map((plain): Find => ({ kind: 'replies', raw: { plain } }));
+    unknown.push(sorted.unknown);
+    hasFound ||= sorted.replies.length > 0;
+    return sorted.replies.map((plain): Find => ({ kind: 'replies', raw: { plain } }));
   };
+  const finish = () => [...flush(), ...(hasFound ? unknown.flat() : [])];
   try {
     for await (const bytes of records) {
       const record = parseRecord(bytes);
-      const others =
-        typeof record === 'string'
-          ? [{ kind: 'failed' as const, reason: record }]
-          : otherThanReply(record, bytes);
+      number++;
+      if (typeof record === 'string') {
+        hasFound = true;
+        yield { kind: 'failed', reason: record };
+        continue;
+      }
+      const isEnvelope = startsWithEnvelope && number === 1;
+      const others = isEnvelope ? otherKeys(record) : otherThanReply(record, bytes);
+      hasFound ||= others.length > 0;
       yield* others;
-      if (typeof record === 'string' || others.length > 0) continue;
+      if (isEnvelope || others.length > 0) continue;
       const named = threadNamedBy(record) || thread;
       if (size > BATCH_SIZE && named !== thread) yield* flush();
       thread = named;
       size += bytes.length;
-      batch.push(record);
+      batch.push([number, record]);
     }
   } catch (error) {
     // What came before the damage is whole.
-    yield* flush();
+    yield* finish();
     throw error;
   }
-  yield* flush();
+  yield* finish();
 }
 
 /** Empty for a raw reply, and for an object of no known format. `bytes` are the object's own, if it has any. */
 function otherThanReply(record: JsonObject, bytes: Buffer | undefined): Find[] {
   const own = (value = record) => (value === record && bytes) || Buffer.from(JSON.stringify(value));
-  const official = [record, ...asObjects(record.conversations)].filter(isOfficialThread);
-  if (official.length > 0) return official.flatMap((thread) => officialThread(own(thread)));
+  if (isOfficialThread(record)) return officialThread(own());
+  const conversations = asObjects(record.conversations);
+  if (conversations.some(isOfficialThread))
+    return [...conversations.flatMap((thread) => officialThread(own(thread))), ...otherKeys(record)];
   const isSpace =
     asString(record.name) &&
     ['thread_uuids', 'instructions', 'focused_web_config'].some((key) => key in record);

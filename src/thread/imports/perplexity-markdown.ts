@@ -13,6 +13,8 @@ import {
 } from './markdown-lines.ts';
 
 const LOGO = /^<img [^>\n]*pplx-full-logo[^>\n]*>/m;
+/** A file that was joined to another may not have ended its last line. */
+const LOGO_AT_END = /\ufeff?<img [^>\n]*pplx-full-logo[^>\n]*>\s*$/;
 const DIVIDER = /^<div [^>\n]*>⁂<\/div>\s*$/m;
 const HEADING = /^#(?: |$)/;
 const UNCITED = /<span style="display: ?none">(?:\[\^[\d_]+\]|\s)*<\/span>/g;
@@ -41,6 +43,25 @@ export function readPerplexityMarkdown(text: string): Draft | undefined {
   return isReport
     ? { format: 'research-report', mode: 'deep-research', turns: [readTurn(lines)] }
     : undefined;
+}
+
+/** The exports that someone has joined in one file. Each opens with the logo, and numbers its sources anew. */
+export function splitJoinedExports(text: string): string[] {
+  const lines = text.split('\n');
+  const inCode = linesInCode(lines);
+  const starts: number[] = [];
+  let offset = 0;
+  for (const [at, line] of lines.entries()) {
+    const logo = LOGO_AT_END.exec(line);
+    if (logo) {
+      // A fence that one export leaves open seems to close in the next.
+      const followsSources = FOOTNOTE.test(logo.index > 0 ? line : (lines[lineBefore(lines, at)] ?? ''));
+      if (followsSources || !inCode.has(at)) starts.push(offset + logo.index);
+    }
+    offset += line.length + 1;
+  }
+  const cuts = [0, ...starts.slice(1)];
+  return cuts.map((cut, index) => text.slice(cut, cuts[index + 1]));
 }
 
 /** What someone has written above the logo goes under the first question. */
