@@ -52,6 +52,8 @@ test.each([
   ['a PDF of plain letters', ['Sum it up'], '%PDF-1.4\n%%EOF', '--attach'],
   ['UTF-16', ['ask'], Buffer.from('Why?', 'utf16le'), '--attach'],
   ['endless input', ['ask'], 'y\n'.repeat(600_000), '--attach'],
+  ['no input after -', ['ask', 'Review this', '-'], '', 'input is empty'],
+  ['blank input after -', ['ask', '-', 'Review this'], ' \n', 'input is empty'],
   ['a mistyped command', ['modles'], '', 'Did you mean models?'],
   ['a mistyped command before a question', ['aks', 'Why two tides?'], '', 'unknown command'],
   ['a question without quotes', ['ask', 'why', 'tides'], '', 'in quotes'],

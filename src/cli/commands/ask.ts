@@ -15,7 +15,9 @@ export async function run(
     throw new UsageError('Put the question in quotes, so that it is one argument.');
   const format = chooseFormat(context, flags);
   const typed = prompt === '-' ? dash : prompt;
-  const piped = await readInput(context, { typed, isAskedFor: [prompt, dash].includes('-') });
+  const isAskedFor = [prompt, dash].includes('-');
+  const piped = await readInput(context, { typed, isAskedFor });
+  if (isAskedFor && !piped) throw new UsageError('Standard input is empty, so the question was not sent.');
   const question = [typed, piped].filter(Boolean).join('\n\n');
   await showAnswer(context, format, (onUpdate) => context.archive.ask({ ...flags, question }, onUpdate));
 }
