@@ -194,6 +194,31 @@ test("--continue last follows up the account's own last question", async () => {
   expect(paramsSent(world).last_backend_uuid).toBe(world.sim.library.get(thread_uuid).turns[0].id);
 });
 
+test('a follow-up is incognito like its own thread, whatever was asked in between', async () => {
+  const world = await createWorld();
+  const secret = (await world.ask('Secret?', '--incognito')).json.thread_uuid;
+  const open = (await world.ask('Public?')).json.thread_uuid;
+  for (const thread of [secret, open]) await world.ask('And then?', '--continue', thread);
+  const sent = world.sim.requests('ask').map(({ body }) => body.params.is_incognito);
+  expect(sent).toEqual([true, false, true, false]);
+});
+
+test('--continue last refuses after a lost question, but not after a refused one or a lost follow-up', async () => {
+  const world = await createWorld();
+  const { thread_uuid } = (await world.ask('First?')).json;
+  const followUp = () => world.ask('And then?', '--continue', 'last');
+  world.sim.faults.add({ kind: 'ask', status: 400 });
+  expect((await world.ask('Refused?')).stdout).toBe('');
+  world.sim.faults.add({ kind: 'ask', effect: 'lost' });
+  expect((await followUp()).json.status).toBe('unconfirmed');
+  expect((await followUp()).json).toMatchObject({ thread_uuid });
+
+  world.sim.faults.add({ kind: 'ask', effect: 'lost' });
+  await world.ask('Lost?');
+  expect(await followUp()).toMatchObject({ code: 2, stderr: expect.stringContaining('No reply has named') });
+  expect(textSent(world)).toBe('Lost?');
+});
+
 test('--format text prints the whole answer and its sources, or nothing', async () => {
   const world = await worldWith({ sources: [{ name: 'Tides', url: 'https://example.com/tides' }] });
   const { stdout } = await world.ask('Why?', '--format', 'text');

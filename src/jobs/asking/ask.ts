@@ -1,7 +1,8 @@
 import { explainFailure, explainThreadError, mayHaveArrived } from '../fetch/request-failures.ts';
 import type { OnlineJob } from '../job.ts';
+import { noteIncognito } from './incognito-threads.ts';
 import { AnswerFailedError, Inquiry, type UpdateListener } from './inquiry.ts';
-import { noteLastThread } from './last-thread.ts';
+import { noteLastThread, noteSending } from './last-thread.ts';
 import { type LaterSteps, takeLaterSteps } from './later-steps.ts';
 import { forgetFollowUp, turnsBeforeFollowUp } from './open-follow-ups.ts';
 import { pollAnswer } from './poll.ts';
@@ -25,7 +26,10 @@ export async function askQuestion(
   onUpdate: UpdateListener,
 ): Promise<AskResult> {
   const inquiry: Inquiry = new Inquiry(job, request.timeout, (update) => {
-    if (update.type === 'thread') noteLastThread(job, { uuid: update.uuid, incognito: inquiry.incognito });
+    if (update.type === 'thread') {
+      if (inquiry.incognito) noteIncognito(job, update.uuid);
+      noteLastThread(job, update.uuid);
+    }
     onUpdate(update);
   });
   const query = await prepareQuery(inquiry, request).catch((error) => {
@@ -34,13 +38,17 @@ export async function askQuestion(
   const { continues, incognito } = inquiry;
   job.report({ type: 'activity', text: 'Asking Perplexity' });
   onUpdate({ type: 'sending' });
+  const takeNoteBack = noteSending(job, continues);
   try {
     const end = await streamAnswer(inquiry, query, continues);
     if (end !== 'complete' && inquiry.uuid)
       await pollAnswer(inquiry, inquiry.uuid, end === 'silent' ? 0 : inquiry.timeout);
   } catch (error) {
     const isRefusal = !inquiry.uuid && !mayHaveArrived(error);
-    if (isRefusal) throw explainFailure(error, 'Perplexity did not take the question');
+    if (isRefusal) {
+      takeNoteBack();
+      throw explainFailure(error, 'Perplexity did not take the question');
+    }
     if (continues && error instanceof AnswerFailedError) forgetFollowUp(continues);
     return resultOf(inquiry, error);
   }

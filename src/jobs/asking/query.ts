@@ -12,8 +12,9 @@ import { explainThreadError } from '../fetch/request-failures.ts';
 import { glanceAtThread } from '../fetch/visit.ts';
 import { type OnlineJob, warn } from '../job.ts';
 import { uploadFiles } from './attachments.ts';
+import { isIncognito } from './incognito-threads.ts';
 import type { Inquiry } from './inquiry.ts';
-import { readLastThread } from './last-thread.ts';
+import { lastThread } from './last-thread.ts';
 import { currentModelList, warnOfUnknownModels } from './models.ts';
 
 const LAST = 'last';
@@ -59,11 +60,10 @@ export function checkQuestion({ question, mode = 'search', models, attach, incog
 export async function prepareQuery(inquiry: Inquiry, request: Question): Promise<Query> {
   const { job } = inquiry;
   const { question, mode, models, space, continues, paths } = checkQuestion(request);
-  const last = continues ? readLastThread(job) : undefined;
-  if (continues === LAST && !last)
-    throw new UsageError('This account has asked nothing from this machine yet, so there is no last thread.');
-  inquiry.continues = continues === LAST ? last?.uuid : continues;
-  inquiry.incognito = Boolean(request.incognito || (last?.incognito && last.uuid === inquiry.continues));
+  inquiry.continues = continues === LAST ? lastThread(job) : continues;
+  inquiry.incognito = Boolean(
+    request.incognito || (inquiry.continues && isIncognito(job, inquiry.continues)),
+  );
 
   const modelList = await currentModelList(job);
   const choice = chooseModels(mode, models, modelList, job.config().models.defaults);
