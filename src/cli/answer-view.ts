@@ -1,7 +1,7 @@
 /** Shows an answer while it is made: the steps on stderr and, if it is `live`, its text on stdout. */
 import { oneLine, printable } from '../base/text.ts';
 import type { AskUpdate } from '../jobs/asking/inquiry.ts';
-import { type AskResult, UNCONFIRMED_ADVICE, waitAdvice } from '../jobs/asking/result.ts';
+import { type AskResult, waitAdvice } from '../jobs/asking/result.ts';
 import { threadUrl } from '../perplexity/urls.ts';
 import { runLabel } from '../render/labels.ts';
 import { outcomeOf, waitsForUser } from '../thread/live/outcome.ts';
@@ -22,7 +22,7 @@ export class AnswerView {
   readonly update = (update: AskUpdate): void => {
     const context = this.context;
     if (update.type === 'sending') {
-      context.interruptionMessage = `Interrupted, perhaps after the question went out. ${UNCONFIRMED_ADVICE}`;
+      context.interruptionMessage = `Interrupted, perhaps after the question went out. ${update.advice}`;
     } else if (update.type === 'thread') {
       context.interruptionMessage = `Interrupted. ${waitAdvice(update.uuid)}`;
       context.progress.say(`Thread: ${threadUrl(update.uuid)}`);

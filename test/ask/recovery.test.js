@@ -213,3 +213,21 @@ test('a login that dies before the export costs no answer', async () => {
 
   expect(await world.ask('ask', 'Why?')).toMatchObject({ code: 4, json: { answer: ANSWER, exported: null } });
 });
+
+test('an incognito question is never told that a sync will archive it', async () => {
+  const world = await worldWith({ missingReads: Infinity });
+  const unarchived = await world.ask('Why?', '--incognito');
+  const [thread] = world.sim.library.threads;
+  thread.missingReads = 0;
+  world.sim.faults.add({ kind: 'ask', effect: 'lost', times: 2 });
+  const lostFollowUp = await world.ask('And then?', '--continue', 'last');
+  const lost = await world.ask('How?', '--incognito');
+
+  for (const { stderr } of [unarchived, lostFollowUp])
+    expect(stderr).toContain(`pplx-ask wait ${thread.uuid}`);
+  for (const { stderr } of [unarchived, lostFollowUp, lost]) {
+    expect(stderr).toMatch(/no sync finds/i);
+    expect(stderr).not.toMatch(/next.*sync/);
+  }
+  expect((await world.ask('wait', thread.uuid)).json.exported).toBe(world.folderOf(thread));
+});

@@ -1,13 +1,13 @@
 import { explainFailure, explainThreadError, mayHaveArrived } from '../fetch/request-failures.ts';
 import type { OnlineJob } from '../job.ts';
-import { noteIncognito } from './incognito-threads.ts';
+import { isIncognito, noteIncognito } from './incognito-threads.ts';
 import { AnswerFailedError, Inquiry, type UpdateListener } from './inquiry.ts';
 import { noteLastThread, noteSending } from './last-thread.ts';
 import { type LaterSteps, takeLaterSteps } from './later-steps.ts';
 import { forgetFollowUp, turnsBeforeFollowUp } from './open-follow-ups.ts';
 import { pollAnswer } from './poll.ts';
 import { checkQuestion, prepareQuery, type Question } from './query.ts';
-import { type AskResult, resultOf } from './result.ts';
+import { type AskResult, resultOf, unconfirmedAdvice } from './result.ts';
 import { streamAnswer } from './stream.ts';
 
 export { checkQuestion };
@@ -37,7 +37,7 @@ export async function askQuestion(
   });
   const { continues, incognito } = inquiry;
   job.report({ type: 'activity', text: 'Asking Perplexity' });
-  onUpdate({ type: 'sending' });
+  onUpdate({ type: 'sending', advice: unconfirmedAdvice(inquiry) });
   const takeNoteBack = noteSending(job, continues);
   try {
     const end = await streamAnswer(inquiry, query, continues);
@@ -66,6 +66,7 @@ export async function awaitAnswer(
 ): Promise<AskResult> {
   const inquiry = new Inquiry(job, options.timeout, onUpdate);
   inquiry.wantsLast = true;
+  inquiry.incognito = isIncognito(job, uuid);
   inquiry.earlierTurns = turnsBeforeFollowUp(job, uuid);
   inquiry.identify(uuid);
   try {

@@ -8,8 +8,8 @@ import type { Upload } from './attachments.ts';
 const DEFAULT_TIMEOUT = 10 * MINUTE;
 
 export type AskUpdate =
-  /** From here on the question may have gone out. */
-  | { type: 'sending' }
+  /** From here on the question may have gone out. `advice` is for a user who hears no more of it. */
+  | { type: 'sending'; advice: string }
   /** Once, as soon as the question is known to have a thread. */
   | { type: 'thread'; uuid: string }
   /** The turn so far. Its answer may be half written. */

@@ -16,7 +16,7 @@ import { Tally } from '../tally.ts';
 import { keepUploads } from './attachments.ts';
 import type { Inquiry } from './inquiry.ts';
 import { onceVisible } from './poll.ts';
-import type { AskResult, Step } from './result.ts';
+import { type AskResult, incognitoAdvice, type Step } from './result.ts';
 
 export interface LaterSteps {
   markRead?: boolean | undefined;
@@ -29,7 +29,7 @@ export interface LaterSteps {
 const STEP_FAILURES: Record<Step, string> = {
   move_to_bot: 'The thread was not moved to the bot space',
   mark_read: 'The thread was not marked as read',
-  export: 'The thread is not archived yet, and the next `pplx-export sync` archives it',
+  export: 'The thread is not archived yet',
   report: 'The text of the report could not be had',
 };
 
@@ -56,8 +56,8 @@ export async function takeLaterSteps(inquiry: Inquiry, result: AskResult, steps:
     });
     const reason = result.stepErrors.export;
     if (reason) result.failures.push({ id: uuid, title: inquiry.turn?.question ?? '', reason });
-    if (reason && inquiry.incognito)
-      warn(job, `No sync finds an incognito thread, though. Run \`pplx-ask wait ${uuid}\` within a day.`);
+    if (reason)
+      warn(job, inquiry.incognito ? incognitoAdvice(uuid) : 'The next `pplx-export sync` archives it.');
   }
 
   // A report can show in the stored thread alone.
@@ -109,8 +109,10 @@ async function archive(inquiry: Inquiry, uuid: string, result: AskResult): Promi
   tally.add(job, written);
   result.failures.push(...tally.failures);
   result.saved = { folder, path: join(folder, CONVERSATION) };
-  if (!thread.finished || !inquiry.turnIn(thread))
-    warn(job, 'The archived copy is not the finished thread yet. The next sync completes it.');
+  if (!thread.finished || !inquiry.turnIn(thread)) {
+    const advice = inquiry.incognito ? incognitoAdvice(uuid) : 'The next sync completes it.';
+    warn(job, `The archived copy is not the finished thread yet. ${advice}`);
+  }
   return written.stored;
 }
 

@@ -9,9 +9,6 @@ import type { Question } from '../../thread/model.ts';
 import type { JobResult } from '../job.ts';
 import { AnswerFailedError, type Inquiry } from './inquiry.ts';
 
-export const UNCONFIRMED_ADVICE =
-  'If it arrived, its thread is in your library and the next `pplx-export sync` archives it: look there before you ask again.';
-
 export type Step = 'move_to_bot' | 'mark_read' | 'export' | 'report';
 
 /** Without an answer, `stoppedBy` says why and what to do. `failures` is what the archive still lacks. */
@@ -61,7 +58,8 @@ function statusOf({ uuid, turn }: Inquiry, error: unknown): AskResult['status'] 
 }
 
 /** Never exit 3: "run again" would spend the user's credits a second time. */
-function explain({ uuid, turn, timeout }: Inquiry, status: AskResult['status'], error: unknown): unknown {
+function explain(inquiry: Inquiry, status: AskResult['status'], error: unknown): unknown {
+  const { uuid, turn, timeout } = inquiry;
   if (error instanceof AnswerFailedError) return error;
   // Only its first sentence: the rest may advise running the command again.
   const cause = error
@@ -70,7 +68,7 @@ function explain({ uuid, turn, timeout }: Inquiry, status: AskResult['status'], 
   switch (status) {
     case 'unconfirmed':
       return new PplxError(
-        `No reply to the question came (${cause}), and it was not sent again. ${UNCONFIRMED_ADVICE}`,
+        `No reply to the question came (${cause}), and it was not sent again. ${unconfirmedAdvice(inquiry)}`,
       );
     case 'unfinished': {
       const message = `The answer is not complete (${cause}). ${waitAdvice(uuid)}`;
@@ -86,6 +84,18 @@ function explain({ uuid, turn, timeout }: Inquiry, status: AskResult['status'], 
       return new PplxError(`Perplexity gave no answer (${label || 'the finished turn holds none'}).`);
     }
   }
+}
+
+export function unconfirmedAdvice({ incognito, continues }: Inquiry): string {
+  if (!incognito)
+    return 'If it arrived, its thread is in your library and the next `pplx-export sync` archives it: look there before you ask again.';
+  return continues
+    ? `Look at ${threadUrl(continues)} before you ask again. ${incognitoAdvice(continues)}`
+    : 'If it arrived, its answer is out of reach: an incognito thread is not in your library, and no sync finds it. Asking again counts as a new question.';
+}
+
+export function incognitoAdvice(uuid: string): string {
+  return `No sync finds an incognito thread: run \`pplx-ask wait ${uuid}\` within a day to archive it.`;
 }
 
 export function waitAdvice(uuid: string | undefined): string {
