@@ -150,6 +150,35 @@ test.each([
   expect(await remove(world)).toBe(false);
 });
 
+test.each(
+  [
+    ['cron', { crontab: CRONTAB }, { crontab: `[ "$1" = -l ] || exit 1\n${CRONTAB}` }],
+    ['systemd', { systemctl: '' }, { systemctl: '[ "$2" != enable ]' }],
+    ['launchd', { launchctl: '' }, { launchctl: '[ "$1" != bootstrap ]' }, 'darwin'],
+    ['Windows', { schtasks: SCHTASKS }, { schtasks: '[ "$1" != /Create ]' }, 'win32'],
+    ['a change from cron to systemd', { crontab: CRONTAB }, { systemctl: '[ "$2" != enable ]' }],
+  ].map(([system, working, failing, platform]) => ({ system, working, failing, platform })),
+)('a failed install leaves the earlier job as it was: $system', async ({ working, failing, platform }) => {
+  const world = await machineWith(working, { platform, accounts: ['alice', 'bob'] });
+  const jobFiles = () =>
+    readdirSync(world.dir, { recursive: true })
+      .filter((path) => /schedules\/|\.(?:table|xml|plist|timer|service)$/.test(path))
+      .map((path) => [path, readFileSync(join(world.dir, path), 'utf8')]);
+  await install(world);
+  const before = jobFiles();
+  for (const [name, code] of Object.entries(failing)) world.standIn(name, code);
+  await withSavedLogins(world, 'schedule --install --account bob --at 12:00', 1);
+  expect(before.length).toBeGreaterThan(2);
+  expect(jobFiles()).toEqual(before);
+  if (platform === 'darwin')
+    expect(
+      world
+        .calls('launchctl')
+        .slice(2)
+        .map(([verb]) => verb),
+    ).toEqual(['bootout', 'bootstrap', 'bootstrap']);
+});
+
 test('a job needs a saved login, and never names the cookies that it came from', async () => {
   const world = await machineWith({ systemctl: '' });
   await world.run(['logout']);

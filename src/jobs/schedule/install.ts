@@ -16,6 +16,7 @@ import {
   type SchedulerName,
 } from './installed.ts';
 import { isSystemdRunning } from './schedulers/systemd.ts';
+import { snapshot } from './snapshot.ts';
 import { clockTime, DEFAULT_TIME, shellScript, type TimeOfDay, windowsScript } from './syntax.ts';
 
 export interface InstallOptions extends Invocation {
@@ -46,16 +47,16 @@ export async function installJob(job: OfflineJob, options: InstallOptions): Prom
   const [name, script, earlier] = [jobName(archive), scriptPath(archive), readInstalledJob(archive)];
   const installed = { scheduler: await systemScheduler(), at: clockTime(time), account: account ?? null };
   const scheduler = await loadScheduler(installed.scheduler);
-  if (earlier && earlier.scheduler !== installed.scheduler) await removeJob(archive);
+  const restoreScript = snapshot(script);
   writeIfChanged(script, process.platform === 'win32' ? windowsScript(command) : shellScript(command));
   try {
     await scheduler.install({ name, script, time });
+    if (earlier && earlier.scheduler !== installed.scheduler)
+      await (await loadScheduler(earlier.scheduler)).remove(name);
   } catch (error) {
+    restoreScript();
     // Half a job must not pass for a whole one.
-    if (earlier?.scheduler !== installed.scheduler) {
-      removeFile(script);
-      await Promise.allSettled([scheduler.remove(name)]);
-    }
+    if (earlier?.scheduler !== installed.scheduler) await Promise.allSettled([scheduler.remove(name)]);
     throw new PplxError(`The job was not installed. ${describeError(error)}`);
   }
   noteInstalledJob(archive, installed);

@@ -1,6 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { describeError, PplxError } from '../../../base/errors.ts';
 import { readText, removeFile, writeIfChanged } from '../../../base/files.ts';
+import { snapshot } from '../snapshot.ts';
 import { escapeXml } from '../syntax.ts';
 import { runProgram, succeeds } from '../system-program.ts';
 import type { DailyJob, Scheduler } from './scheduler.ts';
@@ -14,9 +16,20 @@ export const launchd: Scheduler = {
   label: 'a launchd agent',
   caveat: 'It runs while you are logged in. A run that falls into sleep starts on waking.',
   async install(job) {
-    await unload(job.name);
-    writeIfChanged(plistPath(job.name), plist(job));
-    await runProgram('launchctl', ['bootstrap', domain(), plistPath(job.name)]);
+    const path = plistPath(job.name);
+    const load = ['bootstrap', domain(), path];
+    const restore = snapshot(path);
+    const wasLoaded = await unload(job.name);
+    try {
+      writeIfChanged(path, plist(job));
+      await runProgram('launchctl', load);
+    } catch (error) {
+      restore();
+      if (!wasLoaded || (await succeeds('launchctl', load))) throw error;
+      throw new PplxError(
+        `${describeError(error)}\nThe earlier job is kept, but runs only after you next log in.`,
+      );
+    }
   },
   async remove(name) {
     await unload(name);

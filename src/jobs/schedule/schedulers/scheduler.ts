@@ -13,7 +13,7 @@ export interface Scheduler {
   label: string;
   /** What the user should know about when it does not run. */
   caveat: string;
-  /** Takes the place of an earlier job of that name. */
+  /** Takes the place of an earlier job of that name. If it fails, that job stays as it was. */
   install(job: DailyJob): Promise<void>;
   remove(name: string): Promise<void>;
   has(name: string): Promise<boolean>;

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { readText, removeFile, writeIfChanged } from '../../../base/files.ts';
+import { snapshot } from '../snapshot.ts';
 import { clockTime } from '../syntax.ts';
 import { runProgram, succeeds, tryProgram } from '../system-program.ts';
 import type { DailyJob, Scheduler } from './scheduler.ts';
@@ -13,10 +14,20 @@ export const systemd: Scheduler = {
     'It runs while you are logged in, and makes up for a run that was missed. On a server, run `loginctl enable-linger` once.',
   async install(job) {
     const { name } = job;
-    writeIfChanged(unitPath(`${name}.service`), service(job));
-    writeIfChanged(unitPath(`${name}.timer`), timer(job));
-    await systemctl('daemon-reload');
-    await systemctl('enable', '--now', `${name}.timer`);
+    const [servicePath, timerPath] = [unitPath(`${name}.service`), unitPath(`${name}.timer`)];
+    const restoreEarlier = hasTimerFile(name) && snapshot(servicePath, timerPath);
+    try {
+      writeIfChanged(servicePath, service(job));
+      writeIfChanged(timerPath, timer(job));
+      await systemctl('daemon-reload');
+      await systemctl('enable', '--now', `${name}.timer`);
+    } catch (error) {
+      if (restoreEarlier) {
+        restoreEarlier();
+        await succeeds('systemctl', ['--user', 'daemon-reload']);
+      }
+      throw error;
+    }
   },
   async remove(name) {
     if (hasTimerFile(name)) await systemctl('disable', '--now', `${name}.timer`);
