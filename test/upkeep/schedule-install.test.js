@@ -179,6 +179,19 @@ test.each(
     ).toEqual(['bootout', 'bootstrap', 'bootstrap']);
 });
 
+test("--remove --account takes only that account's own job", async () => {
+  const world = await machineWith({ crontab: CRONTAB }, { accounts: ['alice', 'bob'] });
+  for (const [flags, whose] of [
+    ['', 'every account'],
+    ['--account alice', 'alice'],
+  ]) {
+    await install(world, flags);
+    expect((await offline(world, 'schedule --remove --account bob', 2)).stderr).toContain(`is for ${whose}`);
+    expect(readFileSync(join(world.env.PATH, 'crontab.table'), 'utf8')).toContain('pplx-export-');
+  }
+  expect((await offline(world, 'schedule --remove --account alice --json')).json.removed).toBe(true);
+});
+
 test('a job needs a saved login, and never names the cookies that it came from', async () => {
   const world = await machineWith({ systemctl: '' });
   await world.run(['logout']);

@@ -44,7 +44,7 @@ async function runInstall(context: Context, time: TimeOfDay | undefined): Promis
 
 async function runRemove(context: Context): Promise<void> {
   const { root, storage } = context.archive;
-  const removed = await removeJob(storage);
+  const removed = await removeJob(storage, context.flags.account);
   context.print({ removed }, () => [
     removed ? `Removed the job for ${root}` : `No job is installed for ${root}`,
   ]);

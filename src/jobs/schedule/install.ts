@@ -1,7 +1,7 @@
 /** Hands the daily sync of an archive to the system's own scheduler, and takes it back. An archive has one job. */
 import { savedOwners } from '../../accounts/saved-logins.ts';
 import type { Archive } from '../../archive/archive.ts';
-import { describeError, PplxError, SignInError } from '../../base/errors.ts';
+import { describeError, PplxError, SignInError, UsageError } from '../../base/errors.ts';
 import { removeFile, writeIfChanged } from '../../base/files.ts';
 import { stateFolderFor } from '../../perplexity/target.ts';
 import { type OfflineJob, warn } from '../job.ts';
@@ -67,13 +67,19 @@ export async function installJob(job: OfflineJob, options: InstallOptions): Prom
   return { ...installed, name, accounts, label: scheduler.label, caveat: scheduler.caveat };
 }
 
-/** Says whether there was one. The archive itself may be gone. */
-export async function removeJob(archive: Archive): Promise<boolean> {
+/** Says whether there was one. The archive itself may be gone. With an `account`, the job must be that one's alone. */
+export async function removeJob(archive: Archive, account: string | undefined): Promise<boolean> {
   const earlier = readInstalledJob(archive);
   const scheduler = await loadScheduler(earlier?.scheduler ?? (await systemScheduler()));
   const name = jobName(archive);
   // Without our note, a scheduler that cannot be asked has no job of ours.
   if (!earlier && !(await scheduler.has(name).catch(() => false))) return false;
+  if (account !== undefined && earlier?.account !== account) {
+    const whose = earlier ? `is for ${earlier.account ?? 'every account'}` : 'may be for other accounts';
+    throw new UsageError(
+      `The job of this archive ${whose}, so it was not removed. To remove it, leave out --account.`,
+    );
+  }
   await scheduler.remove(name);
   removeFile(scriptPath(archive));
   noteInstalledJob(archive, undefined);
