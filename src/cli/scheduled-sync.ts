@@ -1,20 +1,32 @@
 /** What `sync --scheduled` adds for a run that nobody watches: a wait for the network, and a call for help. */
+import { namedAccount } from '../accounts/account.ts';
 import { describeError } from '../base/errors.ts';
 import { callForAttention, type RunOutcome } from '../jobs/schedule/attention.ts';
 import { Clock } from '../net/clock.ts';
 import { waitForNetwork } from '../net/reachable.ts';
 import type { Context } from './context.ts';
 
-export async function runScheduled(context: Context, sync: () => Promise<RunOutcome[]>): Promise<void> {
+export async function runScheduled(
+  context: Context,
+  { allAccounts }: { allAccounts?: boolean },
+  sync: () => Promise<RunOutcome[]>,
+): Promise<void> {
   const { progress, flags, signal } = context;
   const notify = (outcomes: RunOutcome[]) =>
     signal.aborted ||
-    callForAttention(progress, `${flags.out} ${flags.account}`, outcomes).catch((error) =>
+    callForAttention(
+      progress,
+      `${flags.out} ${flags.account}`,
+      outcomes,
+      () => context.archive.storage,
+    ).catch((error) =>
       progress.say(`The note of this run was not saved: ${describeError(error)}`, 'WARNING'),
     );
+  let { account } = flags;
   try {
-    await context.archive.run(({ archive, target, report }) => {
+    await context.archive.run(({ archive, config, target, report }) => {
       progress.say(`Scheduled sync of ${archive.root}`);
+      if (!allAccounts) account = namedAccount(config(), account);
       // Nobody would notice that a moved archive was being fetched all over again.
       archive.checkExists();
       const { origin, timeScale } = target();
@@ -22,7 +34,7 @@ export async function runScheduled(context: Context, sync: () => Promise<RunOutc
     });
     await notify(await sync());
   } catch (error) {
-    await notify([{ account: undefined, error }]);
+    await notify([{ account, error }]);
     throw error;
   }
 }

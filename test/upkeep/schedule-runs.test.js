@@ -21,10 +21,14 @@ async function scheduledMachine(programs = { 'notify-send': '' }, options = {}) 
   return world;
 }
 
-async function night(world, day = 0) {
+function night(world, day = 0) {
+  return syncOn(world, day, '--all-accounts', '--scheduled');
+}
+
+async function syncOn(world, day, ...flags) {
   const NODE_OPTIONS = `${world.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(SHIFT_DATE)}`;
   const env = { NODE_OPTIONS, DATE_SHIFT: String(day * DAY) };
-  return (await world.run(['sync', '--all-accounts', '--scheduled', '--out', world.out], { env })).code;
+  return (await world.run(['sync', ...flags, '--out', world.out], { env })).code;
 }
 
 test('--all-accounts syncs each in turn at one pace, and plain sync names the others (P10)', async () => {
@@ -101,6 +105,32 @@ test.each([
   expect(await night(world, 5)).toBe(4);
   expect(notifications(world, program).slice(1)).toEqual([expect.stringContaining('challenge')]);
 });
+
+test.each([['--all-accounts'], ['--account=alice']])(
+  'with %s, a good sync by hand ends a trouble',
+  async (whose) => {
+    const world = await scheduledMachine();
+    for (const day of [1, 3]) {
+      world.sim.logins.expire('alice');
+      expect(await syncOn(world, day, whose, '--scheduled')).toBe(4);
+      await signIn(world, 'alice');
+      expect(await syncOn(world, day + 1)).toBe(0);
+    }
+    expect(notifications(world)).toEqual(Array(2).fill(expect.stringContaining('pplx-export login')));
+
+    const failOn = async (day) => {
+      world.sim.faults.add({ kind: 'list', status: 400, times: Infinity });
+      expect(await syncOn(world, day, whose, '--scheduled')).not.toBe(0);
+      world.sim.faults.clear();
+    };
+    await failOn(5);
+    expect(await syncOn(world, 6)).toBe(0);
+    for (const day of [7, 8]) await failOn(day);
+    expect(notifications(world)).toHaveLength(2);
+    await failOn(9);
+    expect(notifications(world).slice(2)).toEqual([expect.stringContaining('3 days in a row')]);
+  },
+);
 
 test('a login about to expire is told once, as soon as a notification can be shown', async () => {
   const world = await scheduledMachine({ 'notify-send': 'exit 1' });

@@ -30,7 +30,7 @@ interface AccountSync extends RunOutcome {
 
 export async function run(context: Context, flags: SyncFlags): Promise<void> {
   const sync = () => (flags.allAccounts ? syncAll(context, flags) : syncOne(context, flags));
-  if (flags.scheduled) await (await import('../scheduled-sync.ts')).runScheduled(context, sync);
+  if (flags.scheduled) await (await import('../scheduled-sync.ts')).runScheduled(context, flags, sync);
   else await sync();
 }
 

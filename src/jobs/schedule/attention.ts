@@ -1,6 +1,8 @@
 /** Tells the user when scheduled runs need them: once for each trouble, and not once a night. */
 import { join } from 'node:path';
 import { expiryWarning } from '../../accounts/saved-logins.ts';
+import { readSyncRecord, syncedAccounts } from '../../archive/account/sync-record.ts';
+import type { Archive } from '../../archive/archive.ts';
 import { describeError, needsSignIn } from '../../base/errors.ts';
 import { inform, type Listener, warn } from '../../base/events.ts';
 import { readJson, writeIfChanged } from '../../base/files.ts';
@@ -28,6 +30,8 @@ interface Memory {
   failedOn: string[];
   /** The troubles that have been told, and have not passed since. */
   told: string[];
+  /** When the last good run ended. Another time there means that one has come between, such as by hand. */
+  goodAt: string | undefined;
 }
 
 /** `job` is the same text for every run of one job. The memory is not in the archive, which may be what is missing. */
@@ -35,6 +39,7 @@ export async function callForAttention(
   listener: Listener,
   job: string,
   outcomes: RunOutcome[],
+  openArchive: () => Archive,
 ): Promise<void> {
   const stateFolder = stateFolderFor(targetFrom(process.env), userFolders().state);
   const path = join(stateFolder, 'notified', `${shortHash(job)}.json`);
@@ -42,7 +47,8 @@ export async function callForAttention(
   const accounts = outcomes.map((outcome) => {
     const { account = '' } = outcome;
     const expiry = expiryWarning(stateFolder, account, Date.now());
-    return { account, ...review(asObject(before[account]), outcome, expiry) };
+    const goodAt = lastGoodRun(openArchive, outcome.account);
+    return { account, ...review(asObject(before[account]), outcome, { expiry, goodAt }) };
   });
 
   const text = accounts.flatMap(({ news }) => [...news.values()]).join('\n');
@@ -58,17 +64,36 @@ export async function callForAttention(
   writeIfChanged(path, JSON.stringify(after), { unlocked: true });
 }
 
+/** Without an `account`, that of any. */
+function lastGoodRun(openArchive: () => Archive, account: string | undefined): string | undefined {
+  try {
+    const archive = openArchive();
+    return (account ? [account] : syncedAccounts(archive))
+      .map((name) => readSyncRecord(archive, name))
+      .flatMap(({ last_run, earlier_runs = [] }) => [last_run, ...earlier_runs])
+      .flatMap((run) => (run?.result === 'ok' ? run.at : []))
+      .sort()
+      .at(-1);
+  } catch {
+    // A config or archive that cannot be read may be the very trouble to tell.
+    return undefined;
+  }
+}
+
 /** The memory after this run, and the troubles that are still to be told, by their kind. */
 function review(
   before: Partial<Record<keyof Memory, unknown>>,
   { account, error }: RunOutcome,
-  expiry?: string,
+  { expiry, goodAt }: Record<'expiry' | 'goodAt', string | undefined>,
 ) {
   const texts = (list: unknown) => asArray(list).map(asString);
   const today = formatLocal(Date.now()).slice(0, 10);
+  const isSameTrouble = Boolean(error) && (goodAt === undefined || goodAt === before.goodAt);
+  const earlierDays = isSameTrouble ? texts(before.failedOn) : [];
   const memory: Memory = {
-    failedOn: error ? [...new Set([...texts(before.failedOn), today])].slice(-DAYS_OF_FAILURE) : [],
-    told: texts(before.told).filter((kind) => (kind === 'expiry' ? expiry : error)),
+    failedOn: error ? [...new Set([...earlierDays, today])].slice(-DAYS_OF_FAILURE) : [],
+    told: texts(before.told).filter((kind) => (kind === 'expiry' ? expiry : isSameTrouble)),
+    goodAt: goodAt ?? (asString(before.goodAt) || undefined),
   };
   const subject = account ? `The sync of ${account}` : 'The sync';
   const cause = oneLine(describeError(error), CAUSE_LENGTH);
