@@ -111,7 +111,8 @@ export function transportOf({
   cookiesFrom,
   config,
   account,
-}: SessionOptions): Transport {
+}: Pick<SessionOptions, 'config' | 'account' | 'transport'> &
+  Partial<Pick<SessionOptions, 'cookiesFile' | 'cookiesFrom'>>): Transport {
   const namesLogin = cookiesFile !== undefined || cookiesFrom !== undefined;
   if (transport === 'tab' && namesLogin)
     throw new UsageError(
