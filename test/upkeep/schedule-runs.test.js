@@ -132,6 +132,44 @@ test.each([['--all-accounts'], ['--account=alice']])(
   },
 );
 
+test("neither schedule nor a scheduled run connects to the user's browser", async () => {
+  const world = await scheduledMachine({ 'notify-send': '', systemctl: '' }, TWO);
+  let connections = 0;
+  const browser = createServer((socket) => {
+    connections++;
+    socket.destroy();
+  }).listen(0, '127.0.0.1');
+  await once(browser, 'listening');
+  onTestFinished(() => browser.close());
+  world.env.PPLX_EXPORT_BROWSER_DATA = join(world.dir, 'browser');
+  world.write('browser/DevToolsActivePort', `${browser.address().port}\n/devtools/browser/1`);
+  const config = world.accountsConfig();
+  config.accounts.alice.transport = 'tab';
+  world.writeConfig({ ...config, default_account: 'alice' });
+
+  const thread = world.sim.library.add({ account: 'bob' });
+  for (const [command, code] of [
+    ['schedule', 2],
+    ['schedule --install --account alice', 2],
+    ['schedule --install', 0],
+    ['sync --scheduled', 4],
+    ['sync --scheduled --all-accounts', 0],
+  ])
+    expect((await withSavedLogins(world, command, code)).stderr).toContain('leave out alice');
+  expect(world.folders().has(thread.uuid)).toBe(true);
+  expect(notifications(world)).toEqual([expect.stringMatching(/leave out alice.*pplx-export login`\.$/)]);
+  await offline(world, 'sync --scheduled --account bob --transport tab', 2);
+  expect((await withSavedLogins(world, 'schedule --transport auto')).stdout).toContain("--transport 'auto'");
+
+  config.accounts.bob.transport = 'tab';
+  world.writeConfig(config);
+  await offline(world, 'schedule --install', 2);
+  await offline(world, 'sync --scheduled --all-accounts', 4);
+  expect(connections).toBe(0);
+  await syncOn(world, 0, '--account', 'alice');
+  expect(connections).toBeGreaterThan(0);
+});
+
 test('a login about to expire is told once, as soon as a notification can be shown', async () => {
   const world = await scheduledMachine({ 'notify-send': 'exit 1' });
   world.sim.logins.get('alice').expires = Date.now() + 2 * DAY;

@@ -15,7 +15,8 @@ export async function machineWith(programs, { platform, ...options } = {}) {
   const [home, bin] = [join(world.dir, AWKWARD), join(world.dir, 'bin')];
   for (const name of Object.keys(world.env))
     world.env[name] = world.env[name].replace(world.home, () => home);
-  Object.assign(world, { home, out: join(home, 'my archive') });
+  const configFile = world.configFile.replace(world.home, () => home);
+  Object.assign(world, { home, configFile, out: join(home, 'my archive') });
   world.env.PATH = bin;
   if (platform)
     Object.assign(world.env, {

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { UsageError } from '../../base/errors.ts';
-
+import { namedAccount } from '../../accounts/account.ts';
 import type { Invocation } from '../../jobs/schedule/command.ts';
 import { installJob, removeJob } from '../../jobs/schedule/install.ts';
 import { schedule } from '../../jobs/schedule/schedule.ts';
 import type { TimeOfDay } from '../../jobs/schedule/syntax.ts';
+import { refuseTabAccount, refuseTabFlag } from '../../jobs/schedule/tab-accounts.ts';
 import type { Context } from '../context.ts';
 import { scheduledLogPath } from '../log-file.ts';
 
@@ -53,6 +53,9 @@ async function runRemove(context: Context): Promise<void> {
 async function printLine(context: Context, time: TimeOfDay | undefined): Promise<void> {
   const windows = process.platform === 'win32';
   const options = { ...invocation(context), time, windows };
+  const { config } = context.archive;
+  // Before signing in, which would already connect to the browser.
+  refuseTabAccount(config, namedAccount(config, context.flags.account), options.transport);
   const result = await context.archive.online((job) => schedule(job, options), SAVES_LOGIN);
   const log = scheduledLogPath();
   context.print({ ...result, log }, () => [
@@ -67,13 +70,11 @@ async function printLine(context: Context, time: TimeOfDay | undefined): Promise
 }
 
 function invocation({ flags }: Context): Invocation {
-  const transport: string | undefined = flags.transport;
-  if (transport === 'tab')
-    throw new UsageError('--transport tab needs your consent at each run, so a scheduled run cannot use it.');
+  refuseTabFlag(flags);
   return {
     node: lastingNode(),
     program: realpathSync(process.argv[1] ?? ''),
-    transport,
+    transport: flags.transport,
     environment: process.env,
   };
 }

@@ -59,7 +59,10 @@ async function syncAll(context: Context, flags: SyncFlags): Promise<RunOutcome[]
     throw new UsageError('Give --account or --all-accounts, not both.');
   if (context.flags.cookies === '-')
     throw new UsageError('Save pasted cookies with `pplx-export login --cookies -`, then sync without them.');
-  const { inUse: names, signedOut } = await archive.run(everyAccount);
+  const { inUse, signedOut } = await archive.run(everyAccount);
+  const names = flags.scheduled
+    ? (await import('../scheduled-sync.ts')).unattendedAccounts(context, inUse)
+    : inUse;
   if (signedOut.length > 0) {
     const text = `Not synced, since you have signed out: ${signedOut.join(', ')}.`;
     if (names.length === 0) throw new SignInError(text, ' Sign in with `pplx-export login`.');

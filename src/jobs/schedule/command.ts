@@ -32,7 +32,7 @@ export function scheduledCommand(
     '--account': (config.accounts.size === 0 || config.accounts.has(account ?? '')) && account,
     '--out': archive.root,
     '--config': config.chosen && config.path,
-    '--transport': transport !== 'auto' && transport,
+    '--transport': transport,
   };
   const given = Object.entries(values).flatMap(([flag, value]) => (value ? [flag, value] : []));
   const words = [node, program, 'sync', ...(account ? [] : ['--all-accounts']), ...given, '--scheduled'];

@@ -18,6 +18,7 @@ import {
 import { isSystemdRunning } from './schedulers/systemd.ts';
 import { snapshot } from './snapshot.ts';
 import { clockTime, DEFAULT_TIME, shellScript, type TimeOfDay, windowsScript } from './syntax.ts';
+import { tabNotice, usesTab } from './tab-accounts.ts';
 
 export interface InstallOptions extends Invocation {
   /** Default: every account. */
@@ -97,11 +98,22 @@ function scriptPath(archive: Archive): string {
 }
 
 /** The accounts that the job will sync. A job that could sign in to none of them is refused now, not every night. */
-async function checkLogins(job: OfflineJob, { account, hasCookies }: InstallOptions): Promise<string[]> {
+async function checkLogins(
+  job: OfflineJob,
+  { account, hasCookies, transport }: InstallOptions,
+): Promise<string[]> {
   const saved = () =>
     savedOwners(stateFolderFor(job.target(), job.archive.stateFolder)).map(({ key }) => key);
-  if (hasCookies || account || saved().length === 0) await job.signIn(async () => {});
-  const accounts = account ? [account] : everyAccount(job).inUse;
+  const wanted = () => (account ? [account] : everyAccount(job).inUse);
+  const needsTab = (name: string | undefined) => usesTab(job.config(), name, { transport });
+  const leftOut = wanted().filter(needsTab);
+  if (leftOut.length > 0) {
+    if (wanted().every(needsTab)) throw new UsageError(tabNotice(leftOut));
+    warn(job, tabNotice(leftOut));
+  }
+  if (hasCookies || ((account || saved().length === 0) && !needsTab(account)))
+    await job.signIn(async () => {});
+  const accounts = wanted().filter((name) => !needsTab(name));
   const lacking = accounts.filter((name) => !saved().includes(name));
   if (lacking.length === accounts.length)
     throw new SignInError('A scheduled run needs a saved login.', ' Sign in with `pplx-export login` first.');

@@ -20,6 +20,7 @@ import {
   type TimeOfDay,
   windowsScript,
 } from './syntax.ts';
+import { refuseTabAccount } from './tab-accounts.ts';
 
 /** Vixie cron and its descendants refuse or cut a longer command. */
 const LONGEST_LINE = 998;
@@ -45,6 +46,7 @@ export interface Schedule {
 export async function schedule(job: OnlineJob, options: ScheduleOptions): Promise<Schedule> {
   const { archive } = job;
   const account = job.session.account.key;
+  refuseTabAccount(job.config(), account, options.transport);
   const command = scheduledCommand(job, account, options);
   const { library } = await refreshLibrary(job, { full: true });
   const plan = assessAccount(library, await surveyArchive(job));
