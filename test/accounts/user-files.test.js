@@ -15,7 +15,7 @@ test('text that is not UTF-8 is refused by name', async () => {
   const utf16 = Buffer.from(`\ufeff${readFileSync(world.cookies, 'utf8')}`, 'utf16le');
   for (const [args, name, options] of [
     [['list', '--config', world.write('a.toml', latin1('archive_root = "Données"'))], 'a.toml'],
-    [['import', world.write('a.json', latin1(reply)), '--out', world.out], 'a.json'],
+    [['import', world.write('a.json', latin1(reply)), '--out', world.out], 'a.json: it'],
     [['index', '--cookies', world.write('a.txt', utf16), '--out', world.out], 'a.txt'],
     [['index', '--cookies', '-', '--out', world.out], 'standard input cannot be read. It', { input: utf16 }],
     [world.signedIn(['ask', '-']), 'standard input', { program: 'pplx-ask', input: latin1('Café?') }],

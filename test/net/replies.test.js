@@ -68,7 +68,8 @@ test('an answer stream may outlast any reply, unless it brings only keep-alives'
     for await (const group of groups) count += group.length;
     return count;
   }
-  const ask = () => settle(sendQuery(net.command().service, { text: 'Why?' }, { timeout: 600_000, read }));
+  const ask = () =>
+    settle(sendQuery(net.command().service, { text: 'Why?', sources: [] }, { timeout: 600_000, read }));
   expect(await ask()).toBe(300);
   expect(await ask()).toBeInstanceOf(SilenceError);
   expect(net.sent).toHaveLength(2);

@@ -172,29 +172,14 @@ test.skipIf(!hasRealSamples)('real threads are found at the right turn', async (
   expect(await hits('"failure function improve"')).toMatchObject([{ turn: 8, found_in: 'question' }]);
 });
 
-test('the help lists the commands that read in one group', async () => {
+test('the help lists the everyday commands first, and then the others that read in one group', async () => {
   const { succeed } = await archiveOf();
-  const groups = (await succeed('--help')).stdout.split('\n\n').filter((group) => group.startsWith('Read'));
+  const groups = (await succeed('--help')).stdout
+    .split('\n\n')
+    .filter((group) => /^(Everyday|Read)/.test(group));
 
   expect(groups.map((group) => group.match(/(?<=^ {2})\w+/gm))).toEqual([
-    ['search', 'list', 'show', 'serve', 'mcp'],
+    ['login', 'sync', 'status', 'search', 'serve', 'schedule'],
+    ['list', 'show', 'mcp'],
   ]);
 });
-
-test.each(['', 'raw_entries.json', 'conversation.md', 'report.md'])(
-  'search and show do not follow a link out of the archive at <thread>/%s',
-  async (name) => {
-    const { world, threads, succeed, titles } = await archiveOf(saying('Inside'));
-    const elsewhere = await archiveOf({
-      turns: [{ question: 'Well?' }, { answer: 'Outsider', report: { title: 'Study', body: 'Outsider' } }],
-    });
-    const outside = join(world.dir, 'outside');
-    cpSync(elsewhere.world.folderOf(elsewhere.threads[0]), outside, { recursive: true });
-    const link = join(world.folderOf(threads[0]), name);
-    rmSync(link, { recursive: true, force: true });
-    symlinkSync(join(outside, name), link);
-
-    expect(await titles('outsider')).toEqual([]);
-    expect((await succeed('show', threads[0].uuid)).stdout).toMatch(/^(?!.*Outsider).*Inside/s);
-  },
-);

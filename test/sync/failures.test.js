@@ -262,7 +262,7 @@ test('an archive that cannot be written ends the run with the cause', async () =
 });
 
 test.each([
-  [{ version: 2 }, 'Update pplx-export'],
+  [{ version: 99 }, 'Update pplx-export'],
   [{ version: 1, synced_with_service: true }, 'synced with the real service'],
 ])('an archive with the format %j is refused before any request', async (format, message) => {
   const { world, batch } = await worldWith(1);

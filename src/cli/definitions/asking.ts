@@ -7,7 +7,7 @@ import { lazily } from '../program.ts';
 const ANSWER_HELP = `
 In a terminal the answer appears as it is written. Piped, or with --json, stdout is one JSON line.
 A question is never sent twice: after an interruption use \`wait\`, and after exit code 3
-\`pplx-export sync\`, instead of asking again.`;
+\`pplx-export sync\`, instead of asking again. No sync finds an incognito thread: use \`wait\`.`;
 
 export function defineAsking(program: Command): void {
   const ask = program
