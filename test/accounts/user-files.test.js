@@ -18,7 +18,11 @@ test('text that is not UTF-8 is refused by name', async () => {
     [['import', world.write('a.json', latin1(reply)), '--out', world.out], 'a.json: it'],
     [['index', '--cookies', world.write('a.txt', utf16), '--out', world.out], 'a.txt'],
     [['index', '--cookies', '-', '--out', world.out], 'standard input cannot be read. It', { input: utf16 }],
-    [world.signedIn(['ask', '-']), 'standard input', { program: 'pplx-ask', input: latin1('Café?') }],
+    [
+      world.signedIn(['ask', '-']),
+      'Standard input is binary, or',
+      { program: 'pplx-ask', input: latin1('Café?') },
+    ],
   ]) {
     const { code, stdout, stderr } = await world.run(args, options);
     expect(code).not.toBe(0);

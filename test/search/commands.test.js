@@ -183,3 +183,21 @@ test('the help lists the everyday commands first, and then the others that read 
     ['list', 'show', 'mcp'],
   ]);
 });
+
+test.each(['', 'raw_entries.json', 'conversation.md', 'report.md'])(
+  'search and show do not follow a link out of the archive at <thread>/%s',
+  async (name) => {
+    const { world, threads, succeed, titles } = await archiveOf(saying('Inside'));
+    const elsewhere = await archiveOf({
+      turns: [{ question: 'Well?' }, { answer: 'Outsider', report: { title: 'Study', body: 'Outsider' } }],
+    });
+    const outside = join(world.dir, 'outside');
+    cpSync(elsewhere.world.folderOf(elsewhere.threads[0]), outside, { recursive: true });
+    const link = join(world.folderOf(threads[0]), name);
+    rmSync(link, { recursive: true, force: true });
+    symlinkSync(join(outside, name), link);
+
+    expect(await titles('outsider')).toEqual([]);
+    expect((await succeed('show', threads[0].uuid)).stdout).toMatch(/^(?!.*Outsider).*Inside/s);
+  },
+);
