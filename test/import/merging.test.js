@@ -54,6 +54,7 @@ test('a lost original is damage, keeps its Markdown, and comes back with its fil
   expect((await offline('status')).json.gaps).toMatchObject([
     { kind: 'damaged', remedy: 'Import the file that it came from again.' },
   ]);
+  expect((await offline('verify', '--repair')).json.findings).toMatchObject([{ outcome: 'beyond-repair' }]);
   await importing(file);
   expect(conversations()).toEqual(before);
   expect((await offline('status')).json.gaps).toMatchObject([{ kind: 'lesser-copy' }]);

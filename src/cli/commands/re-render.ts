@@ -14,7 +14,7 @@ export async function run(context: Context, flags: RenderOptions & { limit?: num
       ...(dryRun || context.flags.verbose ? changed : []),
       `Threads: ${figures({ [dryRun ? 'would change' : 'rendered anew']: updated, unchanged })}.`,
       ...tallyLines(tally),
-      ...failureLines(failures, 'Their Markdown is left as it was. `pplx-export sync` fetches them again.'),
+      ...failureLines(failures, 'Their Markdown is left as it was. `pplx-export status` has the remedy.'),
     ],
   );
   context.conclude(result);

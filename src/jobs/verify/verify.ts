@@ -11,6 +11,7 @@ import {
   setTableAside,
 } from '../../archive/inspection/check-index.ts';
 import type { Finding, FolderReport } from '../../archive/inspection/finding.ts';
+import { ORIGINALS } from '../../archive/layout.ts';
 import { WriteJournal } from '../../archive/state/write-journal.ts';
 import { compareText } from '../../base/text.ts';
 import { assessArchive } from '../gaps/find-gaps.ts';
@@ -140,8 +141,8 @@ function outcomes(before: FolderReport, survey: Survey, gaps: Gap[]): Finding[] 
       left.push({ kind: 'file', path: before.folder, problem: `lacks ${name}` });
   }
   const willBeFetched = gaps.some((gap) => gap.uuid === uuid && !gap.final);
-  const outcomeOf = ({ kind }: Finding): Outcome =>
-    willBeFetched && kind !== 'unreadable' ? 'queued' : 'beyond-repair';
+  const outcomeOf = ({ kind, file }: Finding): Outcome =>
+    willBeFetched && kind !== 'unreadable' && !file?.startsWith(ORIGINALS) ? 'queued' : 'beyond-repair';
   const repaired = before.findings.filter(({ path }) => !left.some((other) => other.path === path));
   return [
     ...repaired.map((finding): Finding => ({ ...finding, outcome: 'repaired' })),
