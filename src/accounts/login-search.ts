@@ -1,4 +1,5 @@
 import { SignInError } from '../base/errors.ts';
+import { inform } from '../base/events.ts';
 import { oneLine } from '../base/text.ts';
 import type { SignedInUser } from '../perplexity/probe.ts';
 import type { Connection } from './connection.ts';
@@ -59,7 +60,7 @@ export class LoginSearch {
     for await (const source of browserSources(options, owner && jar.login?.browser)) {
       const found = await this.#search(source, wanted, { chosen: false });
       if (!found) continue;
-      options.report({ type: 'notice', level: 'info', text: `Using the login found in ${source.label}.` });
+      inform(options, `Using the login found in ${source.label}.`);
       return found;
     }
     return undefined;

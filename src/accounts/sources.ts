@@ -1,5 +1,7 @@
 /** Where logins come from: a cookie file, a named browser, or any browser that is installed. */
+
 import { describeError, SignInError, UsageError } from '../base/errors.ts';
+import { warn } from '../base/events.ts';
 import { decodeUserText, namesFile, readUserText } from '../base/files.ts';
 import { REMOVED } from '../base/secrets.ts';
 import { expandHome } from '../base/user-folders.ts';
@@ -46,7 +48,7 @@ export async function* browserSources(
       for (const problem of problems) {
         const text = `${browser}: ${problem}`;
         if (/not found/i.test(problem)) report({ type: 'trace', text });
-        else report({ type: 'notice', level: 'warning', text });
+        else warn({ report }, text);
       }
     }
   }

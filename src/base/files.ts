@@ -26,9 +26,11 @@ const IN_USE_CODES = ['EPERM', 'EACCES', 'EBUSY'];
 /** In milliseconds; about four seconds in all. */
 const RETRY_PAUSES = [10, 20, 50, 100, 200, 400, 800, 1200, 1200];
 
+export const SAVE_AS_UTF8 = 'Save it with the encoding UTF-8, not ANSI or UTF-16 ("Unicode")';
+
 class NotUtf8Error extends PplxError {
   constructor(source: string) {
-    super(`${source} is not UTF-8 text. Save it with the encoding UTF-8, not ANSI or UTF-16 ("Unicode").`);
+    super(`${source} is not UTF-8 text. ${SAVE_AS_UTF8}.`);
   }
 }
 

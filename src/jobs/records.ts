@@ -1,13 +1,11 @@
 /** Reading the account's records. A damaged one counts as empty, with a warning. */
 import type { IndexTable } from '../archive/account/index-table.ts';
-import { type Library, listedAccounts, readIntactLibrary } from '../archive/account/library.ts';
+import { type Library, readIntactLibraries } from '../archive/account/library.ts';
 import type { JsonObject } from '../base/json.ts';
 import { type OfflineJob, warn } from './job.ts';
 
 export function readLibraries(job: OfflineJob): Library[] {
-  return listedAccounts(job.archive).flatMap(
-    (account) => readIntactLibrary(job.archive, account, (message) => warn(job, message)) ?? [],
-  );
+  return readIntactLibraries(job.archive, (message) => warn(job, message));
 }
 
 export function listedThreads(libraries: Library[]): Set<string> {

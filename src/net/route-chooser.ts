@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { PplxError } from '../base/errors.ts';
+import { inform } from '../base/events.ts';
 import { readJson, writeAtomically } from '../base/files.ts';
 import { asNumber, asObject } from '../base/json.ts';
 import { DAY } from '../base/time.ts';
@@ -80,6 +81,6 @@ export class RouteChooser implements Route {
     }
     this.#isMoveUnconfirmed = true;
     const text = 'Cloudflare challenges direct requests, so they now go through your browser.';
-    this.options.report({ type: 'notice', level: 'info', text });
+    inform(this.options, text);
   }
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Archive } from '../archive/archive.ts';
 import { PplxError, UsageError } from '../base/errors.ts';
 import type { Watcher } from '../base/events.ts';
+import { warn } from '../base/events.ts';
 import { ifPresent } from '../base/files.ts';
 import { isCurrent } from './changes.ts';
 import type { Scope } from './filters.ts';
@@ -154,7 +155,7 @@ export class SearchIndex {
     if (damaged.length > lines.length)
       lines.push(`\`pplx-export verify\` names all ${damaged.length} damaged threads.`);
     for (const text of lines.filter((line) => !this.#warnings.has(line))) {
-      report({ type: 'notice', level: 'warning', text });
+      warn({ report }, text);
       this.#warnings.add(text);
     }
   }

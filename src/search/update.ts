@@ -2,7 +2,7 @@
  * Brings the index up to date. Changed folders are first noted as waiting and then read a batch at a time,
  * so an update that is cut short loses nothing and the next one goes on from there.
  */
-import { listedAccounts, readIntactLibrary } from '../archive/account/library.ts';
+import { listedAccounts, readIntactLibraries, readIntactLibrary } from '../archive/account/library.ts';
 import { accountFinder } from '../archive/account/owners.ts';
 import { findFolders } from '../archive/folder/find-folders.ts';
 import { BATCH_STATE } from '../archive/layout.ts';
@@ -114,7 +114,7 @@ function followOwners(store: Store, { archive }: IndexJob): void {
   const copies = store.all<{ uuid: string; folder: string; via: string | null; account: string }>(
     'SELECT uuid, folder, via, account FROM threads WHERE folder IS NOT NULL',
   );
-  const libraries = listedAccounts(archive).flatMap((account) => readIntactLibrary(archive, account) ?? []);
+  const libraries = readIntactLibraries(archive);
   const accountOf = accountFinder(libraries, new Map(copies.map((copy) => [copy.uuid, { copy }])));
   for (const { uuid, folder, account } of copies) {
     const owner = accountOf(uuid) ?? account;

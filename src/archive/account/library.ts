@@ -120,6 +120,11 @@ export function readIntactLibrary(
   }
 }
 
+/** Those of all accounts. A damaged one is left out. */
+export function readIntactLibraries(archive: Archive, onDamage?: (message: string) => void): Library[] {
+  return listedAccounts(archive).flatMap((account) => readIntactLibrary(archive, account, onDamage) ?? []);
+}
+
 /** The caller holds the index lock. */
 export function writeLibrary(archive: Archive, { account, threads, ...rest }: Library): void {
   const { count: _, ...others } = rest;

@@ -1,7 +1,7 @@
 /** Finds the threads and spaces in JSON of any size. */
 import { Readable } from 'node:stream';
 import { RAW_FILES } from '../../archive/layout.ts';
-import { decodeUtf8 } from '../../base/files.ts';
+import { decodeUtf8, SAVE_AS_UTF8 } from '../../base/files.ts';
 import {
   asObject,
   asObjects,
@@ -22,8 +22,7 @@ import { jsonRecords, NOT_JSON } from './json-records.ts';
 import { isNamed } from './neighbours.ts';
 import { type Numbered, otherKeys, sortRecords } from './unknown-records.ts';
 
-export const NOT_UTF8 =
-  'it is not UTF-8 text. Save it with the encoding UTF-8, not ANSI or UTF-16 ("Unicode")';
+export const NOT_UTF8 = `it is not UTF-8 text. ${SAVE_AS_UTF8}`;
 const TOO_DEEP = `it is nested more than ${MAX_NESTING} levels deep`;
 /** Of a large file, about this much is parsed at a time. */
 const BATCH_SIZE = 4 * MEGABYTE;

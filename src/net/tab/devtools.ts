@@ -1,8 +1,10 @@
 /** The connection to the user's running browser, which they allow in the browser's own prompt. */
+
 import { once } from 'node:events';
 import { createConnection } from 'node:net';
 import { Agent, WebSocket } from 'undici';
 import { SignInError } from '../../base/errors.ts';
+import { inform } from '../../base/events.ts';
 import { asNumber, asObject, asString, type JsonObject, tryParseJson } from '../../base/json.ts';
 import { formatDuration, MINUTE } from '../../base/time.ts';
 import type { WaitContext } from '../clock.ts';
@@ -37,7 +39,7 @@ export class DevTools {
     const text =
       `Press Allow in the prompt that ${name} shows. That lets this command control the browser until it ends; ` +
       'it uses only tabs of its own, to make requests to Perplexity.';
-    report({ type: 'notice', level: 'info', text });
+    inform({ report }, text);
     // An agent of its own, so that no proxy is ever given this connection.
     const socket = new WebSocket(address, { dispatcher: new Agent() });
     const answer = new Promise<'allowed' | 'refused'>((resolve) => {

@@ -1,4 +1,5 @@
 import { TryLaterError } from '../../base/errors.ts';
+import { warn } from '../../base/events.ts';
 import { MINUTE, SECOND } from '../../base/time.ts';
 import { browserProblem } from '../browser/problem.ts';
 import type { WaitContext } from '../clock.ts';
@@ -117,11 +118,7 @@ export class TabRoute implements Route {
         'Cloudflare refuses your browser too, but shows nothing to answer. Try again later.',
       );
     await tab.bringToFront();
-    report({
-      type: 'notice',
-      level: 'warning',
-      text: 'Cloudflare shows a challenge. Answer it in your browser.',
-    });
+    warn({ report }, 'Cloudflare shows a challenge. Answer it in your browser.');
     if (!(await this.#awaitPage(tab, ['served'], TIME_TO_ANSWER))) throw this.#unansweredChallenge();
     // The site's own scripts are not left to run while the next request waits for its turn.
     await this.#inTime(tab.navigate('about:blank'));
