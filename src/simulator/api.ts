@@ -14,6 +14,7 @@ import {
   profile,
   userSettings,
 } from './endpoints/personal.ts';
+import { listRecent } from './endpoints/recent.ts';
 import { getSkill, listSkills } from './endpoints/skills.ts';
 import { linkToSpaceFile, listSpaceFiles } from './endpoints/space-files.ts';
 import { createSpace, getSpace, listSpaces, listSpaceThreads, moveThreads } from './endpoints/spaces.ts';
@@ -34,6 +35,7 @@ const ENDPOINTS: [pattern: RegExp, kind: RequestKind, answer: (call: Call) => Re
   [/^GET \/api\/auth\/session$/, 'probe', session],
   [/^\w+ \/rest\/thread\/list_ask_threads$/, 'list', listThreads],
   [/^POST \/rest\/thread\/list_pinned_ask_threads$/, 'pinned', listPinned],
+  [/^GET \/rest\/thread\/list_recent$/, 'recent', listRecent],
   [/^POST \/rest\/thread\/mark_viewed$/, 'mark-viewed', markViewed],
   [/^GET \/rest\/thread\/([^/]+)$/, 'thread', readThread],
   [/^GET \/rest\/collections\/list_user_collections$/, 'spaces', listSpaces],
@@ -65,7 +67,7 @@ const ENDPOINTS: [pattern: RegExp, kind: RequestKind, answer: (call: Call) => Re
   [/^POST \/rest\/sse\/perplexity_ask$/, 'ask', ask],
   [/^\w+ \/rest\/sse\/perplexity_ask\/reconnect\/([^/]+)$/, 'reconnect', reconnect],
 ];
-const LISTS: RequestKind[] = ['list', 'pinned', 'spaces', 'space-threads'];
+const LISTS: RequestKind[] = ['list', 'pinned', 'recent', 'spaces', 'space-threads'];
 
 /** Fills in what the log says a request is about. */
 export function describeRequest({ library, logins }: ServiceState, request: LoggedRequest): void {

@@ -6,6 +6,7 @@ export type RequestKind =
   | 'probe'
   | 'list'
   | 'pinned'
+  | 'recent'
   | 'thread'
   | 'blocks'
   | 'spaces'

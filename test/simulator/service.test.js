@@ -61,6 +61,15 @@ test('the list is capped, follows edits and lies about its end', async () => {
   expect((await alice.thread(deleted.uuid)).detail.error_code).toBe('ENTRY_DELETED');
 });
 
+test('the list of recent threads has no pages, and leaves out the threads in spaces', async () => {
+  const { sim } = await createWorld({ listPageCap: 1 });
+  const [older, , newer] = sim.library.addMany(3, (index) => (index === 1 ? { space: 'Tea' } : {}));
+  const rows = await clientOf(sim).json('/rest/thread/list_recent?limit=1000&offset=1');
+
+  expect(rows).toMatchObject([newer, older].map(({ uuid, title }) => ({ uuid, title, variant: 'thread' })));
+  expect(sim.log).toMatchObject([{ kind: 'recent' }]);
+});
+
 test('a thread pages by cursor only, repeating an entry and dropping its metadata', async () => {
   const { sim } = await createWorld({ threadPageCap: 3 });
   const { slug } = sim.library.add({
