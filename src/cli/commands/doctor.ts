@@ -1,9 +1,14 @@
 import manifest from '../../../package.json' with { type: 'json' };
-import { EXIT, needsSignIn, PplxError } from '../../base/errors.ts';
+import { EXIT, needsSignIn, PplxError, UsageError } from '../../base/errors.ts';
+import { count } from '../../base/text.ts';
 import { type Check, Doctor } from '../../jobs/doctor/doctor.ts';
-import type { Context } from '../context.ts';
+import { type WrittenSample, writeSample } from '../../jobs/doctor/sample/write-sample.ts';
+import { pageIdIn } from '../../perplexity/urls.ts';
+import type { Context, Line } from '../context.ts';
 
 const COLUMN = 9;
+const LOOK_IT_OVER =
+  'Texts, names, addresses, ids and times are replaced. Still, look the file over before you send it.';
 
 class FailedChecksError extends PplxError {
   override readonly exitCode: number;
@@ -15,7 +20,38 @@ class FailedChecksError extends PplxError {
   }
 }
 
-export async function run(context: Context): Promise<void> {
+interface DoctorFlags {
+  sample?: string;
+  to?: string;
+  force?: boolean;
+}
+
+export async function run(context: Context, { sample, to, force = false }: DoctorFlags): Promise<void> {
+  if (sample === undefined && to === undefined && !force) return examine(context);
+  if (!sample?.trim()) throw new UsageError('Name the thread to write: doctor --sample THREAD --to FILE.');
+  if (!to?.trim()) throw new UsageError('Name the file to write, such as --to sample.json.');
+  const uuid = await context.archive.threadId(sample);
+  const order = { uuid, isPage: pageIdIn(sample) !== undefined, to, force, version: manifest.version };
+  const written = await context.archive.run((job) => writeSample(job, order), { storesNothing: true });
+  context.print(written, () => sampleLines(written));
+  if (context.flags.json) context.progress.say(LOOK_IT_OVER);
+}
+
+function sampleLines({ path, mode, turns, problem, unknown_names }: WrittenSample): Line[] {
+  const names = Object.entries(unknown_names).map(([placeholder, name]) => `  ${placeholder} = ${name}`);
+  return [
+    problem
+      ? `The thread could not be read: ${problem}. Wrote the replies that came to ${path}`
+      : `Wrote ${count(turns, 'turn')} of a ${mode} thread to ${path}`,
+    names.length > 0 &&
+      'These names are new to pplx-export, so the file has placeholders for them. Copy into your report the lines ' +
+        'that say nothing about you:',
+    ...names,
+    LOOK_IT_OVER,
+  ];
+}
+
+async function examine(context: Context): Promise<void> {
   const doctor = new Doctor(context.archive, context.signal);
   const checks = await doctor.examine();
   const failed = checks.filter(({ status }) => status === 'failed');

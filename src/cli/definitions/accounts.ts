@@ -26,5 +26,11 @@ export function defineAccounts(program: Command): void {
     .command('doctor')
     .helpGroup(GROUP)
     .description('check what a sync needs; --json gives a report that is safe to share')
+    .option(
+      '--sample <thread>',
+      "instead, write a thread's raw replies for a bug report, with its content replaced",
+    )
+    .option('--to <file>', 'the JSON file that --sample writes')
+    .option('--force', 'replace that file if it exists')
     .action(lazily(() => import('../commands/doctor.ts')));
 }

@@ -77,9 +77,13 @@ export async function checkLogin(connection: Connection): Promise<Diagnosis> {
 export function checkArchive({ root }: Archive): Diagnosis {
   let nearest = root;
   while (!existsSync(nearest)) nearest = dirname(nearest);
-  // Fails for a file that stands where a folder should be.
-  readdirSync(nearest);
-  accessSync(nearest, constants.W_OK);
+  checkWritable(nearest);
   const summary = nearest === root ? 'writable' : 'made by the first sync';
   return { summary, detail: `${root}: ${summary}` };
+}
+
+export function checkWritable(folder: string): void {
+  // Fails for a file that stands where a folder should be.
+  readdirSync(folder);
+  accessSync(folder, constants.W_OK);
 }

@@ -15,7 +15,7 @@ import {
 import { renderImportedSpace } from '../../render/imported-records.ts';
 import { isOfficialThread, readJsonFormat } from '../../thread/imports/json-formats.ts';
 import { areStreamEvents } from '../../thread/imports/saved-stream.ts';
-import { threadNamedBy, threadsInExport } from '../../thread/raw/exports.ts';
+import { threadInSample, threadNamedBy, threadsInExport } from '../../thread/raw/exports.ts';
 import { type Find, originalIn } from './finds.ts';
 import { type Input, MEGABYTE, readWhole, UnreadableFileError } from './input.ts';
 import { jsonRecords, NOT_JSON } from './json-records.ts';
@@ -120,6 +120,8 @@ async function* findsInRecords(
 /** Empty for a raw reply, and for an object of no known format. `bytes` are the object's own, if it has any. */
 function otherThanReply(record: JsonObject, bytes: Buffer | undefined): Find[] {
   const own = (value = record) => (value === record && bytes) || Buffer.from(JSON.stringify(value));
+  const sample = threadInSample(record);
+  if (sample) return [{ kind: 'replies', raw: sample }];
   if (isOfficialThread(record)) return officialThread(own());
   const conversations = asObjects(record.conversations);
   if (conversations.some(isOfficialThread))

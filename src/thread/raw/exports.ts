@@ -1,7 +1,17 @@
 /** Recognises threads in the files that other exporters save. */
 import { asObjects, asString, isObject, type JsonObject } from '../../base/json.ts';
 import { threadIdFromSlug } from '../../perplexity/urls.ts';
-import { entryId, isContainedIn, joinPages, type RawReply } from './replies.ts';
+import { entryId, isContainedIn, joinPages, type RawReply, type RawThread, toRawReply } from './replies.ts';
+
+/** The key that marks a file of `doctor --sample`. It holds the version that wrote the file. */
+export const SAMPLE_MARK = 'pplx_export_sample';
+
+/** The replies in such a file; undefined for any other record, and for a sample without a turn. */
+export function threadInSample(record: JsonObject): RawThread | undefined {
+  if (!(SAMPLE_MARK in record)) return undefined;
+  const [plain, blocks] = [toRawReply(record.plain), toRawReply(record.blocks)];
+  return plain || blocks ? { plain, blocks } : undefined;
+}
 
 /** The threads in one parsed file: a reply, `{entries}`, an array of entries or an array of replies. */
 export function threadsInExport(value: unknown): RawReply[] {

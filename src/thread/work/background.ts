@@ -16,7 +16,7 @@ import { readWork } from './work.ts';
 import { hasContent } from './workflow.ts';
 
 /** The service announces a finished run with a turn created within this time of the run's end. */
-const NOTICE_WINDOW = 10 * SECOND;
+export const NOTICE_WINDOW = 10 * SECOND;
 
 /** A main entry with the steps read from it, to which runs are added. */
 export interface TurnWork {

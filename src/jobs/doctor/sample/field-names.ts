@@ -1,0 +1,58 @@
+/** The keys that the service is known to use in a thread. Any other key may be the user's own. */
+export const FIELD_NAMES = `
+  SHARED_FILES _extras access access_level ad_content_uuid advertiser allow_free_text allow_multichoice
+  answer answer_block_usage answer_chunks answer_mode_type answer_modes answer_submission_uuid
+  answer_tabs_block app article_info artifact_id asked asset_diff asset_type asset_uuids assets
+  attachment_content attachment_urls attachments audio_file author_id author_image author_name author_url
+  author_username authors backend_uuid background_entries blocks bookmark_state calculator_widget caption
+  cells channel_uuid chart chunk_starting_offset chunks citation citation_domain_name citation_info
+  classifier_results client code code_file collection_info columns comet_nav_widget_combined_target
+  completed_at compute_time_s content content_payload context_uuid contributor_users core_elapsed country
+  created_at created_us crons cursor dark_image_url date description diff diff_block display_mode
+  display_model display_path display_text doc_file docx_file domain_name domain_subdomain download_info
+  download_url duration early_nav_v3_call email embedded_iframe_payload emoji engine engine_mode entities
+  entries entry_created_datetime entry_updated_datetime error execution_log expect_child_goals
+  expect_search_results experiment_override experiment_role expiry expiry_time extra_web_results
+  failed_skills favicon_url featured_images field field_name fields file_count file_handle file_metadata
+  file_name file_size filename files final final_sse_message finance_agent_gating finance_widget_gating
+  focused_web_config followups fork_count form frontend_context_uuid frontend_uuid generated_image
+  generated_media_items generated_media_metadata generation_placeholder_payload goal_id goals gpt4
+  has_displayed_search_results has_first_output_token has_first_token has_nav_results has_next_page
+  has_preview has_useful_renderable_content has_widget_data header headline height hide_nav hide_sources
+  icon id image image_completions image_generation image_generation_intent image_height image_preview
+  image_results image_url image_width images initial_query_content inline_claims_payload inline_entity_block
+  inline_entity_id inline_token_annotations instructions intended_usage is_attachment is_background
+  is_background_anchor is_client_context is_code_interpreter is_conversation_history is_conversation_summary
+  is_exportable is_focused_web is_followup is_free_text_selection is_frozen_thread is_hidden is_image
+  is_insight is_knowledge_card is_map is_memory is_mono is_navigational is_primary_asset is_scrubbed
+  is_streaming is_true is_widget items kind knowledge_cards kwargs label language level like_count limit
+  lines link_configs loaded_skills local_workspace_directories locations locked_reason markdown_block
+  media_block media_items media_type medium message_mode meta_data mhe_predictions mhe_predictions_full
+  mock_thought mock_thought_completed modal_url mode model model_3d model_id model_selection model_states
+  model_str model_summaries modes movie_lists_intent name nav_intent next next_cursor number
+  objective_chunks op options original_image_url output owner_user page_count page_id pages
+  parent_artifact_id parent_asset_id parent_goal_id parent_info patches path payload payment_tier pdf_file
+  pdf_url pending_followups_block permission personal_search personalized places_search_intent plan
+  plan_block plan_block_usage predicted_completion_at preview_info privacy_state pro_search_mode probability
+  progress prompt prompt_source published_date queries queries_payload query query_language query_params
+  query_source query_str question question_text questions quiz read_write_token reason reconnectable
+  reformulated_queries region related_queries related_query_items released research_query research_report
+  response_endpoint responses result_count root_asset_id rows s3_social_preview_url s3_url script
+  search_focus search_implementation_mode search_mode search_recency_filter search_web_content
+  selection_status sensitive_claims_visibility shared_files shopping_intent should_index sibling_uuid
+  side_by_side_metadata sitelinks size skill_names skip_personal_search skip_search slide_file slug
+  snapshots snippet social_info source source_content source_tier source_url sources sources_mode_block
+  sources_payload sponsored_uuid started_at status stderr stdout step_type steps streamed_content_chunks
+  structured_answer structured_answer_block_usages study_intent subdomain subscribe_entry_uuids
+  subscription_tier subtext suffix suggested_queries summary svg_url tab_id table_payload telemetry_data
+  template_id text text_completed text_content text_payload thought thread_access thread_count
+  thread_metadata thread_status thread_status_summary thread_status_summary_enum thread_title
+  thread_url_slug threshold thumbnail thumbnail_512 thumbnail_512_smart thumbnail_height thumbnail_width
+  time_widget timeout_seconds timestamp title title_type todo_list_payload todo_task_status tool_args
+  tool_name trigger trust type type_of_trust unified_assets_block unnest_items updated_at updated_datetime
+  updated_us upsell_type url url_navigate_content urls usage_total user_likes user_permission
+  user_questions_payload user_response_payload user_selected_media_items user_selected_model username uuid
+  value variant version version_info video video_preview view_count wake_at weather_widget web_result
+  web_result_block web_results web_results_content widget_data widget_intents widget_payload widget_type
+  width workflow_block workflow_items workflow_payload workflow_snapshots xlsx_file
+`;
