@@ -11,7 +11,7 @@ import { type FileProblem, FileSaver } from '../files/file-saver.ts';
 import { RECOVERED, THREAD_JSON } from '../layout.ts';
 import type { Changes } from '../markdown/generated-files.ts';
 import { markIfMarkdownSaysMore, type RenewOptions, renewMarkdown } from '../markdown/thread-markdown.ts';
-import { doubtAbout, isLesser } from '../raw/doubts.ts';
+import { doubtAbout, holdsLess } from '../raw/doubts.ts';
 import { keepOriginal, type Original, originalFiles } from '../raw/originals.ts';
 import { inventoryOf } from '../raw/store.ts';
 import {
@@ -82,12 +82,11 @@ export class LockedThread {
     const before = this.read();
     const old = before?.record ?? readThreadRecord(path);
     const fetched = arrival.via !== undefined;
-    // A lesser copy is no measure of a reply: its turns and times can be guesses.
-    const archived = before?.current.importedFrom ? undefined : before?.current;
-    const evidence = { row: arrival.row, archived, record: old };
-    const doubt = fetched && !arrival.lacksBlocks ? doubtAbout(arrival.thread, evidence) : undefined;
+    const found = fetched ? doubtAbout(arrival.thread, { row: arrival.row, before, record: old }) : undefined;
+    // The missing reply may hold the answers, but no further turns.
+    const doubt = arrival.lacksBlocks && found?.kind !== 'short' ? undefined : found;
     const isInDoubt = doubt && !doubt.confirmed && doubt.kind !== 'answering';
-    if (archived && isInDoubt && isLesser(arrival.thread, archived)) return this.#holdBack(arrival, doubt);
+    if (before && isInDoubt && holdsLess(arrival.thread, before)) return this.#holdBack(arrival, doubt);
 
     const write = async (): Promise<Written> => {
       const keptRecord = setAsideDamagedRecord(path);
@@ -271,7 +270,8 @@ export class LockedThread {
   /** A reply in doubt does not take the place of a fuller copy, or turns would show as removed that are not. */
   #holdBack({ raw, thread }: Arrival, doubt: Doubt): Promise<Written> {
     const edit: Edit = (stored) => {
-      this.keepIfItSaysMore(stored, raw, thread);
+      // A folder that has only imports has no raw file of which this could be a version.
+      if (!stored.current.importedFrom) this.keepIfItSaysMore(stored, raw, thread);
       Object.assign(stored.record, { doubt, pending: 'doubt', ...NOT_GONE });
     };
     return this.revise(edit, { fetched: true });

@@ -26,11 +26,13 @@ type Origin = 'service' | 'python-tool' | 'import' | ImportFormat;
 
 /** A reply that seemed to hold less than the thread does. */
 export interface Doubt {
-  kind: 'short' | 'no-answer' | 'answering';
+  kind: 'short' | 'no-answer' | 'answering' | 'unchanged';
   reason: string;
   /** Equal for two replies that say the same. */
   fingerprint: string;
   seen_at: string;
+  /** For `unchanged`: how many later runs got the same reply. */
+  rereads?: number;
   /** A later run got the same reply, so it is believed. */
   confirmed?: true;
 }

@@ -30,11 +30,14 @@ export function findLacks(stored: StoredThread, found: RawCopy, faults: Map<Mani
   return [...ofReplies, ...fileLacks(stored, faults), ...lostRaw(stored, found)];
 }
 
-function contentLacks({ record, current }: StoredThread): Lack[] {
+function contentLacks({ record, current, thread }: StoredThread): Lack[] {
   const { doubt, row } = record;
   const outlook = doubt?.confirmed ? { isBelieved: true } : { dueAt: AT_ONCE };
-  const isOpen = doubt?.kind === 'short' && !doubt.confirmed;
-  const short = isOpen ? doubt.reason : shortfall(current.turns.length, row?.query_count);
+  // Turns that a believed reply lacks count as removed, unless an import shows that they are still there.
+  const stands =
+    doubt?.kind === 'unchanged' ||
+    (doubt?.kind === 'short' && (!doubt.confirmed || current.turns.length < thread.turns.length));
+  const short = stands ? doubt.reason : shortfall(current.turns.length, row?.query_count);
   if (short) return [{ kind: 'behind', reason: short, ...outlook }];
   if (!current.finished) {
     return doubt?.confirmed

@@ -1,10 +1,14 @@
 /** Decides from a listing's row and the state alone whether a thread must be fetched. */
-import { parseInstant, SECOND } from '../../base/time.ts';
+import { asObject } from '../../base/json.ts';
+import { MINUTE, parseInstant, SECOND } from '../../base/time.ts';
 import { dueAgainAt, LONGEST_REST } from '../../net/rules.ts';
 import type { Thread } from '../../thread/model.ts';
 import { type LibraryRow, rowTime } from '../account/library.ts';
-import type { RowStamp } from '../folder/thread-record.ts';
+import type { RowStamp, ThreadRecord } from '../folder/thread-record.ts';
 import { type Copy, goneReason, type ThreadState, verdictTime } from './thread-state.ts';
+
+/** How far apart a row and a reply may be stamped for the same change. 27 seconds have been seen. */
+const STAMPS_APART = MINUTE;
 
 /** `resting` keeps failing and is not due yet (E5). */
 export type Action = 'new' | 'updated' | 'done' | 'resting' | 'expired' | 'deleted';
@@ -59,13 +63,9 @@ function isDue(time: number, now: number): boolean {
   return wait <= 0 || wait > LONGEST_REST;
 }
 
-/** It compares the service's times only with each other: this machine's clock may be wrong. */
+/** A row is compared with the row that the copy was fetched for, and only without one with the copy's own time. */
 export function isCurrent(copy: Copy, row: LibraryRow, ownTime: unknown): boolean {
-  if (!copy.row) {
-    // Without a fraction, the time is the Python tool's and was cut to the second.
-    const precision = /\.\d/.test(String(ownTime)) ? 1 : SECOND;
-    return copy.turns >= (row.query_count ?? 0) && (parseInstant(ownTime) ?? 0) + precision > rowTime(row);
-  }
+  if (!copy.row) return copy.turns >= (row.query_count ?? 0) && wasReadAfter(rowTime(row), copy, ownTime);
   // Another member's thread is listed only by sweeps, and its own account may have fetched it since.
   if (row.author && (parseInstant(copy.row.time) ?? 0) > rowTime(row)) return true;
   const { time, query_count, status } = rowStamp(row);
@@ -77,11 +77,21 @@ export function isCurrent(copy: Copy, row: LibraryRow, ownTime: unknown): boolea
   );
 }
 
+/** This machine's clock may be wrong, so the time of reading vouches only for a row that is close to the copy's own time. */
+function wasReadAfter(listedAt: number, { as_of }: Copy, ownTime: unknown): boolean {
+  // Without a fraction, the time is the Python tool's and was cut to the second.
+  const precision = /\.\d/.test(String(ownTime)) ? 1 : SECOND;
+  const lead = listedAt - (parseInstant(ownTime) ?? 0);
+  return lead < precision || (lead <= STAMPS_APART && listedAt + STAMPS_APART <= (parseInstant(as_of) ?? 0));
+}
+
 function changedSinceVerdict(row: LibraryRow, state: ThreadState): boolean {
   return rowTime(row) > (parseInstant(state.listed_at ?? state.lastUpdated) ?? verdictTime(state) ?? 0);
 }
 
 /** For a thread that no listing tells about: whether the archive is as new as this reply of it. */
-export function wasArchivedAsOf(state: ThreadState | undefined, { turns, updatedAt = 0 }: Thread): boolean {
-  return state?.copy?.turns === turns.length && (parseInstant(state.lastUpdated) ?? 0) + 1 > updatedAt;
+export function wasArchivedAsOf(record: ThreadRecord | undefined, { turns, updatedAt = 0 }: Thread): boolean {
+  // `lastUpdated` is a row's time where there was one, and a row may be stamped earlier or later than its reply.
+  const archivedAt = parseInstant(asObject(record?.metadata).updated_at ?? record?.lastUpdated) ?? 0;
+  return record?.n_turns === turns.length && archivedAt + 1 > updatedAt;
 }

@@ -143,8 +143,8 @@ export async function checkUnlisted(
   let survey: Survey | undefined;
   const keep = async (uuid: string, thread: Thread) => {
     survey ??= await surveyArchive(job);
-    const isWhole =
-      wasArchivedAsOf(job.catalog.states.get(uuid), thread) && wantedAt(survey, uuid) === undefined;
+    const record = await job.writer.exclusively(uuid, async (locked) => locked.read()?.record);
+    const isWhole = wasArchivedAsOf(record, thread) && wantedAt(survey, uuid) === undefined;
     if (!isWhole) await fetchAndCount(job, { uuid, effort: 'due' }, tally);
   };
   const check = await checkCandidates(job, limit, keep);

@@ -29,6 +29,15 @@ export function withLesserCopies(lead: Merged, copies: LesserCopy[]): Merged {
   return copies.reduce(withCopy, lead);
 }
 
+/** Whether `copy` has a whole turn that `thread` has nowhere. */
+export function lacksTurnsOf(thread: Thread, copy: LesserCopy): boolean {
+  const merged = withCopy({ thread, superseded: [] }, copy);
+  return (
+    merged.thread.turns.length > thread.turns.length ||
+    merged.superseded.some(({ replacedBy }) => replacedBy === undefined)
+  );
+}
+
 function withCopy({ thread, superseded: earlier }: Merged, copy: LesserCopy): Merged {
   const [turns, superseded] = [[...thread.turns], [...earlier]];
   const options = { isRetyped: eitherIsRetyped(thread, copy) };
@@ -46,8 +55,7 @@ function withCopy({ thread, superseded: earlier }: Merged, copy: LesserCopy): Me
       // An export that was split at a wrong place has a piece of an answer as a turn.
       const wasSplitByGuess = !turn.id && turn.createdAt === undefined;
       if (isAside || (wasSplitByGuess && turns.some((other) => isHeldBy([other])))) continue;
-      if (index > lastShared && mayContinue(copy, turn, thread))
-        turns.push({ ...turn, number: turns.length + 1 });
+      if (index > lastShared && mayContinue(copy, thread)) turns.push({ ...turn, number: turns.length + 1 });
       else keepAside(turn, undefined);
       continue;
     }
@@ -94,10 +102,12 @@ function counterpartsIn(
   });
 }
 
-/** Whether a turn that only the copy has may have been asked after the thread was saved, and not removed before. */
-function mayContinue(copy: LesserCopy, turn: Turn, thread: Thread): boolean {
-  const [asked, saved] = [turn.createdAt ?? timeOf(copy), timeOf(thread)];
-  return asked === undefined || saved === undefined ? thread.importedFrom !== undefined : asked > saved;
+/** Whether the copy's further turns still belong to the thread. Only a later change can have removed them. */
+function mayContinue(copy: LesserCopy, thread: Thread): boolean {
+  const [copied, saved] = [timeOf(copy), timeOf(thread)];
+  if (copied === undefined || saved === undefined) return thread.importedFrom !== undefined;
+  // Exports drop the microseconds.
+  return copied >= Math.floor(saved);
 }
 
 /** Whether `turn` has the answer that `other` lacks, or the whole of one that it has only a part of. */
