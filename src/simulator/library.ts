@@ -1,4 +1,4 @@
-import { MINUTE } from '../base/time.ts';
+import { MINUTE, SECOND } from '../base/time.ts';
 import type { Belongings } from './content/belongings.ts';
 import { seededUuid, slugOf } from './content/ids.ts';
 import { FIRST_TIME, inventThread } from './content/invent-thread.ts';
@@ -8,6 +8,9 @@ import type { LibraryHooks, SimulatedThread } from './content/thread.ts';
 
 type Placement = Pick<ThreadSpec, 'account' | 'space' | 'pinned' | 'expired' | 'expiresAt'>;
 
+/** The most by which two captured times of one thread differ. */
+const MAX_ROW_OFFSET = 27 * SECOND;
+
 /** The threads and spaces of all accounts. */
 export class Library implements LibraryHooks {
   readonly threads: SimulatedThread[] = [];
@@ -16,16 +19,19 @@ export class Library implements LibraryHooks {
   readonly #byId = new Map<string, SimulatedThread>();
   readonly #listings = new Map<string, SimulatedThread[]>();
   #latest = FIRST_TIME;
+  #latestStamp = 0;
 
   constructor(
     private readonly defaultAccount: string,
     private readonly now = () => Date.now(),
   ) {}
 
-  /** Invents a thread. Without a `time`, it is the newest. */
+  /** Invents a thread. Without a `time`, it is the newest. With one, its row and its reply both have that time. */
   add(spec: ThreadSpec = {}): SimulatedThread {
     const time = Math.max(this.#latest + 1, Math.min(this.#latest + MINUTE, this.now()));
-    return this.place(inventThread({ seed: this.threads.length + 1, time, ...spec }), spec);
+    const thread = this.place(inventThread({ seed: this.threads.length + 1, time, ...spec }), spec);
+    if (spec.time !== undefined) thread.rowOffset = 0;
+    return thread;
   }
 
   addMany(count: number, spec: ThreadSpec | ((index: number) => ThreadSpec) = {}): SimulatedThread[] {
@@ -52,6 +58,7 @@ export class Library implements LibraryHooks {
     thread.pinned = pinned;
     thread.expiresAt = expiresAt;
     thread.library = this;
+    thread.rowOffset = this.rowOffsetOf(thread);
     if (expired) thread.expire();
     this.threads.push(thread);
     for (const id of [thread.uuid, thread.slug, thread.contextUuid]) this.#byId.set(id, thread);
@@ -110,6 +117,16 @@ export class Library implements LibraryHooks {
   nextEditTime(): number {
     this.#latest = Math.max(this.#latest + 1, this.now());
     return this.#latest;
+  }
+
+  /** Seeded, and in either direction. But no row lies in the future, or before a change that came earlier. */
+  rowOffsetOf({ uuid, time }: SimulatedThread): number {
+    const share = Number.parseInt(seededUuid(`${uuid} row`).slice(0, 4), 16) / 0xffff;
+    const seeded = time + Math.round((2 * share - 1) * MAX_ROW_OFFSET);
+    const earliest = Math.min(time, this.#latestStamp + 1);
+    const rowTime = Math.min(Math.max(seeded, earliest), Math.max(time, this.now()));
+    this.#latestStamp = Math.max(this.#latestStamp, time, rowTime);
+    return rowTime - time;
   }
 
   reorder(): void {

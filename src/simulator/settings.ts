@@ -22,6 +22,10 @@ export const DEFAULT_SETTINGS = {
   latency: 0,
   /** Milliseconds by which the service's clock is ahead of this machine's. */
   clockOffset: 0,
+  /** Whether a row's `query_count` is the number of turns. It was 1 in every captured row. */
+  countsTurns: false,
+  /** Whether a row's time is off its reply's by the thread's `rowOffset`. */
+  rowTimesDiffer: true,
   /** Whether the rows of the list of spaces have an `instructions` key. */
   listsInstructions: true,
   /** What the other categories of notes do when one's cursor is sent. Nobody has seen it, so each can be chosen. */

@@ -26,6 +26,8 @@ test.each(['search', 'council', 'computer'])(
     await world.export('batch');
     thread.rewriteAnswer(0, 'A second rewrite.');
     thread.removeTurn(1);
+    // A missing turn is believed when two runs lack it.
+    await world.export('batch');
     await world.export('batch');
 
     for (const text of [

@@ -57,7 +57,7 @@ test('signing out does not finish a sync that was cut short', async () => {
 });
 
 test('a short reply that is believed stays named, and the next sweep asks again', async () => {
-  const world = await createWorld();
+  const world = await createWorld({ countsTurns: true });
   const thread = world.sim.library.add({ turns: turnsOf('One.', 'Two.', 'A wombat.') });
   thread.standIn = thread.copy(2);
   await trySync(world);

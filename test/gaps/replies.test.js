@@ -1,8 +1,9 @@
-// Replies that hold less than the listing promises.
+// Replies that hold less than the listing promises, or than the archive has.
 import { describe, expect, test } from 'vitest';
 import { createWorld } from '../support/world.js';
 import {
   archived,
+  DAY,
   expectComplete,
   expectGap,
   expectKept,
@@ -16,11 +17,12 @@ import {
 } from './support.js';
 
 const THREE = turnsOf('aardvark', 'bison', 'capybara');
+const COUNTED = { countsTurns: true };
 const REMOVED = /removed turn|## Superseded/i;
 
 describe.each(['search', 'computer'])('in a %s thread', (mode) => {
-  test('a first reply with too few turns is a gap until the next run fetches the rest (L1)', async () => {
-    const world = await createWorld();
+  test('a first reply with too few turns is a gap until the next run fetches the rest', async () => {
+    const world = await createWorld(COUNTED);
     const thread = world.sim.library.add({ mode, turns: THREE });
     thread.standIn = thread.copy(1);
     const { json } = await trySync(world, '--json');
@@ -33,7 +35,7 @@ describe.each(['search', 'computer'])('in a %s thread', (mode) => {
     await expectComplete(world);
   });
 
-  test('a thin reply never shows archived turns as removed (L1)', async () => {
+  test('a thin reply never shows archived turns as removed', async () => {
     const { world, thread } = await archived({ mode, turns: THREE });
     thread.rename('Green tea');
     thread.standIn = thread.copy(1);
@@ -53,7 +55,7 @@ describe.each(['search', 'computer'])('in a %s thread', (mode) => {
 test.each([
   ['a new turn', (thread) => thread.appendTurn({ answer: 'narwhal' })],
   ['a rewrite', (thread) => thread.rewriteAnswer(0, 'narwhal')],
-])('the reply from before %s is a gap, and is asked for again (L1)', async (_, change) => {
+])('the reply from before %s is a gap, and is asked for again', async (_, change) => {
   const { world, thread } = await archived({ turns: THREE });
   thread.standIn = thread.copy();
   change(thread);
@@ -66,7 +68,7 @@ test.each([
   await expectComplete(world);
 });
 
-test('an answer that comes back empty replaces nothing, and is asked for again (L1)', async () => {
+test('an answer that comes back empty replaces nothing, and is asked for again', async () => {
   const { world, thread } = await archived({ turns: turnsOf('aardvark') });
   thread.rename('Green tea');
   thread.standIn = thread.copy();
@@ -83,7 +85,7 @@ test('an answer that comes back empty replaces nothing, and is asked for again (
   await expectComplete(world);
 });
 
-test('a first reply with a report but without its answer is asked for again (L1)', async () => {
+test('a first reply with a report but without its answer is asked for again', async () => {
   const { world } = await archived({ turns: turnsOf('aardvark') });
   const thread = world.sim.library.add({ mode: 'deep-research', turns: turnsOf('badger') });
   thread.standIn = thread.copy();
@@ -97,8 +99,8 @@ test('a first reply with a report but without its answer is asked for again (L1)
   await expectComplete(world);
 });
 
-test('a thin reply that two runs get is believed, and what it lacks stays readable (L1)', async () => {
-  const { world, thread } = await archived({ turns: THREE });
+test('a thin reply that two runs get is believed, and what it lacks stays readable', async () => {
+  const { world, thread } = await archived({ turns: THREE }, COUNTED);
   thread.rename('Green tea');
   thread.standIn = thread.copy(2);
   await trySync(world);
@@ -111,8 +113,8 @@ test('a thin reply that two runs get is believed, and what it lacks stays readab
   expect(requested(world, 'thread')).toEqual([]);
 });
 
-test('two thin replies that differ confirm nothing (L1)', async () => {
-  const world = await createWorld();
+test('two thin replies that differ confirm nothing', async () => {
+  const world = await createWorld(COUNTED);
   const thread = world.sim.library.add({ turns: THREE });
   for (const turns of [2, 1]) {
     thread.standIn = thread.copy(turns);
@@ -122,7 +124,7 @@ test('two thin replies that differ confirm nothing (L1)', async () => {
   expect(world.read(thread)).not.toMatch(REMOVED);
 });
 
-test('an answer that two runs lack is a final gap, named and not asked for again (L1)', async () => {
+test('an answer that two runs lack is a final gap, named and not asked for again', async () => {
   const world = await createWorld();
   const thread = world.sim.library.add({ title: 'Silence', turns: turnsOf('aardvark', '') });
   await trySync(world);
@@ -135,7 +137,7 @@ test('an answer that two runs lack is a final gap, named and not asked for again
   expect(requested(world, 'thread', 'blocks')).toEqual([]);
 });
 
-test('a row that counts fewer turns than the reply has proves nothing (L1)', async () => {
+test('a row that counts fewer turns than the reply has proves nothing', async () => {
   const world = await createWorld();
   const thread = world.sim.library.add({ turns: THREE });
   thread.standIn = thread.copy();
@@ -145,17 +147,50 @@ test('a row that counts fewer turns than the reply has proves nothing (L1)', asy
   await expectComplete(world);
 });
 
-test('a turn that the user really removed is no gap', async () => {
-  const { world, thread } = await archived({ turns: THREE });
+test('a turn that the user really removed is no gap, if the row counts it', async () => {
+  const { world, thread } = await archived({ turns: THREE }, COUNTED);
   thread.removeTurn(2);
   await online(world, 'sync');
   await expectKept(world, thread, 'capybara');
   await expectComplete(world);
 });
 
+test('without a count, a removed turn is believed when two runs lack it', async () => {
+  const { world, thread } = await archived({ turns: THREE });
+  thread.removeTurn(2);
+  await trySync(world);
+  await expectGap(world, 'behind', thread);
+
+  await online(world, 'sync');
+  expect(world.read(thread)).toMatch(REMOVED);
+  await expectKept(world, thread, 'capybara');
+  await expectComplete(world);
+});
+
+test('a row that counts a turn too many ends as a final gap', async () => {
+  const world = await createWorld(COUNTED);
+  const thread = world.sim.library.add({ turns: THREE });
+  thread.standIn = thread.copy(2);
+  await trySync(world);
+  await online(world, 'sync');
+  await expectComplete(world, gap('behind', thread, { final: true }));
+});
+
+test('a turn that has been unanswered for days is believed by the second run', async () => {
+  const world = await createWorld();
+  const thread = world.sim.library.add({ time: Date.now() - 4 * DAY });
+  thread.leaveAnswering();
+  await online(world, 'sync');
+  await online(world, 'sync');
+  await expectComplete(world, gap('no-answer', thread, { final: true }));
+
+  await online(world, 'sync');
+  expect(requested(world, 'thread')).toEqual([]);
+});
+
 test('a thread that is still answering is a gap until it has finished', async () => {
   const world = await createWorld();
-  const thread = world.sim.library.add();
+  const thread = world.sim.library.add({ time: Date.now() });
   thread.leaveAnswering();
   await online(world, 'sync');
   await online(world, 'sync');

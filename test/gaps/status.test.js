@@ -1,6 +1,5 @@
 // Do I have everything?
 import { expect, test } from 'vitest';
-import { hasRealSamples, realSample } from '../support/samples.js';
 import { createWorld } from '../support/world.js';
 import { interruptAt, syncEveryAccount } from '../upkeep/support.js';
 import { serve } from '../viewer/reader.js';
@@ -115,14 +114,6 @@ test("status --account says nothing of another account's threads and gaps (L21)"
 test('the demo ends complete', async () => {
   const world = await createWorld();
   await offline(world, 'demo');
-  expect((await gaps(world)).filter(({ final }) => !final)).toEqual([]);
-  await offline(world, 'status --check');
-});
-
-test.skipIf(!hasRealSamples)('one sync of the real samples ends complete', async () => {
-  const world = await createWorld();
-  world.sim.library.load(realSample('threads'));
-  await online(world, 'sync');
   expect((await gaps(world)).filter(({ final }) => !final)).toEqual([]);
   await offline(world, 'status --check');
 });

@@ -85,7 +85,11 @@ test.each(['before', 'after'])(
     const thread = world.sim.library.add({ turns: TURNS });
     const turns = [TURNS[0], { ...TURNS[1], answer: 'About twice as strong.[1]' }, THIRD];
     const file = save('a.json', { conversations: [officialThread({ uuid: thread.uuid, turns })] });
-    if (when === 'before') await importing(file);
+    if (when === 'before') {
+      await importing(file);
+      // A reply with fewer turns than the export is believed when two runs get it.
+      expect((await world.export('sync')).code).toBe(3);
+    }
     expect((await world.export('sync')).code).toBe(0);
     await importing(file);
     expect(world.read(thread)).toMatch(

@@ -16,7 +16,9 @@ test('a question makes a thread, and only its token allows a follow-up', async (
   ]);
   expect((await alice.ask('And?', { last_backend_uuid: id, read_write_token: 'wrong' })).status).toBe(403);
   await (await alice.ask('And the Sun?', { last_backend_uuid: id, read_write_token: token })).text();
-  expect(await alice.list()).toMatchObject([{ uuid: id, query_count: 2, answer_preview: 'The Moon pulls.' }]);
+  expect(await alice.list()).toMatchObject([{ uuid: id, query_count: 1, answer_preview: 'The Moon pulls.' }]);
+  sim.settings.countsTurns = true;
+  expect(await alice.list()).toMatchObject([{ query_count: 2 }]);
 });
 
 test('after a broken stream the thread is missing, then pending, then finished', async () => {

@@ -164,3 +164,14 @@ test('the demo has every mode, two spaces with instructions and one expired thre
   expect(library.spaces.filter(({ instructions }) => instructions)).toHaveLength(2);
   expect(threads.filter(({ gone }) => gone)).toMatchObject([{ gone: 'ENTRY_EXPIRED' }]);
 });
+
+test('rows are stamped up to 27 seconds before or after their replies, and stay in order', async () => {
+  const { sim } = await createWorld();
+  const threads = sim.library.addMany(20).reverse();
+  const times = (await clientOf(sim).list()).map((row) => Date.parse(`${row.last_query_datetime}Z`));
+  const offsets = threads.map(({ time }, index) => times[index] - time);
+
+  expect(times).toEqual(times.toSorted((left, right) => right - left));
+  expect(new Set(offsets.map(Math.sign))).toEqual(new Set([-1, 1]));
+  expect(Math.max(...offsets.map(Math.abs))).toBeLessThanOrEqual(27_000);
+});

@@ -44,6 +44,24 @@ export class ArchiveView {
     return [...new Set([...this.files.keys()].flatMap((path) => path.match(pattern) ?? []))];
   }
 
+  get hasReplyInDoubt() {
+    const records = [...this.files.keys()].filter((path) => path.endsWith('/thread.json'));
+    return records.some((path) => this.text(path).includes('"pending": "doubt"'));
+  }
+
+  /** The turns and time of a thread's reply, if its folder is intact and waits for no other. */
+  settledCopyOf(thread) {
+    const [folder] = this.foldersOf(thread);
+    const read = (name) =>
+      isJson(this.text(`${folder}/${name}`)) && JSON.parse(this.text(`${folder}/${name}`));
+    const record = read('thread.json');
+    if (!record.row || record.pending) return undefined;
+    const time = record.metadata.updated_at;
+    const replies = Object.keys(record.raw_files).filter((name) => name.startsWith('raw_'));
+    const isIntact = replies.every((name) => read(name).thread_metadata?.updated_at === time);
+    return isIntact ? { turns: record.n_turns, time: Date.parse(`${time}Z`) } : undefined;
+  }
+
   *#paths(folder) {
     const full = join(this.root, folder);
     if (!statSync(full, { throwIfNoEntry: false })) return;

@@ -26,8 +26,8 @@ export class Mischief {
   #served = new Set();
   #threadsOfRun = new Set();
 
-  constructor(service, random, history) {
-    Object.assign(this, { service, sim: service.sim, random, history });
+  constructor(service, view, random, history) {
+    Object.assign(this, { service, sim: service.sim, view, random, history });
   }
 
   meet({ kind, thread: uuid }) {
@@ -63,11 +63,14 @@ export class Mischief {
     return random.chance(0.06) && random.pick(API_FAULTS);
   }
 
+  /** Rows say nothing of a thread's content, so a thin or stale reply can only be told by what is archived. */
   #misreport(thread) {
     const { random } = this;
     const { length } = thread.turns;
-    const thin = () => length > 1 && thread.copy(1 + random.below(length - 1));
-    const stale = () => this.service.earlier.get(thread);
+    const archived = this.view.settledCopyOf(thread);
+    const fewest = Math.min(length, archived?.turns ?? 0);
+    const thin = () => fewest > 1 && thread.copy(1 + random.below(fewest - 1));
+    const stale = () => this.service.earlier.get(thread)?.findLast(({ time }) => time <= archived?.time);
     const answerless = () => {
       const copy = thread.copy();
       copy.rewriteAnswer(random.below(length), '');

@@ -12,7 +12,7 @@ export const fileNameOf = (word) => `file-${word.split('-')[1]}.txt`;
 export class RestlessService {
   /** By word, the UUID of its thread or space. */
   owners = new Map();
-  /** By thread, a copy from before its last edit. */
+  /** By thread, a copy from before each edit. */
   earlier = new Map();
   #words = 0;
   #changes = 0;
@@ -67,7 +67,7 @@ export class RestlessService {
       leaveAnswering,
       drop,
     ]);
-    this.earlier.set(thread, thread.copy());
+    this.earlier.set(thread, [...(this.earlier.get(thread) ?? []), thread.copy()]);
     edit();
     this.#record(thread, edit.name);
   }

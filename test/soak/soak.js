@@ -16,6 +16,8 @@ const CRASH = /^\s+at |TypeError|is not a function/m;
 const LISTING = ['probe', 'list'];
 const SWEEP = ['sync', '--full'];
 const QUIET_SWEEP = { args: SWEEP, isQuiet: true };
+/** After the run that first got it, a reply in doubt is read again at most this often before it is believed. */
+const RUNS_TO_BELIEVE = 2;
 
 /** Slow enough that a shortened pause shows, with pages small enough that everything is paged. */
 export const SOAK_WORLD = { scale: 600, listPageCap: 20, threadPageCap: 3 };
@@ -41,8 +43,8 @@ class Soak {
     this.world = world;
     this.random = random;
     this.service = new RestlessService(world.sim, random, this.history);
-    this.mischief = new Mischief(this.service, random, this.history);
     this.view = new ArchiveView(world.out);
+    this.mischief = new Mischief(this.service, this.view, random, this.history);
     this.losses = new Losses(this.view, this.service.owners);
   }
 
@@ -57,13 +59,14 @@ class Soak {
     return this.#run({ args, isRestless: true, isKilled: random.chance(0.7) });
   }
 
-  /** Once all is quiet, one sweep must close every gap that can be closed. */
+  /** Once all is quiet, one sweep must close every gap that can be closed, but for replies in doubt. */
   async settle() {
     const { world, problems } = this;
     this.history.round++;
     for (const thread of this.service.threads) thread.finishAnswering();
     world.writeCookies(world.sim.logins.signIn('alice'));
     await this.#run(QUIET_SWEEP);
+    for (let run = 0; run < RUNS_TO_BELIEVE && this.view.hasReplyInDoubt; run++) await this.#run(QUIET_SWEEP);
     const { code, json, stderr } = await this.#check();
     if (code !== 0) problems.push({ text: `status --check exited ${code} after a quiet sweep: ${stderr}` });
     for (const gap of openGaps(json))

@@ -297,6 +297,7 @@ test('a thread that --keep-going tried twice still gets its next two runs (E5, B
 
 test('a thread that announces more pages and names none is an error if the listing counts more turns (E6)', async () => {
   const { world, threads, faults, batch } = await worldWith(2);
+  world.sim.settings.countsTurns = true;
   const [short, whole] = threads;
   const replies = threads.map((thread) => ({ ...thread.reply(), has_next_page: true, next_cursor: null }));
   short.appendTurn();

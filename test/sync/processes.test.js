@@ -77,7 +77,7 @@ test('a kill before any one write to the archive changes nothing about the end r
   const preload = join(import.meta.dirname, 'kill-at-write.cjs');
   const markdownAndFiles = /\.md$|assets\/files\//;
 
-  const world = await createWorld({ scale: 1e5 });
+  const world = await createWorld({ scale: 1e5, countsTurns: true });
   const edited = world.sim.library.add({ mode: 'study', turns: 2 });
   await world.export('batch');
   const start = join(world.dir, 'start');

@@ -64,6 +64,13 @@ async function pythonWorld(vary = () => {}) {
   return { world, folders };
 }
 
+test("a row that is later than the Python tool's reply, but earlier than its export, needs no refetch", async () => {
+  const { world } = await pythonWorld();
+  for (const uuid of [SOURDOUGH, TEA]) world.sim.library.get(uuid).rowOffset = 27_000;
+  await online(world, 'sync');
+  expect(requested(world, 'thread', 'blocks')).toEqual([]);
+});
+
 describe.each(Object.entries(VARIANTS))("the Python tool's archive %s", (_, vary) => {
   test('has the status that the Python tool gives it, and verifies', async () => {
     const { world } = await pythonWorld(vary);

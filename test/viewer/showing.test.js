@@ -13,7 +13,7 @@ describe.skipIf(!browserPath)('the reader in Chromium', () => {
 
   /** `change` edits the thread at the service, and may call `again` to sync in between. */
   async function open(spec, options, change) {
-    const world = await createWorld();
+    const world = await createWorld({ countsTurns: true });
     const thread = world.sim.library.add(spec);
     await sync(world);
     await change?.(thread, () => sync(world));

@@ -19,6 +19,7 @@ export interface ThreadParts {
 /** What a thread needs from its library when it is edited. */
 export interface LibraryHooks {
   nextEditTime(): number;
+  rowOffsetOf(thread: SimulatedThread): number;
   reorder(): void;
 }
 
@@ -32,6 +33,8 @@ export class SimulatedThread {
   readonly turns: Turn[];
   title: string;
   time: number;
+  /** Milliseconds by which its row in a list is later than its reply. */
+  rowOffset = 0;
   account = 'alice';
   space: Space | undefined;
   pinned = false;
@@ -45,7 +48,7 @@ export class SimulatedThread {
   pendingReads = 0;
   /** While set, reads get this in the thread's stead, and lists still tell the truth. See `copy`. */
   standIn: SimulatedThread | undefined;
-  library: LibraryHooks = { nextEditTime: Date.now, reorder() {} };
+  library: LibraryHooks = { nextEditTime: Date.now, rowOffsetOf: () => 0, reorder() {} };
   readonly #recordedMetadata: JsonObject | undefined;
   #edits = 0;
 
@@ -122,7 +125,7 @@ export class SimulatedThread {
     const copy = new SimulatedThread({ ...this, turns: this.turns.slice(0, turnCount) });
     copy.account = this.account;
     copy.space = this.space;
-    copy.library = { nextEditTime: () => copy.time, reorder() {} };
+    copy.library = { ...copy.library, nextEditTime: () => copy.time };
     return copy;
   }
 
@@ -169,6 +172,7 @@ export class SimulatedThread {
   #touch(): void {
     this.#edits++;
     this.time = this.library.nextEditTime();
+    this.rowOffset = this.library.rowOffsetOf(this);
     this.library.reorder();
   }
 }

@@ -4,6 +4,7 @@ import { MODES } from '../content/specs.ts';
 import { type SimulatedThread, spaceSummary } from '../content/thread.ts';
 import { json, type Reply, refusal } from '../exchange.ts';
 import { newestFirst } from '../library.ts';
+import type { Settings } from '../settings.ts';
 import type { Call } from './call.ts';
 
 const DEFAULT_LIMIT = 20;
@@ -17,14 +18,16 @@ export function listThreads(call: Call): Reply {
   let threads = call.library.listing(call.account.name);
   if (body.exclude_asi) threads = threads.filter((thread) => thread.mode !== 'computer');
   if (!body.with_temporary_threads) threads = threads.filter((thread) => !thread.expiresAt);
-  return listPage(call, body.ascending ? threads.toReversed() : threads, rowOf);
+  return listPage(call, body.ascending ? threads.toReversed() : threads, (thread) =>
+    rowOf(thread, call.settings),
+  );
 }
 
-export function listPinned({ library, account }: Call): Reply {
+export function listPinned({ library, account, settings }: Call): Reply {
   const pinned = library.threads.filter(
     (thread) => thread.pinned && thread.account === account.name && thread.gone !== 'ENTRY_DELETED',
   );
-  return json(pinned.sort(newestFirst).map((thread) => ({ ...rowOf(thread), is_pinned: true })));
+  return json(pinned.sort(newestFirst).map((thread) => ({ ...rowOf(thread, settings), is_pinned: true })));
 }
 
 export function listPage<Item>(
@@ -38,7 +41,7 @@ export function listPage<Item>(
   return json(items.slice(offset, end).map((item) => ({ ...describe(item), has_next_page: true })));
 }
 
-export function rowOf(thread: SimulatedThread): JsonObject {
+export function rowOf(thread: SimulatedThread, { countsTurns, rowTimesDiffer }: Settings): JsonObject {
   const [first] = thread.turns;
   return {
     uuid: thread.uuid,
@@ -47,8 +50,8 @@ export function rowOf(thread: SimulatedThread): JsonObject {
     title: thread.title,
     query_str: first?.question,
     answer_preview: first?.preview.slice(0, PREVIEW_LENGTH),
-    last_query_datetime: serviceTime(thread.time),
-    query_count: thread.turns.length,
+    last_query_datetime: serviceTime(thread.time + (rowTimesDiffer ? thread.rowOffset : 0)),
+    query_count: countsTurns ? thread.turns.length : 1,
     mode: 'copilot',
     display_model: MODES[thread.mode].model,
     status: thread.pendingReads > 0 ? 'PENDING' : 'COMPLETED',

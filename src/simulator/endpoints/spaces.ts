@@ -38,7 +38,7 @@ export function listSpaceThreads(call: Call): Reply {
       (ofAllMembers || thread.account === call.account.name),
   );
   return listPage(call, threads.sort(newestFirst), (thread) => ({
-    ...rowOf(thread),
+    ...rowOf(thread, call.settings),
     author_username: thread.account,
   }));
 }
