@@ -95,6 +95,7 @@ test('a longer copy without times adds its turns, which are not shown as removed
 
 test('a later sync refreshes an import only if the listing shows it newer or longer', async () => {
   const { world, thread: current, save, importing } = await worldWithThread();
+  world.sim.settings.countsTurns = true;
   const [newer, longer] = world.sim.library.addMany(2, () => ({ turns: TURNS }));
   const { entries, ...rest } = longer.reply('plain');
   await importing(

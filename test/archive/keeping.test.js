@@ -9,7 +9,7 @@ const TURNS = [
 ];
 
 async function archivedThread(spec = {}) {
-  const world = await createWorld({ scale: 10_000 });
+  const world = await createWorld({ scale: 10_000, countsTurns: true });
   const thread = world.sim.library.add({ turns: TURNS, ...spec });
   await world.export('batch');
   const path = (name) => join(world.folderOf(thread), name);
@@ -26,8 +26,6 @@ test.each(['search', 'council', 'computer'])(
     await world.export('batch');
     thread.rewriteAnswer(0, 'A second rewrite.');
     thread.removeTurn(1);
-    // A missing turn is believed when two runs lack it.
-    await world.export('batch');
     await world.export('batch');
 
     for (const text of [

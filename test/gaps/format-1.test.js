@@ -40,7 +40,8 @@ const READABLE = [...SEARCHABLE, 'wombat', 'pangolin', 'heron'];
 
 /** A copy of the fixture, and a simulator that holds its account. */
 async function formatOne() {
-  const world = await createWorld();
+  // The fixture stores rows as the simulator then gave them.
+  const world = await createWorld({ countsTurns: true, rowTimesDiffer: false });
   const threads = await liveThrough(world.sim);
   cpSync(join(FIXTURE, 'archive'), world.out, { recursive: true });
   world.writeConfig(readFileSync(join(FIXTURE, 'config.toml'), 'utf8'));

@@ -39,6 +39,8 @@ test('a sync upgrades its lesser copies in place, and keeps every original and e
   const [folders, originals] = [[...world.folders().values()], world.snapshot(ORIGINALS)];
   world.sim.library.add({ uuid: idOf(1), turns: [{ question: 'Who has tusks?', answer: 'The walrus.' }] });
   world.sim.library.add({ turns: [{ question: 'Who has stripes?', answer: 'The okapi.' }] });
+  // One reply has fewer turns than its import, which is believed when two runs get it.
+  await online(world, 'sync', 3);
   await online(world, 'sync');
 
   expect([...world.folders().values()]).toEqual(folders);

@@ -183,7 +183,8 @@ export class Catalog {
     const known = withoutVerdict(this.#states.get(uuid));
     this.#set(uuid, {
       ...known,
-      lastUpdated: listed?.lastUpdated ?? known.lastUpdated ?? null,
+      // A copy keeps its own time, or it would seem to hold the change that could not be fetched.
+      lastUpdated: (known.copy ? undefined : listed?.lastUpdated) ?? known.lastUpdated ?? null,
       title: stateTitle(listed?.title ?? known.title ?? ''),
       ...verdict,
       listed_at: listed?.lastUpdated ?? undefined,
