@@ -15,7 +15,7 @@ import { namedAccount } from './account.ts';
 import type { Config } from './config.ts';
 import { fingerprint, isToken, type Offer } from './cookies.ts';
 import { LoginJar } from './login-jar.ts';
-import { AccountGuard, accountChangedError } from './tab-login.ts';
+import { TabLogin } from './tab-login.ts';
 
 /** For a login that does not say which browser it came from. */
 const USUAL_USER_AGENT =
@@ -43,6 +43,10 @@ export class Connection {
   readonly jar: LoginJar;
   readonly route: RouteChooser;
   readonly service: Service;
+  /** Set on the tab route, where the login is the browser's own. */
+  readonly tabLogin: TabLogin | undefined;
+  /** The ids and tokens that a probe has refused, so that no request is spent on them twice. */
+  readonly #refused = new Set<string>();
 
   constructor(readonly options: SessionOptions) {
     const { stateFolder, target } = options;
@@ -56,10 +60,11 @@ export class Connection {
       userId: () => this.jar.login?.owner?.id,
     });
     const pacer = new Pacer({ ...options, folder: stateFolder, random: Math.random });
-    const guard = this.isTab ? new AccountGuard(this.route) : undefined;
-    const client = new Client({ ...options, pacer, route: guard ?? this.route, classify });
+    const tabLogin = this.isTab ? new TabLogin(this.route) : undefined;
+    const client = new Client({ ...options, pacer, route: tabLogin ?? this.route, classify });
     this.service = new Service(client, target.origin);
-    if (guard) this.service.confirmAccount = () => this.#confirmAccount(guard);
+    this.tabLogin = tabLogin;
+    if (tabLogin) this.service.confirmAccount = () => tabLogin.confirmLastReply(this.service);
   }
 
   /** The login is then the browser's own, and no saved one is used or changed. */
@@ -73,20 +78,23 @@ export class Connection {
 
   /** Puts the offer to use, and asks the service whose it is. */
   async probeCandidate(offer: Offer): Promise<SignedInUser | undefined> {
-    await this.jar.adopt(offer);
-    const hasRolled =
-      fingerprint(this.jar.list().filter(isToken)) !== fingerprint(offer.cookies.filter(isToken));
-    const user = await this.probe();
-    if (user || !hasRolled) return user;
-    // The saved successors of these tokens are dead, but the tokens themselves may still work.
-    await this.jar.adopt(offer, { afresh: true });
-    return this.probe();
+    // The saved successors of the offer's tokens come first. If they are dead, the tokens themselves may still work.
+    for (const afresh of [false, true]) {
+      await this.jar.adopt(offer, { afresh });
+      const userId = this.jar.login?.owner?.id ?? offer.userId;
+      const attempt = `${userId} ${fingerprint(this.jar.list().filter(isToken))}`;
+      const user = this.#refused.has(attempt) ? undefined : await probeLogin(this.service, userId);
+      if (user) return user;
+      this.#refused.add(attempt);
+      await this.jar.discardIfUnproven();
+    }
+    return undefined;
   }
 
-  async probe(): Promise<SignedInUser | undefined> {
-    const user = await probeLogin(this.service);
-    if (!user) await this.jar.discardIfUnproven();
-    return user;
+  /** Puts a user's saved login to use, and asks the service whether it still holds. */
+  probeSaved(userId: string): Promise<SignedInUser | undefined> {
+    this.jar.useSaved(userId);
+    return probeLogin(this.service, userId);
   }
 
   /** Saves the login in use as that of the user whom a probe has named. */
@@ -96,11 +104,6 @@ export class Connection {
 
   close(): Promise<void> {
     return this.route.close();
-  }
-
-  async #confirmAccount({ isLastReplyConfirmed }: AccountGuard): Promise<void> {
-    if (!isLastReplyConfirmed && (await this.probe())?.id !== this.service.userId)
-      throw accountChangedError();
   }
 }
 

@@ -4,13 +4,13 @@ import { compareText } from '../base/text.ts';
 import type { Cookie } from '../net/route.ts';
 
 export const SESSION_TOKEN = '__Secure-next-auth.session-token';
-const ACCOUNT_TOKEN = '__Secure-pplx.session.';
+export const ACCOUNT_TOKEN = '__Secure-pplx.session.';
 const LAST_ACTIVE = '__Host-pplx-last-active-account';
 
 /** Cookies that may sign in one account. Only a probe proves it. */
 export interface Offer {
   cookies: Cookie[];
-  /** The user that the cookies name. */
+  /** The user that the cookies name, and so the one that the probe must name. */
   userId: string | undefined;
   /** Whether this account is the one that the browser had open. */
   active: boolean;
@@ -50,7 +50,12 @@ export function overlay(cookies: Cookie[], newer: Cookie[]): Cookie[] {
   return [...byName.values()];
 }
 
-/** Splits a browser's cookies by account, the active one first. No offer holds another's token. */
+/** The id of the account that was last active, as the site keeps it in a cookie or in storage: perhaps quoted. */
+export function parseAccountId(stored = ''): string | undefined {
+  return /^[\w-]+$/.exec(stored.replace(/"|%22/g, ''))?.[0];
+}
+
+/** Splits a browser's cookies by account, the likeliest first. No offer holds another's token. */
 export function candidatesIn(cookies: Cookie[]): Offer[] {
   const common = cookies.filter(isBrowserCookie);
   const sessionToken = cookies.filter(isSessionToken);
@@ -60,10 +65,8 @@ export function candidatesIn(cookies: Cookie[]): Offer[] {
     .map(({ value }) => value)
     .join('');
   const lastActive = cookies.filter(({ name }) => name === LAST_ACTIVE);
-  // The id may be quoted and URL-encoded.
-  const namedId = lastActive[0]?.value.replace(/"|%22/g, '');
   const twin = accountTokens.find(({ value }) => value === sessionValue);
-  const activeId = twin ? ownerOf(twin) : namedId;
+  const activeId = twin ? ownerOf(twin) : parseAccountId(lastActive[0]?.value);
   const activeToken = accountTokens.filter((token) => ownerOf(token) === activeId);
 
   // Old and new clients choose the account by different cookies, so all three are set alike.
@@ -75,7 +78,9 @@ export function candidatesIn(cookies: Cookie[]): Offer[] {
   });
   if (sessionValue && !twin) {
     const asSaved = [...common, ...sessionToken, ...activeToken, ...lastActive];
-    offers.unshift({ cookies: asSaved, userId: activeId, active: true });
+    if (activeId) offers.unshift({ cookies: asSaved, userId: activeId, active: true });
+    // The legacy token does not say whose it is, and the id of the last active account can be stale.
+    offers.push({ cookies: [...common, ...sessionToken], userId: undefined, active: false });
   }
   return offers.sort((left, right) => Number(right.active) - Number(left.active));
 }

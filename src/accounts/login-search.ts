@@ -3,10 +3,15 @@ import { inform } from '../base/events.ts';
 import { oneLine } from '../base/text.ts';
 import type { SignedInUser } from '../perplexity/probe.ts';
 import type { Connection } from './connection.ts';
-import type { Offer } from './cookies.ts';
+import { ACCOUNT_TOKEN, type Offer } from './cookies.ts';
 import { type Identity, identityOf, isSameUser, keyFor, knownKey, savedOwnerOf } from './identity.ts';
+import { savedOwners } from './saved-logins.ts';
 import { browserSources, type Source } from './sources.ts';
-import { tabSignInError } from './tab-login.ts';
+import { type TabLogin, tabSignInError } from './tab-login.ts';
+
+const EXPIRED = 'has expired or was signed out';
+/** The service may refuse a good login when the probe cannot name its user. */
+const OR_INCOMPLETE = `, or it needs the cookie ${ACCOUNT_TOKEN}<user id>, which is missing`;
 
 export interface SignedIn {
   key: string;
@@ -29,7 +34,7 @@ export class LoginSearch {
   }
 
   async run(source: Source | undefined): Promise<SignedIn> {
-    if (this.connection.isTab) return this.#askBrowser();
+    if (this.connection.tabLogin) return this.#askBrowser(this.connection.tabLogin);
     const found = await (source ? this.#search(source, this.#wanted) : this.#searchThisMachine());
     if (found) return found;
     const whose = this.name === undefined ? '' : ` of ${this.name}`;
@@ -39,9 +44,12 @@ export class LoginSearch {
   }
 
   /** Always a probe, since only the service can say whom the browser has signed in. */
-  async #askBrowser(): Promise<SignedIn> {
-    const user = await this.connection.probe();
-    if (!user) throw tabSignInError('Your browser is not signed in to Perplexity.');
+  async #askBrowser(login: TabLogin): Promise<SignedIn> {
+    const user = await login.findUser(this.connection.service, this.#wanted?.userId);
+    if (!user)
+      throw tabSignInError(
+        'Your browser is not signed in to Perplexity. If it is, open Perplexity there once.',
+      );
     const found = await this.#ifWanted(user, 'The login in your browser');
     if (found) return found;
     throw tabSignInError(this.#lastProblem ?? '');
@@ -51,9 +59,12 @@ export class LoginSearch {
     const { jar, options } = this.connection;
     const owner = savedOwnerOf(this.name, options);
     if (owner) {
-      jar.useSaved(owner.id);
-      if (options.skipAuthCheck) return this.#unprobed(owner);
-      const found = await this.#ifWanted(await this.connection.probe(), `The saved login of ${owner.key}`);
+      if (options.skipAuthCheck) {
+        jar.useSaved(owner.id);
+        return this.#unprobed(owner);
+      }
+      const user = await this.connection.probeSaved(owner.id);
+      const found = await this.#ifWanted(user, `The saved login of ${owner.key}`);
       if (found || !jar.login?.browser) return found;
     }
     const wanted = this.#wanted ?? (owner && { email: owner.email, userId: owner.id });
@@ -67,16 +78,29 @@ export class LoginSearch {
   }
 
   async #search({ label, offers }: Source, wanted: Identity | undefined, { chosen = true } = {}) {
-    for (const offer of likelyOffers(offers, wanted)) {
+    const subject = `The login in ${label}`;
+    const likely = likelyOffers(offers, wanted ? wanted.userId : this.#accountInUse(offers));
+    let isSomeoneElses = false;
+    for (const offer of likely) {
       const assumed = this.connection.options.skipAuthCheck
         ? await this.#withoutProbe(offer, wanted, chosen)
         : undefined;
       if (assumed) return assumed;
       const user = await this.connection.probeCandidate(offer);
-      const found = await this.#ifWanted(user, `The login in ${label}`, wanted, chosen);
+      if (!user) continue;
+      const found = await this.#ifWanted(user, subject, wanted, chosen);
       if (found) return found;
+      isSomeoneElses = true;
     }
+    const isNameless = likely.every(({ userId }) => userId === undefined);
+    if (!isSomeoneElses) this.#lastProblem = `${subject} ${EXPIRED}${isNameless ? OR_INCOMPLETE : ''}.`;
     return undefined;
+  }
+
+  /** The active account, if it was used here before. When its login dies, no other account may take its place. */
+  #accountInUse(offers: Offer[]): string | undefined {
+    const activeId = offers.find(({ active }) => active)?.userId;
+    return savedOwners(this.connection.options.stateFolder).find(({ id }) => id === activeId)?.id;
   }
 
   /** `--skip-auth-check` takes a login unprobed if its user's id and name are known and match (A1). */
@@ -101,7 +125,7 @@ export class LoginSearch {
 
   async #ifWanted(user: SignedInUser | undefined, subject: string, wanted = this.#wanted, chosen = true) {
     if (!user) {
-      this.#lastProblem = `${subject} has expired or was signed out.`;
+      this.#lastProblem = `${subject} ${EXPIRED}.`;
       return undefined;
     }
     const accepted = this.#accepts(user, wanted, chosen);
@@ -123,8 +147,11 @@ export class LoginSearch {
 }
 
 /** Each try costs a request, so only those that can be the wanted account are made. */
-function likelyOffers(offers: Offer[], wanted: Identity | undefined): Offer[] {
-  if (!wanted) return offers.filter(({ active }, index) => active || index === 0);
-  const own = offers.filter(({ userId }) => userId !== undefined && userId === wanted.userId);
-  return own.length > 0 ? [...own, ...offers.filter(({ userId }) => userId === undefined)] : offers;
+function likelyOffers(offers: Offer[], wantedId: string | undefined): Offer[] {
+  if (!wantedId) return offers;
+  const own = offers.filter(({ userId }) => userId === wantedId);
+  const nameless = offers.filter(({ userId }) => userId === undefined);
+  const asOwn = nameless.map((offer) => ({ ...offer, userId: wantedId }));
+  // The last tries find out whose login it is instead, and suit a config whose id is wrong.
+  return [...own, ...asOwn, ...(own.length > 0 ? nameless : offers)];
 }

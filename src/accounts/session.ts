@@ -3,13 +3,13 @@
 import { SignInError } from '../base/errors.ts';
 import { warn } from '../base/events.ts';
 import { Downloader } from '../net/downloader.ts';
+import { probeLogin } from '../perplexity/probe.ts';
 import type { Service } from '../perplexity/service.ts';
 import { type Account, namedAccount } from './account.ts';
 import { Connection, type SessionOptions } from './connection.ts';
 import { LoginSearch, type SignedIn } from './login-search.ts';
 import { expiryWarning } from './saved-logins.ts';
 import { namedSource } from './sources.ts';
-import { accountChangedError } from './tab-login.ts';
 
 export interface Session {
   service: Service;
@@ -52,8 +52,8 @@ function sessionOf(connection: Connection, { key, user, probed }: SignedIn): Ses
     },
     probed,
     async checkLogin() {
-      const current = await connection.probe();
-      if (connection.isTab && current?.id !== user.id) throw accountChangedError();
+      if (connection.tabLogin) return connection.tabLogin.check(service);
+      const current = await probeLogin(service, user.id);
       if (!current) throw new SignInError(`The login of ${key} has expired or was signed out.`);
       if (current.id !== user.id) throw new SignInError(`The login in use is not that of ${key}.`);
       await connection.remember({ ...current, key });

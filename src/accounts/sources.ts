@@ -7,7 +7,7 @@ import { REMOVED } from '../base/secrets.ts';
 import { expandHome } from '../base/user-folders.ts';
 import type { SessionOptions } from './connection.ts';
 import { cookiesOfService, parseCookieFile } from './cookie-file.ts';
-import { candidatesIn, type Offer, SESSION_TOKEN } from './cookies.ts';
+import { ACCOUNT_TOKEN, candidatesIn, type Offer, SESSION_TOKEN } from './cookies.ts';
 import { readSecretInput } from './secret-input.ts';
 
 export interface Source {
@@ -89,6 +89,6 @@ async function fileSource(path: string, options: SessionOptions): Promise<Source
     throw refusal('it is not a Netscape cookie file, JSON or a Cookie header, in UTF-8');
   if (cookies.length === 0) throw refusal('it holds no usable cookie of perplexity.ai');
   throw refusal(
-    `the cookie ${SESSION_TOKEN} is missing or cut short. Export while signed in, with HttpOnly cookies`,
+    `the cookie ${ACCOUNT_TOKEN}<user id> or ${SESSION_TOKEN} is missing or cut short. Export while signed in, with HttpOnly cookies`,
   );
 }

@@ -62,6 +62,13 @@ export class RouteChooser implements Route {
     return reply;
   }
 
+  /** A value in the site's `localStorage`, which only the tab route can see. */
+  async readStorage(key: string, signal: AbortSignal): Promise<string | undefined> {
+    return this.#browser && 'readStorage' in this.#browser
+      ? this.#browser.readStorage(key, signal)
+      : undefined;
+  }
+
   meetChallenge(challenge: Error): void {
     if (this.#browser) this.#browser.meetChallenge();
     else if (this.options.transport === 'auto') this.#moveToBrowser();

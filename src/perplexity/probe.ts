@@ -1,7 +1,9 @@
 import { asObject, asString, isObject } from '../base/json.ts';
 import { parseInstant } from '../base/time.ts';
 import { BadReplyError, RefusedError } from '../net/errors.ts';
-import type { Service } from './service.ts';
+import { ACCOUNT_HEADER, type Service } from './service.ts';
+
+export const PROBE_PATH = '/api/auth/session';
 
 export interface SignedInUser {
   id: string;
@@ -11,10 +13,17 @@ export interface SignedInUser {
   expiresAt: number | undefined;
 }
 
-/** Who is signed in, or undefined for nobody: the service answers a dead cookie with `200 {}`. */
-export async function probeLogin(service: Service): Promise<SignedInUser | undefined> {
+/**
+ * Who is signed in, or undefined for nobody. The service answers `200 {}` to a dead cookie, and also to a good
+ * per-account cookie that comes without `userId`. It answers 401 when `userId` is not the cookie's.
+ */
+export async function probeLogin(
+  service: Service,
+  userId: string | undefined,
+): Promise<SignedInUser | undefined> {
+  const headers = { ...(userId && { [ACCOUNT_HEADER]: userId }) };
   try {
-    return await service.json({ path: '/api/auth/session', probe: true }, readSession);
+    return await service.json({ path: PROBE_PATH, headers, probe: true }, readSession);
   } catch (error) {
     if (error instanceof RefusedError) return undefined;
     throw error;

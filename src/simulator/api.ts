@@ -1,5 +1,5 @@
 /** Which endpoint a request is for, and whether it gets that far. */
-import { modelsConfig, page, quota, session } from './endpoints/account.ts';
+import { modelsConfig, page, quota, robots, session } from './endpoints/account.ts';
 import { listArticles, readArticle } from './endpoints/articles.ts';
 import { listArtifacts, searchArtifacts } from './endpoints/artifacts.ts';
 import { ask, reconnect } from './endpoints/ask.ts';
@@ -87,16 +87,15 @@ export function answerRequest(service: ServiceState, request: LoggedRequest, sig
   const { headers, kind, path } = request;
   if (isChallenged(service, request)) return challenge();
   const account = service.logins.identify(headers);
-  if (kind === 'page') return page(service, account);
+  if (kind === 'page') return path === '/robots.txt' ? robots() : page(service, account);
   const endpoint = endpointOf(request);
   if (!endpoint) return refusal(404, 'NOT_FOUND');
   if (!account) return kind === 'probe' ? json({}) : emptyListOr(kind, refusal(401, 'UNAUTHORIZED'));
 
   const named = headers['x-pplx-account'];
-  if (path.startsWith('/rest/')) {
-    if (!named) return emptyListOr(kind, refusal(403, 'VIEW_THREAD_NOT_ALLOWED'));
-    if (named !== account.id) return refusal(401, 'UNAUTHORIZED');
-  }
+  if (named && named !== account.id) return refusal(401, 'UNAUTHORIZED');
+  if (!named && kind !== 'probe') return emptyListOr(kind, refusal(403, 'VIEW_THREAD_NOT_ALLOWED'));
+  if (!named && service.logins.mustBeNamed(account, headers)) return json({});
   const reply = endpoint.answer({ ...service, request, account, id: endpoint.id, signal });
   return withHeaders(reply, loginHeaders(service, request, account));
 }

@@ -49,8 +49,8 @@ export class Logins {
     return account;
   }
 
-  /** The cookies of a fresh login. */
-  signIn(name: string, kinds: CookieKind[] = ['legacy', 'per-account', 'last-active']): Cookie[] {
+  /** The cookies of a fresh login. By default it has only the one that a login of today is sure to have. */
+  signIn(name: string, kinds: CookieKind[] = ['per-account']): Cookie[] {
     const account = this.get(name);
     if (account.expires <= Date.now()) account.expires = Date.now() + LOGIN_LIFETIME;
     const token = tokenOf(account, ++account.newestToken);
@@ -81,7 +81,14 @@ export class Logins {
       (account) => this.#ownerOf(cookies.get(PER_ACCOUNT + account.id)) === account,
     );
     const lastActive = cookies.get(LAST_ACTIVE) ?? '';
-    return signedIn.find(({ id }) => lastActive.includes(id)) ?? legacy ?? signedIn[0];
+    const named = signedIn.find(({ id }) => id === headers['x-pplx-account']);
+    return signedIn.find(({ id }) => lastActive.includes(id)) ?? legacy ?? named ?? signedIn[0];
+  }
+
+  /** Whether the probe knows this login only when the request names its account. */
+  mustBeNamed(account: Account, headers: IncomingHttpHeaders): boolean {
+    const isPerAccount = parseCookies(headers).has(PER_ACCOUNT + account.id);
+    return { 'per-account': isPerAccount, always: true, never: false }[this.settings.probeNeedsAccount];
   }
 
   /** New values for those of the account's login cookies that the request carried. */

@@ -8,6 +8,8 @@ export const DEFAULT_SETTINGS = {
   challenge: 'off' as 'off' | 'direct' | 'uncleared' | 'all',
   /** Which cookies prove a login. Clients disagree, so either reading can be chosen. */
   loginCookie: 'either' as 'either' | 'legacy' | 'per-account',
+  /** Which logins the probe takes for signed out when `x-pplx-account` is missing. `per-account` spares a lone legacy cookie. */
+  probeNeedsAccount: 'per-account' as 'per-account' | 'always' | 'never',
   /** Whether replies carry new login cookies. */
   rollCookies: true,
   /** Whether a login cookie stops working once it has been rolled. */

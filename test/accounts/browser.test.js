@@ -187,7 +187,7 @@ describe.skipIf(!browserPath)('in a real Chromium', () => {
     const { logins, library } = world.sim;
     const bobs = library.add({ account: 'bob' });
     library.add({ account: 'alice' });
-    world.writeCookies([...logins.signIn('bob', ['per-account']), ...logins.signIn('alice')]);
+    world.writeCookies([...logins.signIn('bob'), ...logins.signIn('alice', ['per-account', 'last-active'])]);
     world.writeConfig({ accounts: { bob: { email: 'BOB@example.com' } } });
     await succeeds(world.export('batch', '--account', 'bob', '--transport', 'webbridge'));
     expect(world.sim.requests('probe').map(({ account }) => account)).toEqual(['alice', 'bob']);

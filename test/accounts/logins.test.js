@@ -22,7 +22,7 @@ const loginsFile = ({ home }) =>
 async function twoAccounts(options) {
   const world = await createWorld({ accounts: ['alice', 'bob'], ...options });
   const { logins, library } = world.sim;
-  world.writeCookies([...logins.signIn('bob', ['per-account']), ...logins.signIn('alice')]);
+  world.writeCookies([...logins.signIn('bob'), ...logins.signIn('alice', ['per-account', 'last-active'])]);
   library.add({ account: 'alice' });
   return { world, bobs: library.add({ account: 'bob' }) };
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Clock } from '../../src/net/clock.ts';
 import { TabRoute } from '../../src/net/tab/tab-route.ts';
+import { activeAccountScript } from '../../src/simulator/endpoints/account.ts';
 import { setCookieHeader } from '../../src/simulator/logins.ts';
 import { browserPath } from '../support/browser.js';
 import { hasDesktop, startEverydayBrowser } from '../support/everyday-browser.js';
@@ -18,14 +19,38 @@ const CLEARANCE = 'cf_clearance=passed; Path=/; Secure; SameSite=None; Partition
 /** The user's tab keeps a request open, which ends if the tab or its connection is disturbed. */
 const USERS_PAGE = '<title>My own tab</title><script>fetch("/held")</script>';
 
-const cookiesOf = (world, account) => world.sim.logins.signIn(account).map(setCookieHeader);
+const cookiesOf = (world, account, kinds) => world.sim.logins.signIn(account, kinds).map(setCookieHeader);
+const switchingTo = (world, account) => cookiesOf(world, account, ['per-account', 'last-active']);
+const storing = ({ sim }, account) => activeAccountScript(sim.logins.get(account));
+const probedIds = ({ sim }) => sim.requests('probe').map(({ headers }) => headers['x-pplx-account']);
+
+/** A script for the user's page, which notes bob as the active account while the first request of a kind waits. */
+const storingBobDuring = (kind) => (world) => {
+  const { sim } = world;
+  const arrivalOf = (isMeant) => vi.waitUntil(() => sim.log.some(isMeant), PATIENTLY);
+  sim.onRequest = async (request) => {
+    if (request.path === '/switch') await arrivalOf((each) => each.kind === kind);
+    if (request.kind === kind) await arrivalOf(({ path }) => path === '/switched');
+  };
+  const store = `localStorage['pplx-last-active-account'] = '"${sim.logins.get('bob').id}"'`;
+  return `${storing(world, 'alice')}<script>fetch('/switch').then(() => { ${store}; fetch('/switched'); })</script>`;
+};
 
 /** A user who is signed in as alice, in the only browser that Cloudflare lets through. */
-async function atTheirDesk(options) {
+async function atTheirDesk({ kinds, script = (world) => storing(world, 'alice'), ...options } = {}) {
   const world = await createWorld({ scale: SCALE, challenge: 'uncleared', ...options });
   const { faults, log, origin } = world.sim;
-  const headers = { 'content-type': 'text/html', 'set-cookie': [...cookiesOf(world, 'alice'), CLEARANCE] };
-  faults.add({ kind: 'page', when: ({ path }) => path === '/mine', status: 200, headers, body: USERS_PAGE });
+  const headers = {
+    'content-type': 'text/html',
+    'set-cookie': [...cookiesOf(world, 'alice', kinds), CLEARANCE],
+  };
+  faults.add({
+    kind: 'page',
+    when: ({ path }) => path === '/mine',
+    status: 200,
+    headers,
+    body: script(world) + USERS_PAGE,
+  });
   faults.add({ kind: 'page', when: ({ path }) => path === '/held', effect: 'stall' });
   const browser = await startEverydayBrowser(world, `${origin}/mine`);
   await vi.waitUntil(() => log.some(({ path }) => path === '/held'), PATIENTLY);
@@ -136,12 +161,15 @@ describe.skipIf(!hasDesktop)('in the browser that I already use', () => {
   });
 
   test('switching to another account ends the run, and nothing of it is filed', async () => {
-    const { world, run } = await atTheirDesk({ accounts: ['alice', 'bob'] });
+    const { world, run } = await atTheirDesk({
+      accounts: ['alice', 'bob'],
+      script: storingBobDuring('thread'),
+    });
     const { library, faults } = world.sim;
     library.addMany(3, () => ({}));
     library.add({ account: 'bob', title: 'Private to Bob' });
     world.writeConfig();
-    faults.add({ kind: 'thread', headers: { 'set-cookie': cookiesOf(world, 'bob') } });
+    faults.add({ kind: 'thread', headers: { 'set-cookie': switchingTo(world, 'bob') } });
 
     expectEnd(await run(['batch', ...TAB, ...QUICKLY]), 4, 'switched to another account');
     expectEnd(await run(['batch', ...TAB, '--skip-auth-check']), 4, 'belongs to bob@example.com');
@@ -154,12 +182,37 @@ describe.skipIf(!hasDesktop)('in the browser that I already use', () => {
     ['does not say whose it is', (_, cookies) => ({ 'set-cookie': cookies })],
   ])("another account's list is not filed when the reply %s", async (_, headersFor) => {
     const { world, run } = await atTheirDesk({ accounts: ['alice', 'bob'] });
-    const headers = headersFor(world.sim.logins.get('bob'), cookiesOf(world, 'bob'));
+    const headers = headersFor(world.sim.logins.get('bob'), switchingTo(world, 'bob'));
     const rows = [{ uuid: 'b0b', title: 'Private to Bob', last_query_datetime: '2026-01-01T00:00:00' }];
     world.sim.faults.add({ kind: 'list', times: Infinity, status: 200, headers, body: JSON.stringify(rows) });
 
     expectEnd(await run(['index', ...TAB]), 4, 'switched to another account');
     expect(listFiles(world.out).filter((path) => path.includes('library_'))).toEqual([]);
+  });
+
+  test('a switch is noticed although the earlier account stays signed in', async () => {
+    const script = storingBobDuring('list');
+    const { world, run } = await atTheirDesk({ accounts: ['alice', 'bob'], script });
+    const rows = [{ uuid: 'b0b', title: 'Private to Bob', last_query_datetime: '2026-01-01T00:00:00' }];
+    world.sim.faults.add({ kind: 'list', times: Infinity, status: 200, body: JSON.stringify(rows) });
+
+    expectEnd(await run(['index', ...TAB]), 4, 'switched to another account');
+    expect(listFiles(world.out).filter((path) => path.includes('library_'))).toEqual([]);
+  });
+
+  test.each([
+    ['the active account in storage', { stored: 'alice' }, ['alice']],
+    ['a stale id in storage, by the config', { stored: 'bob', isConfigured: true }, ['alice']],
+    ['a stale id in storage and a legacy cookie', { stored: 'bob', kinds: ['legacy'] }, ['bob', undefined]],
+    ['nothing in storage and a legacy cookie', { kinds: ['legacy'] }, [undefined]],
+  ])('I am signed in with %s', async (_, { stored, kinds, isConfigured }, probed) => {
+    const script = (world) => (stored ? storing(world, stored) : '');
+    const { world, run } = await atTheirDesk({ accounts: ['alice', 'bob'], kinds, script });
+    if (isConfigured) world.writeConfig();
+    world.sim.library.add();
+
+    expectEnd(await run(['index', ...TAB]), 0);
+    expect(probedIds(world)).toEqual(probed.map((name) => name && world.sim.logins.get(name).id));
   });
 
   test('a command that covers two accounts prompts once, and says how to reach the other', async () => {

@@ -20,6 +20,23 @@ test('the account header is wanted, and must match the cookie', async () => {
   expect((await clientOf(sim, 'bob').json(path)).detail.error_code).toBe('VIEW_THREAD_NOT_ALLOWED');
 });
 
+test.each([
+  ['per-account', 'per-account', undefined],
+  ['per-account', 'legacy', 'alice'],
+  ['always', 'legacy', undefined],
+  ['never', 'per-account', 'alice'],
+])(
+  'with probeNeedsAccount %s, a probe of a %s cookie without the header finds %s',
+  async (probeNeedsAccount, kind, name) => {
+    const { sim } = await createWorld({ accounts: ['alice', 'bob'], probeNeedsAccount });
+    const alice = clientOf(sim, 'alice', sim.logins.signIn('alice', [kind]));
+    const probeAs = (id) => alice.send('/api/auth/session', undefined, { 'x-pplx-account': id });
+
+    expect((await (await probeAs('')).json()).user?.username).toBe(name);
+    expect((await probeAs(sim.logins.get('bob').id)).status).toBe(401);
+  },
+);
+
 test.each(['legacy', 'pieces', 'per-account'])(
   'a %s cookie works until it is dead, then gets empty replies',
   async (kind) => {
@@ -152,7 +169,7 @@ test('a challenge of direct requests lets a browser through, and signs it in', a
   const direct = await fetch(sim.origin);
   const browser = await fetch(sim.origin, { headers: { 'sec-fetch-site': 'none' } });
 
-  expect([direct.status, browser.status, browser.headers.getSetCookie().length]).toEqual([403, 200, 3]);
+  expect([direct.status, browser.status, browser.headers.getSetCookie().length]).toEqual([403, 200, 1]);
   expect(await direct.text()).toContain('Just a moment...');
 });
 

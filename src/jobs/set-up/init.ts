@@ -97,16 +97,17 @@ async function findAccounts(connection: Connection, source: Source | undefined):
     accounts.set(user.id, { key, user, probed: true });
   };
   const tryCandidates = async ({ offers }: Source) => {
-    for (const offer of offers)
-      if (!accounts.has(offer.userId ?? '')) await record(await connection.probeCandidate(offer));
+    for (const offer of offers) {
+      if (accounts.has(offer.userId ?? '')) continue;
+      const user = await connection.probeCandidate(offer);
+      // A legacy token, which names nobody, is often left stale beside a good login.
+      if (user || offer.userId) await record(user);
+    }
   };
 
   if (source) await tryCandidates(source);
   else {
-    for (const { id } of savedOwners(options.stateFolder)) {
-      jar.useSaved(id);
-      await record(await connection.probe());
-    }
+    for (const { id } of savedOwners(options.stateFolder)) await record(await connection.probeSaved(id));
     for await (const found of accounts.size > 0 ? [] : browserSources(options)) {
       await tryCandidates(found);
       if (accounts.size > 0) break;

@@ -5,6 +5,7 @@ import type { HttpRequest } from '../route.ts';
 declare const window: {
   document: { readyState: string; title: string };
   performance: { getEntriesByType(type: 'navigation'): { responseStatus: number }[] };
+  localStorage: { getItem(key: string): string | null };
   chrome: { send(message: string): void };
   transfer: { controller: AbortController; reader?: ReadableStreamDefaultReader<Uint8Array> | undefined };
 };
@@ -34,6 +35,15 @@ export async function nextChunk(): Promise<string | undefined> {
 
 export function endTransfer(): void {
   window.transfer.controller.abort();
+}
+
+export function readStorage(key: string): string | undefined {
+  try {
+    return window.localStorage.getItem(key) ?? undefined;
+  } catch {
+    // The browser's settings can deny a site its storage.
+    return undefined;
+  }
 }
 
 export function pageState(): 'loading' | 'challenged' | 'served' {

@@ -8,7 +8,14 @@ import { type HttpReply, type HttpRequest, type Readiness, type Route, SOME_REDI
 import { SILENCE_TIMEOUT } from '../rules.ts';
 import { untilAborted } from '../until-aborted.ts';
 import { DevTools } from './devtools.ts';
-import { closeIdleConnections, endTransfer, nextChunk, pageState, startTransfer } from './page-scripts.ts';
+import {
+  closeIdleConnections,
+  endTransfer,
+  nextChunk,
+  pageState,
+  readStorage,
+  startTransfer,
+} from './page-scripts.ts';
 import { Tab, WrongSiteError } from './tab.ts';
 
 /** A document of the service's origin that runs none of the site's scripts. */
@@ -57,17 +64,10 @@ export class TabRoute implements Route {
   }
 
   async send({ url, method, headers, body }: HttpRequest, signal: AbortSignal): Promise<HttpReply> {
-    const tab = this.#tab;
     const { origin } = this.options;
-    if (!tab || url.origin !== origin) throw new NotSentError(`The tab sends requests to ${origin} only.`);
-    if (this.#loadFailure) {
-      this.#next = 'load the work page';
-      throw new TransientError(`network error in the browser (${this.#loadFailure})`);
-    }
-    const step = <T>(work: Promise<T>) =>
-      untilAborted(work, signal).catch((error) => {
-        throw this.#explain(error, tab);
-      });
+    if (url.origin !== origin) throw new NotSentError(`The tab sends requests to ${origin} only.`);
+    const tab = this.#loadedTab();
+    const step = <T>(work: Promise<T>) => this.#step(tab, work, signal);
     signal.throwIfAborted();
     // The page may be gone by then, and the transfer with it.
     signal.addEventListener('abort', () => tab.run(origin, endTransfer).catch(() => {}), { once: true });
@@ -80,6 +80,12 @@ export class TabRoute implements Route {
     return { status: head.status || SOME_REDIRECT, headers: new Headers(head.headers), body: chunks() };
   }
 
+  /** A value in the site's `localStorage`. Like `send`, it follows `prepare`. */
+  readStorage(key: string, signal: AbortSignal): Promise<string | undefined> {
+    const tab = this.#loadedTab();
+    return this.#step(tab, tab.run(this.options.origin, readStorage, key), signal);
+  }
+
   meetChallenge(): void {
     if (!this.options.attended) throw this.#unansweredChallenge();
     this.#next = 'show the challenge';
@@ -90,6 +96,21 @@ export class TabRoute implements Route {
     // A browser that hangs, or has just ended, must not hold up the command.
     if (this.#tab) await untilAborted(this.#tab.close(), AbortSignal.timeout(TIME_TO_CLOSE)).catch(() => {});
     browser?.disconnect();
+  }
+
+  #loadedTab(): Tab {
+    if (!this.#tab) throw new NotSentError('The tab is not open, so the request was not sent.');
+    if (this.#loadFailure) {
+      this.#next = 'load the work page';
+      throw new TransientError(`network error in the browser (${this.#loadFailure})`);
+    }
+    return this.#tab;
+  }
+
+  #step<T>(tab: Tab, work: Promise<T>, signal: AbortSignal): Promise<T> {
+    return untilAborted(work, signal).catch((error) => {
+      throw this.#explain(error, tab);
+    });
   }
 
   /** Should it fail to load, the request that follows fails in its place, and is retried by the rules. */

@@ -37,10 +37,20 @@ export function quota({ id }: Call): Reply {
   return json({ modes });
 }
 
+export function robots(): Reply {
+  return { status: 200, headers: { 'content-type': 'text/plain' }, body: 'User-agent: *\n' };
+}
+
 /** The home and sign-in page. With `signInAs` set, its visitor has signed in by the time it loads. */
 export function page({ settings: { signInAs }, logins }: ServiceState, account: Account | undefined): Reply {
-  const text = signInAs || account ? 'You are signed in.' : 'Please sign in.';
+  const visitor = signInAs ? logins.get(signInAs) : account;
+  const text = visitor ? `You are signed in.${activeAccountScript(visitor)}` : 'Please sign in.';
   const reply = html('Perplexity (simulated)', text);
   if (!signInAs || signInAs === account?.name) return reply;
   return withHeaders(reply, { 'set-cookie': logins.signIn(signInAs).map(setCookieHeader) });
+}
+
+/** How the site's pages note the active account. */
+export function activeAccountScript({ id }: Account): string {
+  return `<script>localStorage.setItem('pplx-last-active-account', '${id}')</script>`;
 }
