@@ -35,31 +35,51 @@ export async function fetchThreadPages(
   const path = `/rest/thread/${encodeURIComponent(uuid)}`;
   const query = { limit: PAGE_SIZE, offset: 0, from_first: true, ...(form === 'blocks' && SCHEMATIZED) };
   const pages: JsonObject[] = [];
-  const seen = new Set<string>();
   let cursor = '';
   do {
     const gap = form === 'blocks' && pages.length === 0 ? { gap: BLOCKS_GAP } : {};
     const call = { path, query: { ...query, ...(cursor && { cursor }) }, visit, ...gap };
-    const page = await service.json(call, (json) => checkPage(asObject(json), seen, turnsListed));
+    const page = await service.json(call, (json) => checkPage(asObject(json), pages, turnsListed));
     pages.push(page);
-    cursor = page.has_next_page === false ? '' : asString(page.next_cursor);
+    cursor = isLast(page, pages.length) ? '' : asString(page.next_cursor);
   } while (cursor);
   return pages;
 }
 
-function checkPage(page: JsonObject, seen: Set<string>, turnsListed: number): JsonObject {
+/** A cursor can lead to a page with no entries. That ends the thread, whatever the page says of a next one. */
+function isLast(page: JsonObject, number: number): boolean {
+  const isEmpty = number > 1 && Array.isArray(page.entries) && page.entries.length === 0;
+  return isEmpty || page.has_next_page === false;
+}
+
+function checkPage(page: JsonObject, earlier: JsonObject[], turnsListed: number): JsonObject {
+  const pages = [...earlier, page];
   const entries = asObjects(page.entries);
-  const known = seen.size;
-  for (const entry of entries) {
-    const id = asString(entry.backend_uuid) || asString(entry.uuid);
-    if (id) seen.add(id);
-  }
-  if (seen.size === 0) throw new BadReplyError('the reply holds no turns');
-  if (seen.size === known) throw new BadReplyError('a further page of the thread adds no turn');
+  const [known, seen] = [entryIdsIn(earlier), entryIdsIn(pages)];
+  if (seen.size === 0 && !entryId(page.first_entry)) throw new BadReplyError('the reply holds no turns');
+
+  // The last page may hold nothing, or only a repeat of the entry before it.
+  const isBareEnd = isLast(page, pages.length) && Array.isArray(page.entries) && entries.length <= 1;
+  if (earlier.length > 0 && seen.size === known.size && !isBareEnd)
+    throw new BadReplyError('a further page of the thread adds no turn');
+
+  const latestId = entryId(pages[0]?.latest_entry);
+  const lacksLatest = latestId !== '' && !seen.has(latestId);
+  if (lacksLatest && earlier.length > 0 && entries.length === 0)
+    throw new BadReplyError('the pages of the thread end before its latest turn');
   // `has_next_page` alone is not believed: a last page may carry it too.
-  const seemsShort = entries.length >= PAGE_SIZE || seen.size < turnsListed;
-  if (page.has_next_page === true && !page.next_cursor && seemsShort) {
+  const seemsShort = entries.length >= PAGE_SIZE || seen.size < turnsListed || lacksLatest;
+  if (page.has_next_page === true && !page.next_cursor && !isBareEnd && seemsShort) {
     throw new BadReplyError('the thread has more pages, but the reply names no next one');
   }
   return page;
+}
+
+function entryIdsIn(pages: JsonObject[]): Set<string> {
+  return new Set(pages.flatMap(({ entries }) => asObjects(entries).map(entryId)).filter(Boolean));
+}
+
+function entryId(entry: unknown): string {
+  const { backend_uuid: backendId, uuid } = asObject(entry);
+  return asString(backendId) || asString(uuid);
 }

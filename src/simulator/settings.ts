@@ -4,6 +4,10 @@ export const DEFAULT_SETTINGS = {
   listPageCap: 100,
   /** The most entries in a page of a thread. */
   threadPageCap: 100,
+  /** Whether the cursor of a thread leads on to an empty page, when its last page was full or not its first. */
+  endsOnEmptyPage: true,
+  /** Whether a request for the plain reply gets the schematized one. */
+  plainIsBlocks: false,
   /** Whom Cloudflare stops. `direct` lets the requests of a browser through; `uncleared` only those with `cf_clearance`. */
   challenge: 'off' as 'off' | 'direct' | 'uncleared' | 'all',
   /** Which cookies prove a login. Clients disagree, so either reading can be chosen. */

@@ -233,6 +233,8 @@ export interface ThreadFile {
   id: string;
   /** The service's id, with which an expired link can be renewed. */
   assetUuid: string | undefined;
+  /** The id under which a tool wrote the file, if the thread names it by that handle too. */
+  handleId?: string;
   /** As the service gives it: not safe as a path, and perhaps without an extension. */
   name: string;
   /** The extension (no dot) that the link, media type or asset type suggests for a name without one. */

@@ -87,7 +87,7 @@ test('the list of recent threads has no pages, and leaves out the threads in spa
   expect(sim.log).toMatchObject([{ kind: 'recent' }]);
 });
 
-test('a thread pages by cursor only, repeating an entry and dropping its metadata', async () => {
+test('a thread pages by cursor only, repeating an entry, dropping its metadata and ending on an empty page', async () => {
   const { sim } = await createWorld({ threadPageCap: 3 });
   const { slug } = sim.library.add({
     title: 'Tides',
@@ -102,10 +102,27 @@ test('a thread pages by cursor only, repeating an entry and dropping its metadat
   expect([questionsOf(second), second.thread_metadata.title, second.has_next_page]).toEqual([
     ['c', 'd', 'e'],
     '',
-    false,
+    true,
   ]);
+  expect(await alice.thread(slug, { cursor: second.next_cursor })).toMatchObject({
+    entries: [],
+    has_next_page: false,
+  });
   expect(questionsOf(await alice.thread(slug, { from_first: false }))).toEqual(['c', 'd', 'e']);
-  expect(sim.requests('thread').map(({ page }) => page)).toEqual([1, 2, 1]);
+  expect(sim.requests('thread').map(({ page }) => page)).toEqual([1, 2, 3, 1]);
+});
+
+test('a thread gives its first and latest turns apart when asked', async () => {
+  const { sim } = await createWorld();
+  const { uuid } = sim.library.add({ turns: [...'abc'].map((question) => ({ question })) });
+
+  expect(
+    await clientOf(sim).thread(uuid, { limit: 1, from_first: false, with_first_entry: true }),
+  ).toMatchObject({
+    entries: [{ query_str: 'c' }],
+    first_entry: { query_str: 'a' },
+    latest_entry: null,
+  });
 });
 
 test('links expire and can be renewed, but a file that is gone stays gone', async () => {

@@ -1,4 +1,5 @@
 import { asArray, asString } from '../../base/json.ts';
+import type { Turn } from '../content/specs.ts';
 import type { SimulatedThread } from '../content/thread.ts';
 import { json, type Reply, refusal } from '../exchange.ts';
 import { type Call, jsonWithLinks } from './call.ts';
@@ -41,12 +42,20 @@ function threadPage({ request, settings }: Call, thread: SimulatedThread) {
     fromFirst === 'true'
       ? thread.turns.slice(position, end)
       : thread.turns.toReversed().slice(position, end).reverse();
-  const hasNextPage = end < thread.turns.length;
+  const hasMoreTurns = end < thread.turns.length;
+  const leadsToEmptyPage =
+    settings.endsOnEmptyPage && turns.length > 0 && (turns.length === size || page > 1);
+  const hasNextPage = hasMoreTurns || leadsToEmptyPage;
   // The next page repeats this one's last entry.
-  const nextPosition = size > 1 ? end - 1 : end;
+  const nextPosition = hasMoreTurns && size > 1 ? end - 1 : end;
+  const form = request.kind === 'blocks' || settings.plainIsBlocks ? 'schematized' : 'plain';
+  const entryIf = (flag: string, chosen: Turn[]) =>
+    request.query[flag] === 'true' ? thread.reply(form, chosen).entries[0] : null;
   return {
     status: 'success',
-    ...thread.reply(request.kind === 'blocks' ? 'schematized' : 'plain', turns),
+    ...thread.reply(form, turns),
+    first_entry: entryIf('with_first_entry', thread.turns.slice(0, 1)),
+    latest_entry: entryIf('with_latest_entry', thread.turns.slice(-1)),
     ...(page > 1 && { thread_metadata: { title: '', mode: null, thread_status: null } }),
     has_next_page: hasNextPage,
     next_cursor: hasNextPage ? `page=${page + 1}&+at/${nextPosition}` : null,

@@ -2,10 +2,11 @@
 import { asObject, asObjects, type JsonObject } from '../../base/json.ts';
 import type { FileContent, ThreadFile } from '../model.ts';
 import type { Entry } from '../raw/entries.ts';
-import { inTimeOrder } from '../raw/values.ts';
+import { inTimeOrder, unique } from '../raw/values.ts';
 import { MAX_RUN_DEPTH } from '../work/walk.ts';
 import { type Asset, assetContent, DIFF_TYPE, mergeAssets, readAsset } from './assets.ts';
 import { extensionHint, nameInUrl, withExtension } from './file-names.ts';
+import { type Mention, pairHandles } from './handles.ts';
 import { withoutQuery } from './urls.ts';
 
 export class FileRegistry {
@@ -21,7 +22,11 @@ export class FileRegistry {
     for (const entry of entries) this.#recordAssets(assetsIn(entry), entry);
     this.#recordAssets(sharedFiles, undefined);
     const families = findFamilies(this.#assets);
-    for (const [id, asset] of this.#assets) this.#addAsset(id, asset, families.get(id) ?? id);
+    const handleOf = pairHandles(this.#mentions());
+    const pairedHandles = new Set(handleOf.values());
+    for (const [id, asset] of this.#assets) {
+      if (!pairedHandles.has(id)) this.#addAsset(id, asset, families.get(id) ?? id, handleOf.get(id));
+    }
   }
 
   ofAsset(uuid: string): ThreadFile[] {
@@ -29,7 +34,7 @@ export class FileRegistry {
   }
 
   ofEntry(entry: Entry): ThreadFile[] {
-    return this.#firstSeen.get(entry)?.flatMap((id) => this.ofAsset(id)) ?? [];
+    return unique(this.#firstSeen.get(entry)?.flatMap((id) => this.ofAsset(id)) ?? []);
   }
 
   assetOf(file: ThreadFile): Asset | undefined {
@@ -96,7 +101,16 @@ export class FileRegistry {
     this.#firstSeen.set(holder, firstSeen);
   }
 
-  #addAsset(id: string, asset: Asset, family: string): void {
+  #mentions(): Mention[] {
+    return [...this.#firstSeen.values()].flatMap((ids, place) =>
+      ids.flatMap((id) => {
+        const asset = this.#assets.get(id);
+        return asset ? { id, name: nameOf(asset), asset, place } : [];
+      }),
+    );
+  }
+
+  #addAsset(id: string, asset: Asset, family: string, handleId: string | undefined): void {
     const { type, createdAt } = asset;
     const file = this.add(id, type, nameOf(asset), assetContent(asset));
     file.assetUuid = asset.uuid || undefined;
@@ -113,6 +127,10 @@ export class FileRegistry {
       if (each.content.kind === 'link') each.size = asset.sizes.get(withoutQuery(each.content.url));
     }
     this.#byAsset.set(id, files);
+    if (handleId) {
+      file.handleId = handleId;
+      this.#byAsset.set(handleId, files);
+    }
   }
 }
 

@@ -30,6 +30,8 @@ export class ShownContent {
       this.#addSteps(run.steps);
     }
     this.#add(files.flatMap(fileKeys));
+    // An earlier copy may know a file by its handle alone.
+    this.#add(files.flatMap(({ handleId }) => (handleId ? [`named:${handleId}`, `file:${handleId}`] : [])));
   }
 
   addTurn(turn: Turn): void {

@@ -18,7 +18,13 @@ export interface RawReply {
   [unknownKey: string]: unknown;
 }
 
-const KNOWN_KEYS = new Set(['thread_metadata', 'entries', 'background_entries']);
+const KNOWN_KEYS = new Set([
+  'thread_metadata',
+  'entries',
+  'background_entries',
+  'first_entry',
+  'latest_entry',
+]);
 /** They describe one request, not the thread. */
 const PAGING_KEYS = new Set(['status', 'has_next_page', 'next_cursor']);
 
@@ -30,7 +36,7 @@ export interface RawThread {
 
 /** A stored file or one page of a reply; undefined when it has no entries. */
 export function toRawReply(value: unknown): RawReply | undefined {
-  const reply = readPage(value);
+  const reply = withEndEntries(readPage(value), asObject(value));
   return reply.entries.length > 0 ? reply : undefined;
 }
 
@@ -42,6 +48,18 @@ function readPage(value: unknown): RawReply {
     background_entries: asObjects(page.background_entries),
     ...unknownPart(page),
   };
+}
+
+/** A page can give the thread's first and latest turns beside its entries. Mostly they are repeats. */
+function withEndEntries(reply: RawReply, page: JsonObject): RawReply {
+  const ifNew = (entries: JsonObject[], value: unknown) => {
+    const entry = asObject(value);
+    const id = entryId(entry);
+    const isKnown = (other: JsonObject) => entryId(other) === id;
+    return !id || entries.some(isKnown) || reply.background_entries.some(isKnown) ? [] : [entry];
+  };
+  const entries = ifNew(reply.entries, page.first_entry).concat(reply.entries);
+  return { ...reply, entries: entries.concat(ifNew(entries, page.latest_entry)) };
 }
 
 function unknownPart(page: JsonObject): JsonObject {
@@ -65,12 +83,13 @@ function joinUnknownParts(pages: RawReply[]): JsonObject {
 /** A page can repeat an entry of the one before, and only the first page's metadata is dependable. */
 export function joinPages(pages: unknown[]): RawReply {
   const replies = pages.map(readPage);
-  return {
+  const joined = {
     thread_metadata: replies[0]?.thread_metadata ?? {},
     entries: withoutRepeats(replies.flatMap((reply) => reply.entries)),
     background_entries: withoutRepeats(replies.flatMap((reply) => reply.background_entries)),
     ...joinUnknownParts(replies),
   };
+  return pages.map(asObject).reduce(withEndEntries, joined);
 }
 
 /** The two copies as one, if each is a lone reply, one with `text` and the other with `blocks`. */

@@ -66,7 +66,7 @@ function readSourcesPayload(payload: JsonObject, { registry }: EntryContext): It
   );
   return [
     { kind: 'sources', sources: readSources(payload.sources) },
-    { kind: 'files', files: unique(uuids).flatMap((uuid) => registry.ofAsset(uuid)) },
+    { kind: 'files', files: unique(uuids.flatMap((uuid) => registry.ofAsset(uuid))) },
   ];
 }
 
