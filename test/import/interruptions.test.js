@@ -23,6 +23,8 @@ test.each(['import', 'sync'])(
         KILL_AT_WRITE: String(write),
       };
       for (const args of [['import', ...files], ['sync']]) {
+        // The reply lacks a turn of the import, so only a second sync saves it.
+        if (args[0] === 'sync' && killed === 'sync') expect((await world.export('sync')).code).toBe(3);
         if (args[0] === killed)
           wasKilled = (await world.run(world.signedIn(args), { env })).signal === 'SIGKILL';
         if (args[0] === 'import' || killed === 'sync')
