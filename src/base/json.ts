@@ -47,3 +47,8 @@ export function nestsTooDeeply(value: unknown, levelsLeft = MAX_NESTING): boolea
   if (typeof value !== 'object' || value === null) return false;
   return levelsLeft === 0 || Object.values(value).some((child) => nestsTooDeeply(child, levelsLeft - 1));
 }
+
+/** For a key that is left out when its list is empty. */
+export function ifAny<Item>(items: Item[] | undefined): Item[] | undefined {
+  return items?.length ? items : undefined;
+}

@@ -40,6 +40,11 @@ export function formatInstant(instant: number): string {
   return `${new Date(instant).toISOString().slice(0, 19)}Z`;
 }
 
+/** Now, to the millisecond, for records that are put in order by it. */
+export function timestamp(): string {
+  return new Date(Date.now()).toISOString();
+}
+
 /** `2026-07-30 10:00` on the user's clock, for messages. Never for archived files. */
 export function formatLocal(instant: number): string {
   const offset = new Date(instant).getTimezoneOffset() * MINUTE;

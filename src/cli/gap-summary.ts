@@ -1,12 +1,17 @@
 /** What `status`, `sync`, `batch` and `verify` say about gaps. */
 import { formatAmount, oneLine } from '../base/text.ts';
 import type { Gap } from '../jobs/gaps/gap.ts';
+import type { VerdictScope } from '../jobs/gaps/wording.ts';
 import { gapSubject, gapVerdict, groupGaps } from '../jobs/gaps/wording.ts';
 
 const EXAMPLES = 5;
 
 /** `all` names every gap, `final` all that cannot be closed and a few of the rest, and `none` only counts them. */
-export function gapLines(gaps: Gap[], named: 'all' | 'final' | 'few' | 'none', account?: string): string[] {
+export function gapLines(
+  gaps: Gap[],
+  named: 'all' | 'final' | 'few' | 'none',
+  scope: VerdictScope,
+): string[] {
   const lines = groupGaps(gaps).flatMap(({ heading, remedy, final, gaps: members }) => {
     const most =
       named === 'none' ? 0 : named === 'all' || (named === 'final' && final) ? members.length : EXAMPLES;
@@ -18,5 +23,5 @@ export function gapLines(gaps: Gap[], named: 'all' | 'final' | 'few' | 'none', a
     ];
   });
   const pointer = named === 'none' && gaps.length > 0 ? ' `pplx-export status` names them.' : '';
-  return [...lines, gapVerdict(gaps, account) + pointer];
+  return [...lines, gapVerdict(gaps, scope) + pointer];
 }

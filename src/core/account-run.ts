@@ -13,10 +13,11 @@ import type { ProgressNote } from '../archive/state/run-progress.ts';
 import { describeError, needsSignIn, PplxError, UsageError } from '../base/errors.ts';
 import { count } from '../base/text.ts';
 import { formatInstant } from '../base/time.ts';
+import { oldestReading } from '../jobs/gaps/account-gaps.ts';
 import { gapsAfterRun } from '../jobs/gaps/find-gaps.ts';
 import type { Gap } from '../jobs/gaps/gap.ts';
 import type { OfflineJob, OnlineJob } from '../jobs/job.ts';
-import type { BatchResult } from '../jobs/sync/batch.ts';
+import type { BatchResult } from '../jobs/sync/sync.ts';
 import type { Call } from './settings.ts';
 
 type Run = Omit<RunRecord, 'at'>;
@@ -25,7 +26,7 @@ const EARLIER_RUNS_KEPT = 13;
 const INTERRUPTED: Run = { result: 'interrupted', stopped: true };
 
 /** `gaps` is undefined when the run was interrupted before they could be found. */
-export type WithGaps<Result> = Result & { gaps: Gap[] | undefined };
+export type WithGaps<Result> = Result & { gaps: Gap[] | undefined; asOf?: number | undefined };
 
 export function asAccountRun<Result extends BatchResult>(
   job: OfflineJob,
@@ -76,7 +77,8 @@ async function runAndNote<Result extends BatchResult>(
     await (stoppedBy ? noteStop(stoppedBy, counts) : note(archive, account, { ...end, counts, scheduled }));
     if (signal.aborted || (stoppedBy && !(stoppedBy instanceof PplxError)))
       return { ...result, gaps: undefined };
-    return { ...result, gaps: await gapsAfterRun(job, result.listing.library, result.settled) };
+    const gaps = await gapsAfterRun(job, result.listing.library, result.settled);
+    return { ...result, gaps, asOf: oldestReading(archive, account) };
   } catch (error) {
     await noteStop(error);
     throw error;

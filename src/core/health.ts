@@ -24,7 +24,8 @@ const CHECK_INTERVAL = 10 * MINUTE;
 export type AccountHealth = Omit<AccountStatus, 'threads'> & { listed: number };
 
 /** The archive's status, with counts in place of its lists of threads. */
-export interface Health extends Pick<ArchiveStatus, 'totals' | 'archived' | 'gaps' | 'conflictCopies'> {
+export interface Health
+  extends Pick<ArchiveStatus, 'totals' | 'archived' | 'gaps' | 'asOf' | 'conflictCopies'> {
   accounts: AccountHealth[];
   unlisted: number;
   warnings: string[];
@@ -49,6 +50,7 @@ interface Reading {
 const NOTHING_ARCHIVED: Health = {
   ...{ accounts: [], unlisted: 0, archived: 0, gaps: [], conflictCopies: [], warnings: [] },
   totals: { ok: 0, expired: 0, deleted: 0, error: 0 },
+  asOf: undefined,
   gapsByThread: new Map(),
 };
 

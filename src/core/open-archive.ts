@@ -17,9 +17,9 @@ import type { AskRequest } from '../jobs/asking/ask.ts';
 import type { UpdateListener } from '../jobs/asking/inquiry.ts';
 import type { BundleFormat, BundleOptions, SaveOptions, SourceOptions } from '../jobs/bundle/options.ts';
 import { type OfflineJob, type OnlineJob, warn } from '../jobs/job.ts';
-import type { BatchResult } from '../jobs/sync/batch.ts';
 import type { PlanOptions } from '../jobs/sync/plan.ts';
-import type { SyncOptions } from '../jobs/sync/sync.ts';
+import type { BatchResult } from '../jobs/sync/sync.ts';
+import type { SyncOptions } from '../jobs/sync/sync-run.ts';
 import { stateFolderFor, targetFrom } from '../perplexity/target.ts';
 import type { Filters, SearchOptions } from '../search/model.ts';
 import type { SearchIndex } from '../search/search-index.ts';
@@ -126,7 +126,7 @@ export class OpenArchive {
 
   batch(options: PlanOptions & Call) {
     return this.#accountRun(
-      async (job) => (await import('../jobs/sync/batch.ts')).runBatchAlone(job, options),
+      async (job) => (await import('../jobs/sync/sync.ts')).runBatch(job, options),
       options,
     );
   }

@@ -5,6 +5,7 @@ import { PplxError, UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 import { explainFailure } from '../jobs/fetch/request-failures.ts';
 import type { OnlineJob } from '../jobs/job.ts';
+import { unbroken } from '../perplexity/paging.ts';
 import {
   isSpaceNamed,
   isWholeSlug,
@@ -47,9 +48,11 @@ export async function withSpaceSlug<T>(
     refusal = error;
   }
   // The archive's list would not do: titles change, and it knows no empty space.
-  const spaces = await listSpaces(session.service).catch((error) => {
-    throw explainFailure(error, 'The spaces could not be listed');
-  });
+  const spaces = await listSpaces(session.service)
+    .then(unbroken)
+    .catch((error) => {
+      throw explainFailure(error, 'The spaces could not be listed');
+    });
   const [space, ...others] = spaces.filter((each) => isSpaceNamed(each, name));
   if (space && others.length > 0) throw ambiguity(name, [space, ...others]);
   if (space && space.slug !== (refusal && name)) return use(space.slug);

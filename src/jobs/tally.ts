@@ -60,12 +60,11 @@ export class Tally {
 
   /** `id` and `title` are those of whatever the files belong to. */
   addFileProblems(job: Listener, { id, title }: Omit<Failure, 'reason'>, problems: FileProblem[]): void {
-    for (const { name, kind, message } of problems) {
+    for (const { name, message, isFinal } of problems) {
       const problem = `file ${oneLine(name)}: ${message}`;
-      const mayPass = kind === 'failed' || kind === 'resting';
-      if (mayPass) this.failures.push({ id, title, reason: problem });
-      else this.filesLost++;
-      warn(job, `${mayPass ? 'Failed' : 'Cannot be saved'}: ${oneLine(title)}: ${problem}`);
+      if (isFinal) this.filesLost++;
+      else this.failures.push({ id, title, reason: problem });
+      warn(job, `${isFinal ? 'Cannot be saved' : 'Failed'}: ${oneLine(title)}: ${problem}`);
     }
   }
 

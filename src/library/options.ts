@@ -7,7 +7,7 @@ import { expandHome } from '../base/user-folders.ts';
 import type { Settings } from '../core/settings.ts';
 import type { AskRequest } from '../jobs/asking/ask.ts';
 import { SOURCE_FORMATS } from '../jobs/bundle/options.ts';
-import type { SyncOptions } from '../jobs/sync/sync.ts';
+import type { SyncOptions } from '../jobs/sync/sync-run.ts';
 import { ASK_MODES, SOURCES } from '../perplexity/ask-modes.ts';
 import type { Filters } from '../search/model.ts';
 import { MODES } from '../thread/model.ts';

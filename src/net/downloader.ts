@@ -15,7 +15,7 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
 /** Takes a file's bytes as they arrive, and their type as the host states it. */
 type Sink<T> = (body: AsyncIterable<Uint8Array>, about: { contentType: string | undefined }) => Promise<T>;
-export type Download = <T>(url: string, sink: Sink<T>) => Promise<T>;
+type Download = <T>(url: string, sink: Sink<T>) => Promise<T>;
 
 export interface DownloaderOptions extends FileHostOptions {
   userAgent: string;
@@ -27,6 +27,7 @@ export interface DownloaderOptions extends FileHostOptions {
 export class Downloader {
   readonly #fetch: Fetch;
   readonly #hosts = new Map<string, FileHost>();
+  #nextAt = 0;
 
   constructor(private readonly options: DownloaderOptions) {
     this.#fetch = createFetch({ lookup: options.simulated ? undefined : lookUpPublicAddress });
@@ -37,17 +38,14 @@ export class Downloader {
     return this.options.simulated && !isLoopback(URL.parse(link)?.hostname ?? '');
   }
 
-  /** Downloads for one thread, with a pause from the end of each to the start of the next (P5). */
-  series(): Download {
+  /** With a pause from the end of each download to the start of the next (P5). */
+  readonly downloadPaced: Download = async (link, sink) => {
     const { clock, signal } = this.options;
-    let nextAt = 0;
-    return async (link, sink) => {
-      await clock.sleep(nextAt - clock.monotonic(), signal);
-      return this.download(link, sink).finally(() => {
-        nextAt = clock.monotonic() + clock.scaled(DOWNLOAD_GAP);
-      });
-    };
-  }
+    await clock.sleep(this.#nextAt - clock.monotonic(), signal);
+    return this.download(link, sink).finally(() => {
+      this.#nextAt = clock.monotonic() + clock.scaled(DOWNLOAD_GAP);
+    });
+  };
 
   /** Throws a `DownloadError` when the fault is not the sink's. */
   readonly download: Download = async (link, sink) => {
@@ -124,5 +122,5 @@ export const lookUpPublicAddress: LookupFunction = (hostname, options, done) => 
 async function failureOf(status: number, body: AsyncGenerator<Uint8Array>): Promise<DownloadError> {
   const start = status === 404 ? new TextDecoder().decode((await body.next()).value) : '';
   const isGone = status === 410 || start.includes('NoSuchKey');
-  return new DownloadError(isGone ? 'gone' : 'failed', `HTTP ${status}`);
+  return new DownloadError(isGone ? 'gone' : 'failed', `HTTP ${status}`, { status });
 }

@@ -67,14 +67,36 @@ export class NotSentError extends PplxError {}
  * are not. `resting` says nothing about the file: its host asked us to stay away for a while.
  */
 export class DownloadError extends PplxError {
+  /** The HTTP status, if the host answered. */
+  readonly status: number | undefined;
+  /** With `resting`: the date from which a later run may ask the host again. */
+  readonly until: number | undefined;
+
   constructor(
     readonly kind: 'failed' | 'gone' | 'refused' | 'resting',
     message: string,
-    /** With `resting`: the date from which a later run may ask the host again. */
-    readonly until?: number,
+    { status, until }: { status?: number | undefined; until?: number } = {},
   ) {
     super(message);
+    this.status = status;
+    this.until = until;
   }
+}
+
+/** A request that did not bring what it asked for. It says nothing yet about who is at fault. */
+export function isFailedRequest(error: unknown): error is RequestError | ChallengeError {
+  return error instanceof RequestError || error instanceof ChallengeError;
+}
+
+/** A definite no, and not a time-out or a rate limit. */
+export function isRefusalStatus(status = 0): boolean {
+  return status >= 400 && status < 500 && status !== 408 && status !== 429;
+}
+
+/** The service has answered, and said no or sent nothing of use. Waiting is unlikely to change that. */
+export function isRefusal(error: unknown): boolean {
+  if (error instanceof ChallengeError) return true;
+  return error instanceof RequestError && !(error instanceof TransientError) && (error.status ?? 0) < 500;
 }
 
 export function isNotFound(error: unknown): boolean {
@@ -96,4 +118,8 @@ export function networkError(error: unknown): TransientError {
   const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
   const code = errorCode(cause);
   return new TransientError(`network error (${code ?? describeError(cause)})`, { code });
+}
+
+export function isRateLimit(error: unknown): boolean {
+  return error instanceof TransientError && error.status === 429;
 }

@@ -122,5 +122,5 @@ export class FileHost {
 
 function restingError({ cause, until }: HostNote): DownloadError {
   const time = formatLocal(Math.ceil(until / MINUTE) * MINUTE);
-  return new DownloadError('resting', `the file host is left alone until ${time} (${cause})`, until);
+  return new DownloadError('resting', `the file host is left alone until ${time} (${cause})`, { until });
 }

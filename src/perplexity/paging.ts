@@ -1,4 +1,10 @@
-import { BadReplyError } from '../net/errors.ts';
+import type { JsonObject } from '../base/json.ts';
+import { asObject, asString } from '../base/json.ts';
+import { withoutSignatures } from '../base/signatures.ts';
+import { oneLine } from '../base/text.ts';
+import type { ChallengeError, RequestError } from '../net/errors.ts';
+import { BadReplyError, isFailedRequest } from '../net/errors.ts';
+import { checkAllReadable } from './part-paging.ts';
 
 const OVERLAP = 5;
 const MAX_FRUITLESS_PAGES = 3;
@@ -48,8 +54,63 @@ export async function* pagesOf<Row extends { uuid: string }>(
   throw new BadReplyError('the list does not advance from one page to the next');
 }
 
-export async function allRowsOf<Row extends { uuid: string }>(fetchPage: FetchPage<Row>): Promise<Row[]> {
-  const rows: Row[] = [];
-  for await (const page of pagesOf(fetchPage)) rows.push(...page);
+/** A row that we cannot read. It keeps its place, since offsets count it. */
+export class OddRow {
+  readonly uuid: string;
+  readonly title: string;
+
+  constructor(row: unknown) {
+    this.uuid = withoutSignatures(JSON.stringify(row));
+    this.title = oneLine(withoutSignatures(asString(asObject(row).title))) || 'Untitled';
+  }
+}
+
+/** One page of a list. Only a page with no readable row at all is something else than was asked for. */
+export function readPage<Row>(json: unknown, noun: string, read: (row: JsonObject) => Row): (Row | OddRow)[] {
+  const isRow = (row: unknown) => asString(asObject(row).uuid) !== '';
+  if (!Array.isArray(json) || (json.length > 0 && !json.some(isRow)))
+    throw new BadReplyError(`the reply is not a list of ${noun}`);
+  return json.map((row) => (isRow(row) ? read(row) : new OddRow(row)));
+}
+
+/** As much of a list as could be had (G1). */
+export interface List<Row> {
+  rows: Row[];
+  /** The titles of the rows that could not be read. */
+  oddRows: string[];
+  /** Why it broke off. */
+  error?: RequestError | ChallengeError | undefined;
+}
+
+/** `isEnough` sees the rows so far after each page, and can end the list early. */
+export async function collect<Row extends { uuid: string }>(
+  pages: AsyncIterable<(Row | OddRow)[]> | Promise<(Row | OddRow)[]>[],
+  isEnough?: (rows: Row[]) => boolean,
+): Promise<List<Row>> {
+  const list: List<Row> = { rows: [], oddRows: [] };
+  try {
+    for await (const page of pages) {
+      for (const row of page) {
+        if (row instanceof OddRow) list.oddRows.push(row.title);
+        else list.rows.push(row);
+      }
+      if (isEnough?.(list.rows)) break;
+    }
+  } catch (error) {
+    if (!isFailedRequest(error)) throw error;
+    list.error = error;
+  }
+  return list;
+}
+
+/** For a caller that has no use for a list that broke off. */
+export function unbroken<Row>({ rows, error }: List<Row>): Row[] {
+  if (error) throw error;
   return rows;
+}
+
+/** For a caller that has used the rows, and must now say what the list lacks. */
+export function checkWhole({ oddRows, error }: List<unknown>): void {
+  if (error) throw error;
+  checkAllReadable(oddRows.length);
 }

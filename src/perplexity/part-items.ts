@@ -63,6 +63,10 @@ const READERS = {
 /** The parts whose replies are stored as they came. */
 export type StoredPartName = keyof typeof READERS;
 
+export function isStoredPart(name: PartName): name is StoredPartName {
+  return name in READERS;
+}
+
 /** A row that came twice counts once; different rows with one id are told apart by a number. */
 export function readItems(name: StoredPartName, replies: JsonObject[]): PartItem[] {
   const distinct = new Map(READERS[name](replies).map((item) => [JSON.stringify(item), item]));

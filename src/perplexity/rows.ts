@@ -1,7 +1,8 @@
-import { asNumber, asObject, asString, isObject, type JsonObject } from '../base/json.ts';
+import { asNumber, asObject, asString, type JsonObject } from '../base/json.ts';
 import { withoutSignatures } from '../base/signatures.ts';
 import { parseInstant } from '../base/time.ts';
-import { BadReplyError } from '../net/errors.ts';
+import type { OddRow } from './paging.ts';
+import { readPage } from './paging.ts';
 
 /** One thread in a listing. */
 export interface ListedThread {
@@ -24,14 +25,8 @@ export interface ListedThread {
   space: { uuid: string; title: string; slug: string } | undefined;
 }
 
-export function readRows(json: unknown): ListedThread[] {
-  if (
-    !Array.isArray(json) ||
-    !json.every((row): row is JsonObject => isObject(row) && asString(row.uuid) !== '')
-  ) {
-    throw new BadReplyError('the reply is not a list of threads');
-  }
-  return json.map(readRow);
+export function readRows(json: unknown): (ListedThread | OddRow)[] {
+  return readPage(json, 'threads', readRow);
 }
 
 /** A question or an answer can quote a signed link, and rows are stored and shown as they are read. */

@@ -2,7 +2,8 @@
 import { asNumber, asObject, asObjects, asString, isObject, type JsonObject } from '../base/json.ts';
 import { RequestError } from '../net/errors.ts';
 import { SPACE_REFUSALS } from './classify.ts';
-import { allRowsOf } from './paging.ts';
+import type { List } from './paging.ts';
+import { collect, pagesOf } from './paging.ts';
 import { type ListedThread, readRows } from './rows.ts';
 import type { Service } from './service.ts';
 import { readSpace, type SpaceDetails } from './spaces.ts';
@@ -32,23 +33,25 @@ export function fetchSpace(service: Service, slug: string): Promise<FullSpace> {
   return service.json(call, (json) => readFullSpace(asObject(json)));
 }
 
-/**
- * The threads of all members, newest first. An empty result may also mean that the login is dead. A caller that
- * knows the account's own threads in the space spares the request that confirms the end of a short list.
- */
-export async function listSpaceThreads(
+interface SpaceListOptions {
+  /** Leaves out the threads of other members. */
+  onlyOwn?: boolean;
+  /** Threads that are known to be in the space. A short list that has them all needs no request to confirm its end. */
+  known?: string[];
+}
+
+/** Newest first. An empty result may also mean that the login is dead. */
+export function listSpaceThreads(
   service: Service,
   slug: string,
-  own?: string[],
-): Promise<ListedThread[]> {
+  { onlyOwn = false, known }: SpaceListOptions = {},
+): Promise<List<ListedThread>> {
   const path = '/rest/collections/list_collection_threads';
-  const query = { collection_slug: slug, limit: PAGE_SIZE, filter_by_user: false };
+  const query = { collection_slug: slug, limit: PAGE_SIZE, filter_by_user: onlyOwn };
   const fetchPage = (offset: number) => service.json({ path, query: { ...query, offset } }, readRows);
-  const first = await fetchPage(0);
-  const holdsOwn = own?.every((uuid) => first.some((row) => row.uuid === uuid));
-  if (holdsOwn && first.length < DEFAULT_PAGE_SIZE) return first;
-  const unread = [first];
-  return allRowsOf(async (offset) => unread.pop() ?? fetchPage(offset));
+  const isWhole = (rows: ListedThread[]) =>
+    rows.length < DEFAULT_PAGE_SIZE && Boolean(known?.every((uuid) => rows.some((row) => row.uuid === uuid)));
+  return collect(pagesOf(fetchPage), isWhole);
 }
 
 /** The account has left the space, or the space was deleted. It says nothing about the login. */

@@ -1,6 +1,6 @@
 /** The files that were uploaded to a space. */
 import { asObject, asString, type JsonObject } from '../base/json.ts';
-import { BadReplyError } from '../net/errors.ts';
+import { BadReplyError, isRefusal } from '../net/errors.ts';
 import { byOffset, readListPage } from './part-paging.ts';
 import type { Service } from './service.ts';
 
@@ -18,16 +18,17 @@ export function listSpaceFiles(service: Service, spaceUuid: string): AsyncGenera
   );
 }
 
-/** The two known ways to get a link that downloads a listed file, the newer first. Either may be retired. */
-export function linkRequests(
-  service: Service,
-  spaceUuid: string,
-  file: { id: string; url: string },
-): (() => Promise<string>)[] {
-  const ask = (name: string, body: JsonObject) => () =>
+/** A link that downloads a listed file. Two ways to ask are known, and either may be retired. */
+export async function fetchSpaceFileLink(service: Service, spaceUuid: string, id: string, url: string) {
+  const ask = (name: string, body: JsonObject) =>
     service.json({ path: `/rest/file-repository/${name}`, body }, readLink);
-  const byId = ask('download-file', { file_uuid: file.id, ...repositoryOf(spaceUuid) });
-  return file.url ? [ask('download', { file_url: file.url }), byId] : [byId];
+  const askById = () => ask('download-file', { file_uuid: id, ...repositoryOf(spaceUuid) });
+  try {
+    return await (url ? ask('download', { file_url: url }) : askById());
+  } catch (error) {
+    if (!url || !isRefusal(error)) throw error;
+    return askById();
+  }
 }
 
 export function readLink(json: unknown): string {

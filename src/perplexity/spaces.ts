@@ -1,6 +1,7 @@
 import { asObject, asString, type JsonObject } from '../base/json.ts';
 import { BadReplyError } from '../net/errors.ts';
-import { allRowsOf } from './paging.ts';
+import type { List, OddRow } from './paging.ts';
+import { collect, pagesOf, readPage } from './paging.ts';
 import { PRIVATE_ACCESS, type Service } from './service.ts';
 
 const PAGE_SIZE = 30;
@@ -19,11 +20,11 @@ export interface SpaceDetails {
 }
 
 /** The account's spaces. An empty result may also mean that the login is dead. */
-export async function listSpaces(service: Service): Promise<SpaceDetails[]> {
+export function listSpaces(service: Service): Promise<List<SpaceDetails>> {
   const path = '/rest/collections/list_user_collections';
   const fetchPage = (offset: number) =>
     service.ownList({ path, query: { limit: PAGE_SIZE, offset } }, readSpaces);
-  return allRowsOf(fetchPage);
+  return collect(pagesOf(fetchPage));
 }
 
 /** Not retried once it may have arrived, since that would create the space twice (E8). */
@@ -39,9 +40,8 @@ export function createSpace(service: Service, title: string, description = ''): 
   return service.json({ path: '/rest/collections/create_collection', body, creates: true }, readSpace);
 }
 
-function readSpaces(json: unknown): SpaceDetails[] {
-  if (!Array.isArray(json)) throw new BadReplyError('the reply is not a list of spaces');
-  return json.map(readSpace);
+function readSpaces(json: unknown): (SpaceDetails | OddRow)[] {
+  return readPage(json, 'spaces', readSpace);
 }
 
 export function readSpace(json: unknown): SpaceDetails {

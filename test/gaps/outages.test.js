@@ -74,7 +74,7 @@ test.each([
 test('a thread that keeps failing alone is a gap, even while it rests (L13)', async () => {
   const world = await createWorld(QUICK);
   const [bad] = world.sim.library.addMany(2);
-  world.sim.faults.add({ thread: bad, times: ALWAYS, status: 404 });
+  world.sim.faults.add({ thread: bad, times: ALWAYS, status: 500 });
   for (let run = 0; run < 3; run++) await online(world, 'sync', 3);
   const { stdout } = await trySync(world);
   expect(requested(world, 'thread')).toEqual([]);

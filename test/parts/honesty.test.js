@@ -63,7 +63,8 @@ test('a saved file that has changed and kept its size is found, and fetched agai
   await expectComplete(world);
 
   space.files = [];
-  await online(world, 'sync --full');
+  await online(world, 'sync --full', 3);
+  await online(world, 'sync');
   writeFileSync(path, PDF.toUpperCase());
   await expectComplete(world, finalGap('file', 'prices.pdf', 'no longer gives it out'));
 });
@@ -171,10 +172,11 @@ test('a sweep whose --limit leaves a Page unread has not finished', async () => 
   await expectComplete(world);
 });
 
-test('an upload that fresh links are denied in two runs is called gone', async () => {
+test('an upload that fresh links are denied in three runs is given up on', async () => {
   const world = await createWorld();
   world.sim.library.add({ turns: [{ uploads: ['notes.txt'] }] });
   world.sim.faults.add({ kind: 'download', times: ALWAYS, status: 403 });
+  await online(world, 'sync', 3);
   await online(world, 'sync', 3);
   await online(world, 'sync');
   expect(await gaps(world, 'status --check')).toMatchObject([{ name: 'notes.txt', final: true }]);

@@ -83,6 +83,7 @@ test('what Perplexity changes or forgets stays, and is marked', async () => {
   own.skills[0].text = 'Tidy like an ant.';
   Object.assign(space, { files: [], links: [], skills: [] });
   age(world, 8);
+  await online(world, 'sync', 3);
   await online(world, 'sync');
 
   for (const { word } of Object.values(PARTS)) expect(readableIn(world, word), word).toHaveLength(1);

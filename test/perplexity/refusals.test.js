@@ -53,8 +53,11 @@ test('a list without times is reported as a change in the service (G14)', async 
   const { uuid } = world.sim.library.add({});
   world.sim.faults.add({ kind: 'list', times: Infinity, body: [{ uuid, title: 'Undated' }] });
 
-  for (const command of ['sync', 'doctor']) {
+  for (const [command, exit] of Object.entries({ sync: 3, doctor: 1 })) {
     const { code, stdout, stderr } = await world.export(command);
-    expect([code, stdout + stderr]).toEqual([1, expect.stringContaining('Perplexity has changed its list')]);
+    expect([code, stdout + stderr]).toEqual([
+      exit,
+      expect.stringContaining('Perplexity has changed its list'),
+    ]);
   }
 });

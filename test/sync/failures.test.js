@@ -59,19 +59,20 @@ test.each(['expire', 'delete'])(
   },
 );
 
-test('a 404 is named, tried in the next two runs, then rests until --full (E5)', async () => {
+test('a thread that is not found in three runs is given up on, until --full (E5, G4)', async () => {
   const { world, threads, faults, batch } = await worldWith(2);
   const [thread] = threads;
   faults.add({ thread, times: ALWAYS, status: 404 });
-  for (let run = 0; run < 3; run++) {
-    const { code, stdout } = await batch();
-    expect(code).toBe(3);
-    expect(stdout).toContain(`Thread 1 (${thread.uuid}): HTTP 404`);
+  for (const expected of [3, 3, 0]) {
+    const { code, stderr } = await batch();
+    expect(code).toBe(expected);
+    expect(stderr).toContain(`Thread 1 (${thread.uuid}): HTTP 404`);
     expect(fetched(world).filter((uuid) => uuid === thread.uuid)).toHaveLength(1);
   }
   expect(await batch()).toMatchObject({ code: 0, stdout: expect.stringContaining('1 thread kept failing') });
   expect(fetched(world)).toEqual([]);
-  expect((await world.export('status')).stdout).toMatch(/Thread 1 .*HTTP 404.*; tried again after/);
+  const { stdout } = await world.export('status');
+  expect(stdout).toMatch(new RegExp(`by hand from https://\\S+${thread.uuid}.*\\n.*Thread 1 .*HTTP 404`));
 
   faults.clear();
   expect((await batch('--full')).code).toBe(0);
@@ -123,19 +124,21 @@ test.each([
   [{ effect: 'empty' }, 1],
   [{ status: 500 }, 2],
 ])(
-  'a listing that breaks (%j after %d pages) leaves the library and its watermark alone (E6)',
+  'a listing that breaks (%j after %d pages) drops no row and leaves the watermark alone (E6, G1)',
   async (fault, skip) => {
     const { world, faults, batch } = await worldWith(12, { listPageCap: 10 });
     await batch();
-    const library = () => world.snapshot({ only: /library_/ });
+    const library = () => JSON.parse(world.snapshot()['index/library_alice.json']);
     const before = library();
     world.sim.library.addMany(20, () => ({}));
     faults.add({ kind: 'list', skip, times: ALWAYS, ...fault });
 
     const { code, stderr } = await batch();
-    expect(code).toBe(fault.status === 500 ? 3 : 1);
+    expect(code).toBe(3);
     expect(stderr).toContain('Could not list the library');
-    expect(library()).toEqual(before);
+    expect(library().watermark).toEqual(before.watermark);
+    expect(library().threads).toEqual(expect.arrayContaining(before.threads));
+    expect(world.folders().size).toBeGreaterThan(12);
     faults.clear();
     await batch();
     expect(world.folders().size).toBe(32);
@@ -147,9 +150,10 @@ test('an account without threads is no error', async () => {
   expect(await batch()).toMatchObject({ code: 0, stdout: expect.stringContaining('none') });
 });
 
-test('a challenge is named as one and not retried (E7)', async () => {
+test('a challenge that the probe gets too is named as one and not retried (E7, G2)', async () => {
   const { world, faults, batch } = await worldWith(3);
   faults.add({ kind: 'thread', skip: 1, times: ALWAYS, effect: 'challenge' });
+  faults.add({ kind: 'probe', skip: 1, times: ALWAYS, effect: 'challenge' });
   const { code, stderr } = await batch();
   expect(code).toBe(4);
   expect(stderr).toMatch(/challenge/i);
@@ -219,10 +223,10 @@ test('threads that are refused one by one do not block the rest, and go last nex
   expect(fetched(world)).toEqual([3, 4, 0, 1, 2].map((index) => threads[index].uuid));
 });
 
-test('six refusals of single threads with no success between end the run (A3)', async () => {
+test('six refusals of single threads with no success between end the run, without blaming the login (A3, G2)', async () => {
   const { world, faults, batch } = await worldWith(9);
   faults.add({ kind: 'thread', times: ALWAYS, status: 403, code: 'VIEW_THREAD_NOT_ALLOWED' });
-  expect((await batch()).code).toBe(4);
+  expect((await batch()).code).toBe(3);
   expect(fetched(world)).toHaveLength(6);
 });
 

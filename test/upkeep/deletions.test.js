@@ -72,7 +72,7 @@ test('a misspelt account is an error, not an account without candidates', async 
 test('an empty list confirms nothing', async () => {
   const { world } = await synced(2);
   world.sim.faults.add({ kind: 'list', times: 9, status: 200, body: [] });
-  await expectNoChange(world, () => online(world, 'sync-deleted --online', 1));
+  await expectNoChange(world, () => online(world, 'sync-deleted --online', 3));
   expect(requested(world, 'thread')).toEqual([]);
 });
 

@@ -65,7 +65,7 @@ test('a later sync fetches only a space that is new, and restores a lost page', 
 
 test.each([
   ['damaged', (path) => writeFileSync(path, '{"cut'), /space_meta\.json is damaged/],
-  ['removed', rmSync, /The list of spaces/],
+  ['removed', rmSync, /the list of spaces/i],
 ])('a sync saves the spaces again, empty ones too, when their records were %s', async (_, lose, message) => {
   const world = await createWorld();
   const empty = world.sim.library.addSpace({ title: 'Empty', instructions: 'Be brief.' });

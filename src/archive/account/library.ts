@@ -32,6 +32,7 @@ export interface LibraryRow extends JsonObject {
   answer_preview?: string | undefined;
   /** When the service will drop a temporary thread. */
   expires_at?: string | undefined;
+  pinned?: true | undefined;
   /** Only for another member's thread. */
   author?: string | undefined;
 }
@@ -42,6 +43,8 @@ export interface Library extends JsonObject {
   watermark?: string | undefined;
   /** Pinned threads that the main list was seen to leave out, so that every listing must ask for them. */
   pinned_apart?: string[] | undefined;
+  /** The titles of listed rows that name no thread, and so cannot be fetched. */
+  odd_rows?: string[] | undefined;
   /** The last rows of threads that have left the list, by which a thread that was never fetched is still named. */
   departed?: LibraryRow[] | undefined;
   /** Every Page that the list of Pages has named. Their rows have no time, so each sweep reads them again. */
@@ -201,7 +204,7 @@ export function rowTime(row: Pick<LibraryRow, 'lastUpdated'>): number {
   return parseInstant(row.lastUpdated) ?? 0;
 }
 
-export function newestFirst<Row extends LibraryRow>(rows: Row[]): Row[] {
+export function newestFirst<Row extends Pick<LibraryRow, 'lastUpdated'>>(rows: Row[]): Row[] {
   return rows
     .map((row) => ({ row, time: rowTime(row) }))
     .sort((left, right) => right.time - left.time)

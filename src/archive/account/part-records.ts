@@ -1,13 +1,10 @@
-/** What the account's sync record says about its other parts: which there are, and how reading each went. */
-import { parseInstant } from '../../base/time.ts';
-import { dueAgainAt } from '../../net/rules.ts';
 import { PART_NAMES, PARTS, type PartName } from '../../perplexity/parts.ts';
 import { SPACE_REFUSAL } from '../../perplexity/space-details.ts';
 import type { Archive } from '../archive.ts';
 import { type Library, spacesIn } from './library.ts';
 import { partHash } from './part-files.ts';
 import { spaceRecords } from './space-records.ts';
-import { type SyncRecord, updateSyncRecord } from './sync-record.ts';
+import type { Reading, SyncRecord } from './sync-record.ts';
 
 export interface PartSpace {
   uuid: string;
@@ -19,22 +16,6 @@ export interface PartSpace {
 export interface Part {
   name: PartName;
   space?: PartSpace;
-}
-
-export interface PartRecord {
-  /** When it was last read to its end. */
-  read_at?: string | undefined;
-  /** Its `partHash` then. */
-  hash?: string | undefined;
-  /** The full listing after which it was last asked for, so that a sweep that was cut short does not ask twice. */
-  sweep?: string | undefined;
-  /** Why the last attempt failed. What was saved before it stays. */
-  error?: string | undefined;
-  /** The service would not give it although the login held, so only a sweep asks again. */
-  turned_down?: boolean | undefined;
-  /** Runs in a row that failed for a reason that may pass, and the time of the last (E5). */
-  failures?: number | undefined;
-  failed_at?: string | undefined;
 }
 
 export function partKey({ name, space }: Part): string {
@@ -52,28 +33,9 @@ export function closedPartsOf(archive: Archive, sync: SyncRecord, library: Libra
   return partsOfSpaces(sync, spacesOf(archive, sync, library).closed);
 }
 
-/** When a sync that does not sweep asks for the part. Undefined when it has no reason to. */
-export function partDueAt(record: PartRecord | undefined): number | undefined {
-  if (!record) return 0;
-  const { failures = 0, failed_at } = record;
-  return failed_at ? dueAgainAt(failures, parseInstant(failed_at) ?? 0, Date.now()) : undefined;
-}
-
 /** Whether a file of a part that was read has since been lost or damaged, so that it must be read again. */
-export function isPartDamaged(archive: Archive, account: string, part: Part, record: PartRecord | undefined) {
+export function isPartDamaged(archive: Archive, account: string, part: Part, record: Reading | undefined) {
   return record?.hash !== undefined && record.hash !== partHash(archive, account, part);
-}
-
-export function updatePartRecord(
-  archive: Archive,
-  account: string,
-  part: Part,
-  change: (old: PartRecord | undefined) => PartRecord,
-): Promise<unknown> {
-  const key = partKey(part);
-  return updateSyncRecord(archive, account, ({ parts, last_full_index_at: sweep }) => ({
-    parts: { ...parts, [key]: { ...change(parts?.[key]), sweep } },
-  }));
 }
 
 function wantedNames({ left_out = [] }: SyncRecord): PartName[] {
@@ -97,7 +59,7 @@ function spacesOf(archive: Archive, sync: SyncRecord, library: Library | undefin
     const isOpen = error !== SPACE_REFUSAL || listed.includes(slug);
     if (uuid) (isOpen ? open : closed).set(uuid, { uuid, slug, title: title || slug });
   }
-  const askedAbout = new Set(Object.keys(sync.parts ?? {}).map((key) => key.split(' ')[1]));
+  const askedAbout = new Set(Object.keys(sync.attempts ?? {}).map((key) => key.split(' ')[1]));
   for (const [slug, { uuid, title }] of records)
     if (uuid && askedAbout.has(uuid)) closed.set(uuid, { uuid, slug, title: title || slug });
   return { open: [...open.values()], closed: [...closed.values()].filter(({ uuid }) => !open.has(uuid)) };

@@ -20,7 +20,7 @@ interface SpaceMember extends Member {
 
 export interface SpaceRecord extends JsonObject {
   slug: string;
-  /** Why the last attempt failed. What was saved before it stays. */
+  /** Set while the service refuses to open it. What was saved before stays. */
   error?: string | null;
   uuid?: string;
   title?: string;
@@ -38,9 +38,7 @@ export interface SpaceRecord extends JsonObject {
   max_contributors?: number | null;
   /** When this content was first seen. */
   fetched_at?: string;
-  /** Runs in a row that failed for a reason that may pass, and the time of the last (E5). */
-  failures?: number | undefined;
-  failed_at?: string | undefined;
+
   /** When it was first refused. A good reply takes this away. */
   gone_at?: string | undefined;
 }
@@ -69,7 +67,7 @@ export function withDetails(
   const replaced = old?.instructions && old.instructions !== instructions ? [old.instructions] : [];
   const earlier = [...new Set([...asArray(old?.earlier_instructions).map(String), ...replaced])];
   // A failure in between, such as another account's refusal, does not make the content new.
-  const saved = { ...old, slug, error: null, failures: undefined, failed_at: undefined, gone_at: undefined };
+  const saved = { ...old, slug, error: null, gone_at: undefined };
   const record: SpaceRecord = {
     ...saved,
     ...{ uuid, title, emoji, description, instructions },

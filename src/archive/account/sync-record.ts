@@ -4,16 +4,14 @@ import { fitToShow } from '../../base/errors.ts';
 import { ifPresent, listNames, readJson, writeIfChanged } from '../../base/files.ts';
 import { asObject, type JsonObject } from '../../base/json.ts';
 import { DAY, parseInstant } from '../../base/time.ts';
-import { BadReplyError, PortalError } from '../../net/errors.ts';
 import type { Archive } from '../archive.ts';
 import { INDEX, toJson } from '../layout.ts';
+import type { Attempt } from '../state/attempts.ts';
+import { isBefore, isRetryDue, lastFailureAt } from '../state/attempts.ts';
 import { libraryPath } from './library.ts';
-import type { PartRecord } from './part-records.ts';
 
 /** Only a full listing shows what was deleted, moved or renamed far down the library (C4). */
-const SWEEP_INTERVAL = 7 * DAY;
-/** A list that the service turns down in this many runs in a row is asked for again only by a sweep. */
-const REFUSALS_BELIEVED = 2;
+export const SWEEP_INTERVAL = 7 * DAY;
 
 /** A `batch` or `sync`. One that is `running` while its process is not was killed. */
 export interface RunRecord {
@@ -31,7 +29,16 @@ export interface RunRecord {
   pid?: number;
 }
 
-export type ListName = 'pinned threads' | 'spaces';
+/** How reading something went that has no record of its own, such as a list or a part of the account. */
+export interface Reading extends Attempt {
+  /** When it was last read to its end. */
+  read_at?: string | undefined;
+  /** A part's `partHash` then. */
+  hash?: string | undefined;
+}
+
+/** The lists of an account, each with its key among the `attempts`. */
+export const LISTS = { library: 'library', pinned: 'pinned threads', spaces: 'spaces' } as const;
 
 export interface SyncRecord extends JsonObject {
   user_id?: string;
@@ -48,14 +55,11 @@ export interface SyncRecord extends JsonObject {
   earlier_runs?: RunRecord[];
   /** When a run last reached its end. */
   last_finished_at?: string | undefined;
-  /** Why a list could not be read, by its name, and in how many runs in a row. */
-  unread?: Partial<Record<ListName, { error: string; failures: number } | undefined>> | undefined;
-  /** For each backfill, the items that it tried and could not settle, longest ago first. */
-  unsettled?: Record<string, string[] | undefined>;
+
   /** The slugs of the account's spaces when they were last listed. */
   listed_spaces?: string[];
-  /** How reading each of the account's other parts went, by `partKey`. */
-  parts?: Record<string, PartRecord | undefined>;
+  /** By the key of what was asked for. */
+  attempts?: Record<string, Reading | undefined>;
   /** The parts that the config of the last sync left out. */
   left_out?: string[] | undefined;
 }
@@ -64,7 +68,20 @@ export function readSyncRecord(archive: Archive, account: string): SyncRecord {
   const record: SyncRecord = asObject(readJson(archive.indexFile('sync', account)));
   // Version 0.1.0 could store a login in this message.
   if (typeof record.last_run?.error === 'string') record.last_run.error = fitToShow(record.last_run.error);
-  return record;
+  return record.parts || record.unread || record.unsettled ? withOneTableOfAttempts(record) : record;
+}
+
+/** Version 0.2.0 had a table for parts, one for lists and one for the backfills' order. */
+function withOneTableOfAttempts({ parts, unread, unsettled: _, ...record }: SyncRecord): SyncRecord {
+  const attempts = { ...record.attempts };
+  for (const [key, old] of Object.entries({ ...asObject(unread), ...asObject(parts) })) {
+    const { turned_down, sweep: __, ...reading } = asObject(old);
+    attempts[key] = {
+      ...reading,
+      ...(turned_down === true && { unavailable: true, failed_at: record.last_full_index_at }),
+    };
+  }
+  return { ...record, attempts };
 }
 
 export function updateSyncRecord(
@@ -91,23 +108,6 @@ export function isSweepDue(record: SyncRecord): boolean {
   return (sweepDueAt(record) ?? 0) <= Date.now();
 }
 
-/** The change to a record after a list was read, or could not be. */
-export function withListOutcome(
-  { unread }: SyncRecord,
-  list: ListName,
-  error: Error | undefined,
-): SyncRecord {
-  const isTurnedDown = error instanceof BadReplyError && !(error instanceof PortalError);
-  const failures = isTurnedDown ? (unread?.[list]?.failures ?? 0) + 1 : 0;
-  const lists = { ...unread, [list]: error && { error: error.message, failures } };
-  return { unread: Object.values(lists).some(Boolean) ? lists : undefined };
-}
-
-/** Whether a list could not be read last time, and the next run should try again. */
-export function isWorthAsking({ unread }: SyncRecord, list: ListName): boolean {
-  return (unread?.[list]?.failures ?? REFUSALS_BELIEVED) < REFUSALS_BELIEVED;
-}
-
 export function lastFinishedAt({ last_finished_at, last_run }: SyncRecord): string | undefined {
   return last_finished_at ?? (last_run?.result === 'ok' ? last_run.at : undefined);
 }
@@ -125,4 +125,22 @@ export function syncedAccounts(archive: Archive): string[] {
 /** When the account was last listed. The Python tool records no time, so its library is as old as its file. */
 export function listedAt(archive: Archive, account: string, { extracted_at }: SyncRecord): number {
   return parseInstant(extracted_at) ?? ifPresent(() => statSync(libraryPath(archive, account)).mtimeMs) ?? 0;
+}
+
+/** Undefined forgets the key. */
+export function saveReading(archive: Archive, account: string, key: string, reading: Reading | undefined) {
+  return updateSyncRecord(archive, account, ({ attempts }) => ({
+    attempts: { ...attempts, [key]: reading },
+  }));
+}
+
+/** When it was last asked for, with success or without; 0 for never. */
+export function lastAskedAt(reading: Reading = {}): number {
+  return Math.max(lastFailureAt(reading), parseInstant(reading.read_at) ?? 0);
+}
+
+/** Whether this run reads it: it never was, or it failed and its day has come, or a sweep has not reached it yet. */
+export function isReadingDue(reading: Reading | undefined, sweepStart: number | undefined): boolean {
+  if (!reading) return true;
+  return reading.error ? isRetryDue(reading, sweepStart) : isBefore(lastAskedAt(reading), sweepStart);
 }

@@ -89,9 +89,14 @@ export async function setAsideChangedFiles(stored: StoredThread, isThreadGone: b
     const path = canBeHad && entry && files.pathOf(entry);
     const fault = path && (await savedFileFault(stored, entry));
     if (!fault) continue;
-    const keptAs = firstFreeName(join(folder, withSuffix(path, '.changed')), (name) => !existsSync(name));
-    rename(join(folder, path), keptAs);
-    setAside.push({ fault, keptAs });
+    setAside.push({ fault, keptAs: setAsideChanged(join(folder, path)) });
   }
   return setAside;
+}
+
+/** Returns the file's new path. */
+export function setAsideChanged(path: string): string {
+  const keptAs = firstFreeName(withSuffix(path, '.changed'), (name) => !existsSync(name));
+  rename(path, keptAs);
+  return keptAs;
 }

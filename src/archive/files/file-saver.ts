@@ -5,22 +5,21 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { listNames, makeFolder, PRIVATE_FILE, removeFile, rename, temporaryPath } from '../../base/files.ts';
 import { sha256, sha256OfFile } from '../../base/hash.ts';
-import { formatInstant, parseInstant, SECOND } from '../../base/time.ts';
-import { dueAgainAt } from '../../net/rules.ts';
+import { parseInstant, SECOND } from '../../base/time.ts';
+import { isRefusalStatus } from '../../net/errors.ts';
 import { DIFF_TYPE } from '../../thread/files/assets.ts';
 import type { ThreadFile } from '../../thread/model.ts';
 import { ASSET_FILES } from '../layout.ts';
 import { nameKey, numberedNames, safeName, splitExtension, withSuffix } from '../names.ts';
-import { findMismatch } from './file-checks.ts';
+import { afterFailure, lastFailureAt, NO_FAILURE, REFUSALS_TO_GIVE_UP, retryAt } from '../state/attempts.ts';
+import { findMismatch, setAsideChanged } from './file-checks.ts';
 import { type ManifestEntry, savedName } from './manifest.ts';
 import type { FolderFiles } from './saved-files.ts';
 
 /** Saving the manifest after every one of thousands of files would take quadratic time. */
 const SAVE_INTERVAL = 0.25 * SECOND;
 const NO_TROUBLE = {
-  error: undefined,
-  failures: undefined,
-  failed_at: undefined,
+  ...NO_FAILURE,
   rejected_sha256: undefined,
   retry_at: undefined,
   asset_expired: undefined,
@@ -31,11 +30,16 @@ const NO_TROUBLE = {
 export interface FileTrouble {
   kind: 'failed' | 'resting' | 'gone' | 'refused';
   message: string;
+  /** The HTTP status, if an answer came. */
+  status?: number | undefined;
   until?: number | undefined;
 }
 
-export interface FileProblem extends FileTrouble {
+export interface FileProblem {
   name: string;
+  message: string;
+  /** No later run is expected to get the file. */
+  isFinal: boolean;
 }
 
 export type LinkedFile = ThreadFile & { content: { kind: 'link' } };
@@ -53,7 +57,7 @@ export interface StagedFile {
 
 type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
-export async function stageFile(path: string, body: Bytes, contentType?: string): Promise<StagedFile> {
+async function stageFile(path: string, body: Bytes, contentType?: string): Promise<StagedFile> {
   const hash = createHash('sha256');
   async function* hashed() {
     for await (const chunk of body) {
@@ -72,10 +76,7 @@ export async function stageFile(path: string, body: Bytes, contentType?: string)
 
 /** When a download that failed is next due (E5). Undefined for one that did not fail, or that is given up. */
 export function retryTime(entry: ManifestEntry, now = Date.now()): number | undefined {
-  const { failures, failed_at, retry_at } = entry;
-  return (
-    parseInstant(retry_at) ?? (failures ? dueAgainAt(failures, parseInstant(failed_at) ?? 0, now) : undefined)
-  );
+  return parseInstant(entry.retry_at) ?? (entry.failures ? retryAt(entry, now) : undefined);
 }
 
 export function isGivenUp(entry: ManifestEntry): boolean {
@@ -117,16 +118,43 @@ export class FileSaver {
     this.#save();
   }
 
-  /** The linked files that we lack and may ask for. */
+  /** The same for the files of a list. With `absence`, that is why each unsaved file which it lacks is gone. */
+  async noteListed(files: ThreadFile[], absence: string | undefined): Promise<void> {
+    const { manifest } = this.files;
+    await this.saveInline(files);
+    for (const file of files) manifest.findOrAdd(file).name = file.name;
+    const listed = new Set<unknown>(files.map(({ id }) => id));
+    for (const entry of absence ? manifest.entries : []) {
+      if (!listed.has(entry.uuid) && !this.files.pathOf(entry))
+        Object.assign(entry, { asset_expired: true, error: absence });
+    }
+    this.#save();
+  }
+
+  /** A file that differs may be the user's edit, so it stays under another name. Returns those names. */
+  async setAsideChanged(files: ThreadFile[]): Promise<string[]> {
+    const kept: string[] = [];
+    for (const file of files) {
+      const entry = this.files.manifest.find(file) ?? {};
+      const saved = this.files.pathOf(entry);
+      const path = saved && join(this.files.folder, saved);
+      if (path && entry.sha256 !== (await sha256OfFile(path))) kept.push(setAsideChanged(path));
+    }
+    return kept;
+  }
+
+  /** The linked files that we lack and may ask for. Those that failed before go last, the longest ago first. */
   wanted(files: ThreadFile[], effort: FileEffort): LinkedFile[] {
     const now = Date.now();
-    return files.filter((file): file is LinkedFile => {
-      const entry = this.files.manifest.find(file) ?? {};
+    const entryOf = (file: ThreadFile) => this.files.manifest.find(file) ?? {};
+    const wanted = files.filter((file): file is LinkedFile => {
+      const entry = entryOf(file);
       const isFlawed = entry.unexpected ? effort !== 'due' : entry.partial || hasOtherSize(file, entry);
       if (file.content.kind !== 'link' || (this.files.pathOf(entry) && !isFlawed)) return false;
       if (effort === 'all') return true;
       return !isGivenUp(entry) && (effort === 'failing' || (retryTime(entry, now) ?? 0) <= now);
     });
+    return wanted.sort((left, right) => lastFailureAt(entryOf(left)) - lastFailureAt(entryOf(right)));
   }
 
   /** A file that was called gone gets another chance when the thread's replies link to it for the first time. */
@@ -149,13 +177,9 @@ export class FileSaver {
     return times.length > 0 ? times.reduce((left, right) => Math.min(left, right)) : undefined;
   }
 
-  /** Why an earlier run could not download it. */
-  lastError(file: ThreadFile): string | undefined {
-    return this.files.manifest.find(file)?.error;
-  }
-
-  stage(body: Bytes, contentType?: string): Promise<StagedFile> {
-    return stageFile(temporaryPath(join(this.files.folder, 'download')), body, contentType);
+  /** Downloads that run at the same time each need a `slot` of their own. */
+  stage(body: Bytes, contentType?: string, slot = 0): Promise<StagedFile> {
+    return stageFile(temporaryPath(join(this.files.folder, `download${slot || ''}`)), body, contentType);
   }
 
   /** The file as another folder has it; undefined unless it is there, as it was saved, and as this thread announces it. */
@@ -175,7 +199,7 @@ export class FileSaver {
     if (!mismatch || (!mismatch.isCertain && [entry.rejected_sha256, entry.sha256].includes(staged.sha256)))
       return this.adopt(file, staged, mismatch?.problem);
     removeFile(staged.path);
-    this.recordProblem(file, { kind: 'failed', message: `what came ${mismatch.problem}` });
+    this.recordProblem(file, { kind: 'failed', message: `what came ${mismatch.problem}`, status: 200 });
     entry.rejected_sha256 = staged.sha256;
     this.#save();
   }
@@ -203,18 +227,13 @@ export class FileSaver {
     if (isNew) this.saved++;
   }
 
-  recordProblem(file: ThreadFile, { kind, message, until = 0 }: FileTrouble): void {
+  recordProblem(file: ThreadFile, trouble: FileTrouble): void {
     const entry = this.files.manifest.findOrAdd(file);
-    const { failures = 0, failed_at } = entry;
-    const marks = {
-      failed: { failures: failures + 1, failed_at: formatInstant(Date.now()) },
-      // That says nothing about this file, so it is not counted.
-      resting: { failures: failures || undefined, failed_at, retry_at: new Date(until).toISOString() },
-      gone: { asset_expired: true },
-      refused: {},
-    };
-    Object.assign(entry, NO_TROUBLE, { error: message }, marks[kind]);
-    this.problems.push({ name: file.name, kind, message });
+    const { kind, message } = trouble;
+    Object.assign(entry, { ...NO_TROUBLE, error: message, ...marksFor(entry, trouble) });
+    const isFinal =
+      kind === 'gone' || kind === 'refused' || (kind === 'failed' && Boolean(entry.unavailable));
+    this.problems.push({ name: file.name, message, isFinal });
     this.#saveSoon();
   }
 
@@ -280,6 +299,17 @@ export class FileSaver {
       return occupant ?? name;
     }
   }
+}
+
+function marksFor(entry: ManifestEntry, { kind, message, status, until = 0 }: FileTrouble): ManifestEntry {
+  if (kind === 'gone') return { asset_expired: true };
+  if (kind === 'refused') return {};
+  if (kind === 'resting')
+    return { ...afterFailure(entry, { message, blame: 'none' }), retry_at: new Date(until).toISOString() };
+  // The service has just named the file, so once its host answers too, nothing but the file is left to blame.
+  const blame = status === undefined ? 'likely' : 'proven';
+  const refusalsToGiveUp = isRefusalStatus(status) ? REFUSALS_TO_GIVE_UP : undefined;
+  return { ...afterFailure(entry, { message, blame, refusalsToGiveUp }) };
 }
 
 async function preferredName(file: ThreadFile, contentPath: string): Promise<string> {

@@ -3,9 +3,10 @@ import { readJsonObject, setAsideDamaged, writeIfChanged } from '../../base/file
 import { asObjects, asString, type JsonObject } from '../../base/json.ts';
 import type { ThreadFile } from '../../thread/model.ts';
 import { MANIFEST, toJson } from '../layout.ts';
+import type { Attempt } from '../state/attempts.ts';
 
 /** One version of one file. Keys that are not named here are carried along. */
-export interface ManifestEntry extends JsonObject {
+export interface ManifestEntry extends JsonObject, Attempt {
   /** The file's id in the thread. */
   uuid?: string;
   /** Relative to the thread's folder. The Python tool's paths go stale, so only the last segment is used. */
@@ -21,10 +22,7 @@ export interface ManifestEntry extends JsonObject {
   file_handle?: string;
   /** Gone for good. */
   asset_expired?: boolean | undefined;
-  error?: string | undefined;
-  /** Runs in a row in which the download failed, and the time of the last. */
-  failures?: number | undefined;
-  failed_at?: string | undefined;
+
   /** The hash of a download that was turned down because it differs from what was announced. */
   rejected_sha256?: string | undefined;
   /** The file's host has asked to be left alone until then. */

@@ -32,6 +32,8 @@ export interface Lack {
   dueAt?: number | undefined;
   /** The service has given the same twice, so it is believed. Each sweep asks again all the same. */
   isBelieved?: boolean | undefined;
+  /** We have given up on a file that the service made. Old uploads are known to vanish, and do not count. */
+  isUnavailable?: boolean | undefined;
   /** The raw files hold it, so any sync writes it out. */
   needsNoFetch?: true;
   /** For a file that has never been asked for: the host of its link. */

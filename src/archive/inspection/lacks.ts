@@ -1,4 +1,6 @@
 /** What a thread whose raw files are intact still lacks. */
+
+import { UPLOAD_TYPE } from '../../thread/files/uploads.ts';
 import { describeLesserCopy } from '../../thread/imports/formats.ts';
 import type { ThreadFile } from '../../thread/model.ts';
 import { needsBlocks } from '../../thread/parse.ts';
@@ -74,7 +76,7 @@ function fileLacks({ thread, current, files }: StoredThread, faults: Map<Manifes
   return lacks;
 }
 
-type Cause = Pick<Lack, 'reason' | 'dueAt' | 'isBelieved' | 'needsNoFetch' | 'untriedHost'>;
+type Cause = Pick<Lack, 'reason' | 'dueAt' | 'isBelieved' | 'isUnavailable' | 'needsNoFetch' | 'untriedHost'>;
 
 function flawOf(file: ThreadFile, entry: ManifestEntry): Cause | undefined {
   if (entry.unexpected)
@@ -83,16 +85,23 @@ function flawOf(file: ThreadFile, entry: ManifestEntry): Cause | undefined {
   const reason = entry.partial
     ? 'only its start is saved'
     : `the saved copy has ${entry.size} of ${file.size} bytes`;
+  if (entry.unavailable) return { reason, isBelieved: true };
   const mayBeHad = file.content.kind === 'link' && !isGivenUp(entry);
   return { reason, dueAt: mayBeHad ? (retryTime(entry) ?? AT_ONCE) : undefined };
 }
 
-function absenceOf({ content }: ThreadFile, entry: ManifestEntry, fault: string | undefined): Cause {
+function absenceOf({ content, type }: ThreadFile, entry: ManifestEntry, fault: string | undefined): Cause {
   if (content.kind === 'unavailable') return { reason: 'Perplexity offers no way to download it' };
   if (content.kind === 'inline')
     return { reason: 'it is not written out of the raw reply yet', needsNoFetch: true };
   if (entry.asset_expired) return { reason: 'Perplexity no longer has it' };
   if (isGivenUp(entry)) return { reason: `it may not be downloaded (${entry.error})` };
+  if (entry.unavailable)
+    return {
+      reason: `its download keeps failing (${entry.error})`,
+      isBelieved: true,
+      isUnavailable: type !== UPLOAD_TYPE,
+    };
   if (entry.error)
     return { reason: `a file could not be downloaded (${entry.error})`, dueAt: retryTime(entry) };
   if (fault) return { reason: `the saved copy ${fault}`, dueAt: AT_ONCE };

@@ -1,10 +1,11 @@
 /** Decides from a listing's row and the state alone whether a thread must be fetched. */
 import { asObject } from '../../base/json.ts';
 import { MINUTE, parseInstant, SECOND } from '../../base/time.ts';
-import { dueAgainAt, LONGEST_REST } from '../../net/rules.ts';
+import { LONGEST_REST } from '../../net/rules.ts';
 import type { Thread } from '../../thread/model.ts';
 import { type LibraryRow, rowTime } from '../account/library.ts';
 import type { RowStamp, ThreadRecord } from '../folder/thread-record.ts';
+import { isRetryDue } from './attempts.ts';
 import { type Copy, goneReason, type ThreadState, verdictTime } from './thread-state.ts';
 
 /** How far apart a row and a reply may be stamped for the same change. 27 seconds have been seen. */
@@ -16,8 +17,8 @@ export type Action = 'new' | 'updated' | 'done' | 'resting' | 'expired' | 'delet
 export interface FetchRules {
   /** Fetch what is current too. Threads that are gone stay untouched. */
   force?: boolean | undefined;
-  /** Try what keeps failing without waiting for its day. */
-  full?: boolean | undefined;
+  /** Set in a sweep, which tries what keeps failing without waiting for its day. */
+  sweepStart?: number | undefined;
 }
 
 /** When a thread that is otherwise current is worth fetching for something that its folder lacks. */
@@ -27,7 +28,7 @@ export function actionFor(
   row: LibraryRow,
   state: ThreadState | undefined,
   now: number,
-  { force, full }: FetchRules = {},
+  { force, sweepStart }: FetchRules = {},
   wantedAt?: WantedAt,
 ): Action {
   if (!state) return 'new';
@@ -35,22 +36,17 @@ export function actionFor(
   if (gone) return changedSinceVerdict(row, state) ? 'updated' : gone;
   if (force) return 'updated';
   if (state.status === 'error') {
-    return full || retryTime(state, now) <= now || changedSinceVerdict(row, state) ? 'updated' : 'resting';
+    return isRetryDue(state, sweepStart) || changedSinceVerdict(row, state) ? 'updated' : 'resting';
   }
   const { copy } = state;
   if (!copy) return 'new';
   const wanted = wantedAt?.(row.entryUUID);
-  const isWanted = wanted !== undefined && (full || isDue(wanted, now));
+  const isWanted = wanted !== undefined && (sweepStart !== undefined || isDue(wanted, now));
   return copy.pending || isWanted || !isCurrent(copy, row, state.lastUpdated) ? 'updated' : 'done';
 }
 
 export function needsFetch(action: Action): boolean {
   return action === 'new' || action === 'updated';
-}
-
-/** When a thread that failed is next due. */
-export function retryTime(state: ThreadState, now: number): number {
-  return dueAgainAt(state.failures ?? 1, parseInstant(state.failed_at) ?? 0, now);
 }
 
 export function rowStamp(row: LibraryRow): RowStamp {

@@ -15,6 +15,8 @@ import {
   type ThreadRecord,
 } from '../folder/thread-record.ts';
 import { RAW_FILES } from '../layout.ts';
+import type { Attempt } from './attempts.ts';
+import { NO_FAILURE } from './attempts.ts';
 
 const TITLE_LENGTH = 80;
 const UNFINISHED_ENTRY = /(?<!\\)"status": ?"pending"/i;
@@ -39,12 +41,12 @@ export interface Copy {
 
 /** What the service last said instead of sending the thread. */
 export type Verdict =
-  | { status: 'error'; error: string; failed_at: string; failures: number }
+  | ({ status: 'error' } & Attempt)
   | { status: 'expired'; note: string; expired_at: string }
   | { status: 'deleted'; note: string; deleted_at: string };
 
 /** Keys that are not named here are carried along. */
-export interface ThreadState extends JsonObject {
+export interface ThreadState extends JsonObject, Attempt {
   status: 'ok' | 'pending' | Verdict['status'];
   lastUpdated?: string | null;
   title?: string;
@@ -55,9 +57,7 @@ export interface ThreadState extends JsonObject {
   account?: string | undefined;
   /** The listing's time when the verdict was given. A later one is a reason to ask again. */
   listed_at?: string | undefined;
-  error?: string;
-  failed_at?: string;
-  failures?: number;
+
   expired_at?: string;
   deleted_at?: string;
 }
@@ -110,10 +110,8 @@ export function freshState(known: ThreadState | undefined, { record, copy }: Fou
 }
 
 export function withoutVerdict(state: ThreadState | undefined): Partial<ThreadState> {
-  const { error, failed_at, failures, note, expired_at, deleted_at, listed_at, ...rest } = state ?? {
-    status: 'ok',
-  };
-  return rest;
+  const { note, expired_at, deleted_at, listed_at, ...rest } = state ?? { status: 'ok' };
+  return { ...rest, ...NO_FAILURE };
 }
 
 export function isGone(state: ThreadState | undefined): boolean {
@@ -127,7 +125,10 @@ export function goneReason(state: ThreadState | undefined): 'expired' | 'deleted
 /** Undefined when there is no verdict. The Python tool's verdicts without a time stand for good. */
 export function verdictTime(state: ThreadState): number | undefined {
   if (state.status !== 'error' && !isGone(state)) return undefined;
-  return parseInstant(state.failed_at ?? state.expired_at ?? state.deleted_at) ?? Number.POSITIVE_INFINITY;
+  return (
+    parseInstant(state.tried_at ?? state.failed_at ?? state.expired_at ?? state.deleted_at) ??
+    Number.POSITIVE_INFINITY
+  );
 }
 
 export function stateTitle(title: string): string {

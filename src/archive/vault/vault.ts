@@ -114,7 +114,9 @@ export class Vault {
 
   /** The links, files and skills of spaces are among the parts of an account. */
   #versionOfSpaces(): string {
-    const parts = syncedAccounts(this.archive).map((account) => readSyncRecord(this.archive, account).parts);
+    const parts = syncedAccounts(this.archive).map(
+      (account) => readSyncRecord(this.archive, account).attempts,
+    );
     return shortHash(JSON.stringify([fileVersion(spaceRecords(this.archive).path), parts]));
   }
 

@@ -1,8 +1,8 @@
 import { count } from '../../base/text.ts';
 import type { WithGaps } from '../../core/account-run.ts';
 import { batchJson } from '../../core/json.ts';
-import type { BatchResult } from '../../jobs/sync/batch.ts';
 import type { PlanOptions } from '../../jobs/sync/plan.ts';
+import type { BatchResult } from '../../jobs/sync/sync.ts';
 import type { Context, Line } from '../context.ts';
 import { gapLines } from '../gap-summary.ts';
 import { failureLines, figures, tallyLines } from '../summary.ts';
@@ -17,9 +17,9 @@ export async function run(context: Context, flags: PlanOptions): Promise<void> {
 }
 
 /** The last word of a run, so that nobody takes the lines before it to mean that all is well. */
-export function closingLines({ gaps, listing }: WithGaps<BatchResult>): Line[] {
+export function closingLines({ gaps, listing, asOf }: WithGaps<BatchResult>): Line[] {
   return gaps
-    ? gapLines(gaps, 'none', listing.library.account)
+    ? gapLines(gaps, 'none', { account: listing.library.account, asOf })
     : ['The archive is not complete: the run stopped before its end.'];
 }
 

@@ -31,13 +31,16 @@ export async function run(context: Context, { check }: { check?: boolean }): Pro
     check &&
       status.accounts.length > 0 &&
       `Not archived, so save by hand if you have any: ${SAVE_BY_HAND.join('; ')}.`,
-    ...gapLines(gaps, verbose > 0 ? 'all' : check ? 'final' : 'few', context.flags.account),
+    ...gapLines(gaps, verbose > 0 ? 'all' : check ? 'final' : 'few', {
+      account: context.flags.account,
+      asOf: status.asOf,
+    }),
   ]);
   if (check && gaps.some(({ final }) => !final))
     context.exitWith(status.needsUser ? EXIT.signIn : EXIT.incomplete);
 }
 
-function statusJson({ accounts, unlisted, totals, archived, conflictCopies, gaps }: ArchiveStatus) {
+function statusJson({ accounts, unlisted, totals, archived, conflictCopies, gaps, asOf }: ArchiveStatus) {
   return {
     accounts: accounts.map(accountJson),
     state_only: unlisted,
@@ -45,6 +48,7 @@ function statusJson({ accounts, unlisted, totals, archived, conflictCopies, gaps
     archived,
     conflict_copies: conflictCopies,
     save_by_hand: SAVE_BY_HAND,
+    as_of: asOf === undefined ? null : formatInstant(asOf),
     gaps,
   };
 }

@@ -27,7 +27,7 @@ export async function run(context: Context, { repair = false }: { repair?: boole
     pythonMarkdown > 0 &&
       `Note: the Markdown of ${count(pythonMarkdown, 'thread')} is the Python tool's. \`pplx-export re-render\` renews it.`,
     conclusion(result, repair),
-    ...(gaps.length > 0 ? gapLines(gaps, 'none') : []),
+    ...(gaps.length > 0 ? gapLines(gaps, 'none', { asOf: result.asOf }) : []),
   ]);
   context.conclude(result);
 }

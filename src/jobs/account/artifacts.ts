@@ -1,48 +1,44 @@
 /** Saves the files of the Artifacts library: each with its thread where that is archived, else with the account. */
 import type { Library } from '../../archive/account/library.ts';
 import { accountFolder } from '../../archive/account/part-places.ts';
-import { SpaceFileSaver } from '../../archive/account/space-file-saver.ts';
 import { FileSaver, type LinkedFile } from '../../archive/files/file-saver.ts';
 import { Manifest } from '../../archive/files/manifest.ts';
 import type { StoredThread } from '../../archive/folder/stored-thread.ts';
-import { shortHash } from '../../base/hash.ts';
-import { count } from '../../base/text.ts';
-import type { Download } from '../../net/downloader.ts';
-import { DOWNLOAD_GAP } from '../../net/rules.ts';
+import { count, oneLine } from '../../base/text.ts';
 import { type Artifact, artifactsIn, listArtifacts } from '../../perplexity/artifacts.ts';
 import { counterpartIn, fileOfArtifact, noteOfArtifact } from '../../thread/files/artifacts.ts';
 import { isFullyOffered } from '../../thread/files/assets.ts';
-import { FileDownloads } from '../fetch/fetch-files.ts';
-import { type JobResult, type OnlineJob, warn } from '../job.ts';
-import { runPaced } from '../loops/paced.ts';
+import { downloadFiles, threadFileSource } from '../fetch/download.ts';
+import type { OnlineJob } from '../job.ts';
+import { PostponedError } from '../queue/task.ts';
 import type { Tally } from '../tally.ts';
+import { saveListedFiles } from './listed-files.ts';
 import type { PartReader } from './part-reader.ts';
 import { storeReplies } from './stored-parts.ts';
 
 const NAME = 'the Artifacts library';
 
-interface Destination {
-  /** Of an archived thread; undefined for the account's own folder. */
-  uuid: string | undefined;
-  artifacts: Artifact[];
-}
-
-export const readArtifacts: PartReader = async (job, part, { library, tally }, afterLists) => {
+export const readArtifacts: PartReader = async (job, part, { listing, tally, awaited }) => {
   const { replies, error } = await storeReplies(job, part, listArtifacts(job.session.service));
-  const files = artifactsIn(replies).filter(({ isSite }) => !isSite);
-  if (replies.length > 0) {
-    afterLists(async () => {
-      const { destinations, waiting } = await sortOut(job, library, files);
-      const ended = await new Filing(job, tally, !error).run(destinations);
-      const postponed = `${count(waiting, 'file')} in it must wait for threads that are not fetched yet`;
-      return { ...ended, postponed: waiting > 0 ? postponed : undefined };
-    });
-  }
+  if (replies.length === 0) throw error;
+  const artifacts = artifactsIn(replies).filter(({ isSite }) => !isSite);
+  const { byThread, loose, waiting } = await groupByThread(job, listing.library, artifacts, awaited);
+  const failedBefore = tally.failures.length;
+  for (const [uuid, own] of byThread) await saveWithThread(job, tally, uuid, own);
+  const folder = accountFolder(job.session.account.key);
+  const list = { folder, place: NAME, files: loose.map(fileOfArtifact), isWhole: !error };
+  await saveListedFiles(job, tally, list, threadFileSource(job));
   if (error) throw error;
+  if (waiting > 0)
+    throw new PostponedError(
+      `${count(waiting, 'file')} in it must wait for threads that are not fetched yet`,
+    );
+  const failure = tally.failures[failedBefore];
+  if (failure) throw new PostponedError(failure.reason);
 };
 
 /** A file whose thread is listed and has not been asked for yet waits, since the thread may well bring it. */
-async function sortOut(job: OnlineJob, library: Library, artifacts: Artifact[]) {
+async function groupByThread(job: OnlineJob, library: Library, artifacts: Artifact[], awaited: Set<string>) {
   const { states } = job.catalog;
   const identities = await job.writer.identities();
   const listed = new Map(library.threads.map((row) => [row.context_uuid, row.entryUUID]));
@@ -57,92 +53,32 @@ async function sortOut(job: OnlineJob, library: Library, artifacts: Artifact[]) 
     const isArchived = Boolean(states.get(uuid)?.copy);
     const waits = listed.has(contextUuid) && !states.has(uuid);
     if (isArchived) byThread.set(uuid, [...(byThread.get(uuid) ?? []), artifact]);
+    else awaited.add(uuid);
     if (waits) waiting++;
     if (wasLoose.has(id) || !(isArchived || waits)) loose.push(artifact);
   }
-  const ofThreads = [...byThread].map(([uuid, own]): Destination => ({ uuid, artifacts: own }));
-  const hasLoose = loose.length > 0 || wasLoose.size > 0;
-  return {
-    destinations: [...(hasLoose ? [{ uuid: undefined, artifacts: loose }] : []), ...ofThreads],
-    waiting,
-  };
+  return { byThread, loose, waiting };
 }
 
-class Filing {
-  readonly #download: Download;
-
-  constructor(
-    private readonly job: OnlineJob,
-    private readonly tally: Tally,
-    private readonly isWholeList: boolean,
-  ) {
-    this.#download = job.session.downloader.series();
-  }
-
-  /** The threads that have all their files, as most do, are passed over without a word. */
-  async run(destinations: Destination[]): Promise<JobResult> {
-    const { job, tally } = this;
-    const items: Destination[] = [];
-    for (const destination of destinations) {
-      const { uuid, artifacts } = destination;
-      const stored = uuid && (await job.writer.exclusively(uuid, (thread) => thread.read()));
-      if (!uuid || (stored && !hasAll(stored, artifacts))) items.push(destination);
+/** A thread that has all its files, as most do, is not written to. */
+function saveWithThread(job: OnlineJob, tally: Tally, uuid: string, artifacts: Artifact[]): Promise<void> {
+  return job.writer.exclusively(uuid, async (thread) => {
+    const stored = thread.read();
+    if (!stored) return;
+    const notes = unknownTo(stored, artifacts).map(noteOfArtifact);
+    if (notes.length === 0 && unsavedOf(stored, artifacts).length === 0) return;
+    job.report({ type: 'activity', text: `Saving the artifacts of ${oneLine(stored.title)}` });
+    // The notes come first: from then on the files are the thread's own, and any sync finishes what a kill cuts short.
+    if (notes.length > 0) {
+      const artifacts = [...(stored.record.artifacts ?? []), ...notes];
+      tally.addKeptEdits(job, stored.folder, await thread.amend({ artifacts }));
     }
-    const failedBefore = tally.failures.length;
-    const loop = await runPaced(job, {
-      items,
-      noun: 'group of artifacts',
-      describe: ({ uuid }) => ({
-        id: uuid ?? 'artifacts',
-        title: job.catalog.states.get(uuid ?? '')?.title || NAME,
-      }),
-      pauses: ({ artifacts }) => artifacts.length * DOWNLOAD_GAP,
-      run: ({ uuid, artifacts }) =>
-        uuid ? this.#fileWithThread(uuid, artifacts) : this.#fileLoose(artifacts),
+    const written = await thread.revise(async (current, saver) => {
+      await saver.saveInline(current.thread.files);
+      await downloadFiles(job, saver, unsavedOf(current, artifacts), threadFileSource(job, uuid));
     });
-    return { ...loop, failures: [...loop.failures, ...tally.failures.slice(failedBefore)] };
-  }
-
-  async #fileWithThread(uuid: string, artifacts: Artifact[]): Promise<void> {
-    const { job, tally } = this;
-    await job.writer.exclusively(uuid, async (thread) => {
-      const stored = thread.read();
-      if (!stored) return;
-      const notes = unknownTo(stored, artifacts).map(noteOfArtifact);
-      // The notes come first: from then on the files are the thread's own, and any sync finishes what a kill cuts short.
-      const keptEdits = await thread.amend(
-        notes.length > 0 ? { artifacts: [...(stored.record.artifacts ?? []), ...notes] } : {},
-      );
-      tally.addKeptEdits(job, stored.folder, keptEdits);
-      const written = await thread.revise(async (current, saver) => {
-        await saver.saveInline(current.thread.files);
-        await new FileDownloads(job, saver, uuid, this.#download).run(unsavedOf(current, artifacts));
-      });
-      tally.addFiles(job, written);
-    });
-  }
-
-  async #fileLoose(artifacts: Artifact[]): Promise<void> {
-    const { job, tally, isWholeList } = this;
-    const folder = accountFolder(job.session.account.key);
-    const files = new SpaceFileSaver(job.archive.path(folder));
-    const { saver } = files;
-    const save = async () => {
-      const wanted = await files.noteFiles(artifacts.map(fileOfArtifact), { isWholeList, place: NAME });
-      for (const path of files.setAside)
-        warn(job, `A saved file has changed, so it is fetched again. The changed one is kept as ${path}`);
-      await new FileDownloads(job, saver, undefined, this.#download)
-        .run(wanted)
-        .finally(() => saver.finish());
-    };
-    await job.archive.withThreadLock(shortHash(folder), save, job.signal);
-    tally.files += saver.saved;
-    tally.addFileProblems(job, { id: 'artifacts', title: NAME }, saver.problems);
-  }
-}
-
-function hasAll(stored: StoredThread, artifacts: Artifact[]): boolean {
-  return unknownTo(stored, artifacts).length === 0 && unsavedOf(stored, artifacts).length === 0;
+    tally.addFiles(job, written);
+  });
 }
 
 /** Those that the thread does not have, or only names. */

@@ -64,13 +64,13 @@ function contentOfAccount(
   spaces: SpaceGroup[],
 ): Omit<AccountContent, 'citedThreads' | 'citedItems'> {
   const name = 'space-memories';
-  const { left_out, parts } = readSyncRecord(archive, account);
+  const { left_out, attempts } = readSyncRecord(archive, account);
   return {
     account,
     itemsOf: (part) => keptItems(archive, account, { name: part }),
     whyMissing: (part) => {
       if (left_out?.includes(part)) return 'left-out';
-      return parts?.[part]?.read_at && !parts[part].error ? 'unlisted' : 'unread';
+      return attempts?.[part]?.read_at && !attempts[part].error ? 'unlisted' : 'unread';
     },
     spaceMemories: spacesWithPart(archive, account, name).map((uuid) => ({
       space: spaces.find((space) => space.uuid === uuid)?.title ?? uuid,

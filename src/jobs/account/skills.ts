@@ -9,7 +9,6 @@ import { withinLimit } from '../../net/size-limit.ts';
 import { rowsOf } from '../../perplexity/part-items.ts';
 import { fetchSkill, listSkills } from '../../perplexity/skills.ts';
 import type { OnlineJob } from '../job.ts';
-import { ItemError } from '../loops/paced.ts';
 
 const MAX_SKILL_MEGABYTES = 5;
 const WEB_PAGE = /^\s*<(?:!doctype|html|\?xml)/i;
@@ -38,17 +37,17 @@ export async function* fetchSkills(job: OnlineJob, { space }: Part): AsyncGenera
       if (!(error instanceof BadReplyError || error instanceof DownloadError)) throw error;
       const mayPass = error instanceof DownloadError && ['failed', 'resting'].includes(error.kind);
       const message = `the skill "${oneLine(asString(name))}": ${error.message}`;
-      problems.push(mayPass ? new ItemError(message) : new BadReplyError(message));
+      problems.push(mayPass ? new DownloadError('failed', message) : new BadReplyError(message));
     }
   }
-  const gravest = problems.find((problem) => problem instanceof ItemError) ?? brokeOff ?? problems[0];
+  const gravest = problems.find((problem) => problem instanceof DownloadError) ?? brokeOff ?? problems[0];
   if (gravest) throw gravest;
 }
 
 async function fetchWithText({ session }: OnlineJob, id: string): Promise<JsonObject> {
   const { reply, link } = await fetchSkill(session.service, id);
   const tooLarge = () => new DownloadError('refused', `its file is over ${MAX_SKILL_MEGABYTES} MB`);
-  const bytes = await session.downloader.download(link, (body) =>
+  const bytes = await session.downloader.downloadPaced(link, (body) =>
     readAll(withinLimit({ headers: new Headers(), body }, MAX_SKILL_MEGABYTES * 1e6, tooLarge)),
   );
   const text = decodeUtf8(bytes);

@@ -124,7 +124,7 @@ async function downloadReport(
   stored: StoredThread | undefined,
 ): Promise<string> {
   const { downloader } = job.session;
-  const download = downloader.series();
+  const download = downloader.downloadPaced;
   for (const { content } of stored ? [] : report.files) {
     if (content.kind !== 'link' || downloader.skips(content.url)) continue;
     const text = await download(content.url, readAll);

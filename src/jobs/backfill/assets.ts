@@ -6,8 +6,9 @@ import { surveyArchive } from '../gaps/survey.ts';
 import type { Failure, JobResult, OfflineJob } from '../job.ts';
 import { runOffline } from '../loops/offline.ts';
 import { runStep } from '../loops/steps.ts';
+import { runQueue } from '../queue/queue.ts';
 import { Tally } from '../tally.ts';
-import { AssetBackfill } from './assets-online.ts';
+import { missingFileWorks } from './fetch-missing.ts';
 import { hasOfflineWork, type MissingFiles, missingFilesOf } from './missing-files.ts';
 
 export interface AssetOptions {
@@ -63,10 +64,9 @@ export async function backfillAssets(
   if ((fetchBlocks && lackingBlocks() > 0) || (online && missingFiles() > 0)) {
     await runStep(result, () =>
       job.signIn(async (signedIn) => {
-        const backfill = new AssetBackfill(signedIn, tally, threads);
-        if (fetchBlocks) await runStep(result, () => backfill.fetchBlocks(limit));
-        if (online) await runStep(result, () => backfill.renewLinks(limit));
-        return { failures: tally.failures };
+        const works = missingFileWorks(signedIn, tally, threads, { fetchBlocks, online, limit });
+        const { failures, stoppedBy } = await runQueue(signedIn, works);
+        return { failures: [...failures, ...tally.failures], stoppedBy };
       }),
     );
   }

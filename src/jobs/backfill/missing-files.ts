@@ -10,15 +10,11 @@ export interface MissingFiles {
   title: string;
   lacksBlocks: boolean;
   links: LinkedFile[];
-  /** How often the downloads of those links have failed. */
-  failures: number;
 }
 
 export function missingFilesOf(stored: StoredThread): MissingFiles {
-  const { record, title, files } = stored;
-  const links = missingLinks(stored);
-  const failures = links.reduce((sum, file) => sum + (files.manifest.find(file)?.failures ?? 0), 0);
-  return { uuid: record.web_uuid, title, lacksBlocks: lacksBlocks(stored), links, failures };
+  const { record, title } = stored;
+  return { uuid: record.web_uuid, title, lacksBlocks: lacksBlocks(stored), links: missingLinks(stored) };
 }
 
 /** Also those that keep failing and are not due yet: the user has asked for them. */

@@ -14,10 +14,11 @@ import { searchModeOf } from '../../thread/facts/mode.ts';
 import { glanceAtThread } from '../fetch/visit.ts';
 import type { JobResult, OfflineJob, OnlineJob } from '../job.ts';
 import { runOffline } from '../loops/offline.ts';
-import { meanThreadPause } from '../loops/paced.ts';
-import { runInRotation } from '../loops/rotation.ts';
 import { runStep } from '../loops/steps.ts';
+import { runTasks } from '../queue/queue.ts';
+import { meanThreadPause, tracker } from '../queue/task.ts';
 import { readLibraries } from '../records.ts';
+import { threadKind } from '../sync/thread-task.ts';
 
 export interface SearchModeOptions {
   /** Default: every account that has a library. */
@@ -84,27 +85,30 @@ async function fillFromRaw(job: OfflineJob, library: Library, limit?: number) {
 async function lookUpSearchModes(job: OnlineJob, rows: LibraryRow[], limit?: number) {
   const { service, account } = job.session;
   const counts = { filled: 0, gone: 0 };
-  const loop = await runInRotation<LibraryRow>(job, {
-    name: 'search-mode-backfill',
-    items: rows,
-    limit,
-    noun: 'thread',
-    describe: ({ entryUUID, title }) => ({ id: entryUUID, title: title || entryUUID }),
-    pauses: () => meanThreadPause(job),
-    run: async (row) => {
-      try {
-        const { raw } = await glanceAtThread(service, row.entryUUID);
-        await saveSearchModes(job.archive, account.key, new Map([[row.entryUUID, searchModeOf(raw)]]));
-        counts.filled++;
-      } catch (error) {
-        if (!(error instanceof GoneError)) throw error;
-        await job.writer.markGone(row.entryUUID, error.reason, row);
-        counts.gone++;
-      }
-      return undefined;
-    },
-  });
-  return { ...loop, ...counts };
+  const lookUp = async (row: LibraryRow) => {
+    try {
+      const { raw } = await glanceAtThread(service, row.entryUUID);
+      await saveSearchModes(job.archive, account.key, new Map([[row.entryUUID, searchModeOf(raw)]]));
+      counts.filled++;
+    } catch (error) {
+      if (!(error instanceof GoneError)) throw error;
+      await job.writer.markGone(row.entryUUID, error.reason, row);
+      counts.gone++;
+    }
+    return undefined;
+  };
+  const track = tracker(job);
+  const tasks = rows.map((row) =>
+    track({
+      kind: threadKind(job),
+      id: row.entryUUID,
+      key: `mode ${row.entryUUID}`,
+      title: row.title || row.entryUUID,
+      pauses: meanThreadPause(job),
+      run: () => lookUp(row),
+    }),
+  );
+  return { ...(await runTasks(job, { noun: 'thread', limit }, tasks)), ...counts };
 }
 
 /** A thread that is gone is not asked for again (E4). */

@@ -2,6 +2,7 @@
 import { IndexTable } from '../../archive/account/index-table.ts';
 import { accountFinder } from '../../archive/account/owners.ts';
 import { readThreadRecord } from '../../archive/folder/thread-record.ts';
+import { REFUSALS_TO_GIVE_UP } from '../../archive/state/attempts.ts';
 import { type Copy, isGone, stateTitle } from '../../archive/state/thread-state.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { compareText } from '../../base/text.ts';
@@ -9,9 +10,9 @@ import { formatInstant, parseInstant } from '../../base/time.ts';
 import { ItemRefusedError } from '../../net/errors.ts';
 import { REQUEST_GAP } from '../../net/rules.ts';
 import { type CreditUsage, fetchCreditUsage } from '../../perplexity/usage.ts';
-import type { OnlineJob } from '../job.ts';
-import type { LoopResult } from '../loops/paced.ts';
-import { runInRotation } from '../loops/rotation.ts';
+import type { JobResult, OnlineJob } from '../job.ts';
+import { runTasks } from '../queue/queue.ts';
+import { tracker } from '../queue/task.ts';
 import { readLibraries, readTable } from '../records.ts';
 
 interface UsageRecord extends JsonObject, Partial<CreditUsage> {
@@ -28,7 +29,8 @@ interface DueThread {
   copy: Copy;
 }
 
-export interface UsageResult extends LoopResult {
+export interface UsageResult extends JobResult {
+  remaining: number;
   path: string;
   fetched: number;
   /** Threads without a figure that cannot be asked about: they are gone, or their replies name no context. */
@@ -41,19 +43,22 @@ export async function backfillUsage(job: OnlineJob, limit?: number): Promise<Usa
   const table = new IndexTable<UsageRecord>(archive, archive.indexFile('credit_usage', session.account.key));
   const { due, unobtainable } = findDue(job, readTable(job, table));
   let fetched = 0;
-  const loop = await runInRotation<DueThread>(job, {
-    name: 'usage-backfill',
-    items: due,
-    limit,
-    noun: 'thread',
-    describe: ({ uuid, title }) => ({ id: uuid, title }),
-    pauses: () => REQUEST_GAP,
-    run: async (thread) => {
-      await saveFigure(job, table, thread);
-      fetched++;
-      return undefined;
-    },
-  });
+  const track = tracker(job);
+  const tasks = due.map((thread) =>
+    track({
+      kind: { name: 'usage', refusalsToGiveUp: REFUSALS_TO_GIVE_UP },
+      id: thread.uuid,
+      key: `usage ${thread.uuid}`,
+      title: thread.title,
+      pauses: REQUEST_GAP,
+      run: async () => {
+        await saveFigure(job, table, thread);
+        fetched++;
+        return undefined;
+      },
+    }),
+  );
+  const loop = await runTasks(job, { noun: 'thread', limit }, tasks);
   const totalCents = [...table.read().values()].reduce((sum, { usage_cents }) => sum + (usage_cents ?? 0), 0);
   return { ...loop, path: table.path, fetched, unobtainable, totalCents };
 }

@@ -4,7 +4,8 @@ import type { Archive } from '../../archive/archive.ts';
 import { describeError, UsageError } from '../../base/errors.ts';
 import { count } from '../../base/text.ts';
 import { ChallengeError, RequestError } from '../../net/errors.ts';
-import { fetchLibraryPage } from '../../perplexity/library.ts';
+import { libraryPager } from '../../perplexity/library.ts';
+import { collect, unbroken } from '../../perplexity/paging.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
 import { visitThread } from '../fetch/visit.ts';
 import {
@@ -89,7 +90,7 @@ export class Doctor {
       if (!(await this.#check('login', () => checkLogin(connection)))) return;
       let row: ListedThread | undefined;
       await this.#check('listing', async () => {
-        const rows = await fetchLibraryPage(connection.service, 0);
+        const rows = unbroken(await collect<ListedThread>([libraryPager(connection.service)(0)]));
         row = rows[0];
         return {
           status: row ? 'ok' : 'warning',

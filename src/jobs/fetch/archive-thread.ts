@@ -7,7 +7,7 @@ import type { ThreadWriter } from '../../archive/folder/thread-writer.ts';
 import { GoneError } from '../../net/errors.ts';
 import { type OnlineJob, topFolderOf } from '../job.ts';
 import { writePagesIfCited } from '../spaces/pages.ts';
-import { fileFetcher } from './fetch-files.ts';
+import { downloadFiles, threadFileSource } from './download.ts';
 import { type FetchedThread, visitPage, visitThread } from './visit.ts';
 
 export interface ThreadOrder extends Pick<Arrival, 'uuid' | 'row' | 'staleRow'> {
@@ -31,7 +31,8 @@ export async function archiveThread(
     ...fetched,
     owner: topFolderOf(job, fetched.thread.author || account.key),
   });
-  const fetchFiles = fileFetcher(job, uuid, effort);
+  const fetchFiles: FileFetcher = (files, saver) =>
+    downloadFiles(job, saver, saver.wanted(files, effort), threadFileSource(job, uuid));
   // Half a thread is better than none, but takes the place of no whole one.
   const onHalf = async (half: FetchedThread) => {
     await writer.claimStandIn(uuid, half.thread);

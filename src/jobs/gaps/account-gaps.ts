@@ -1,15 +1,18 @@
+import type { Library } from '../../archive/account/library.ts';
 import {
   isSweepDue,
-  isWorthAsking,
-  type ListName,
+  LISTS,
   lastFinishedAt,
   type RunRecord,
+  readSyncRecord,
   type SyncRecord,
+  syncedAccounts,
 } from '../../archive/account/sync-record.ts';
+import type { Archive } from '../../archive/archive.ts';
 import { isRunning } from '../../base/lock.ts';
 import { oneLine } from '../../base/text.ts';
 import { DAY, formatDuration, parseInstant } from '../../base/time.ts';
-import { type Gap, gap, SIGN_IN_AND_SYNC } from './gap.ts';
+import { type Gap, gap, isTooMany, outlookOf, REPORT_IT, SIGN_IN_AND_SYNC } from './gap.ts';
 
 const STALE_AFTER = 3 * DAY;
 const ERROR_LENGTH = 200;
@@ -40,14 +43,27 @@ export function runsOf({ last_run, earlier_runs }: SyncRecord): PastRun[] {
   });
 }
 
-function listGaps(record: SyncRecord): Gap[] {
-  return Object.entries(record.unread ?? {}).flatMap(([name, trouble]) => {
-    if (!trouble) return [];
-    const reason = `the list of ${name} could not be read (${trouble.error})`;
-    if (isWorthAsking(record, name as ListName)) return gap({ kind: 'account-part', name, reason });
-    const remedy = `Check by hand on Perplexity that your ${name} are in the archive. Each sweep asks again.`;
-    return gap({ kind: 'account-part', name, reason, remedy, final: true });
+function listGaps({ attempts = {} }: SyncRecord): Gap[] {
+  return Object.values(LISTS).flatMap((name) => {
+    const attempt = attempts[name];
+    if (!attempt?.error) return [];
+    const about = { kind: 'account-part', name } as const;
+    if (name === LISTS.library) {
+      const reason = `the library could not be listed to its end (${attempt.error}), so threads and follow-ups may be missing`;
+      return gap({ ...about, reason });
+    }
+    const outlook = outlookOf(attempt, `Check by hand on Perplexity that your ${name} are in the archive.`);
+    return gap({ ...about, reason: `the list of ${name} could not be read (${attempt.error})`, ...outlook });
   });
+}
+
+/** The rows of the library that name no thread. */
+export function oddRowGaps({ account, odd_rows = [], threads }: Library): Gap[] {
+  const outlook = isTooMany(odd_rows.length, threads.length)
+    ? { remedy: REPORT_IT }
+    : { remedy: 'If it is a thread, save it by hand from your Library on Perplexity.', final: true };
+  const reason = 'Perplexity lists it without an id';
+  return odd_rows.map((title) => gap({ kind: 'not-fetched', account, title, reason, ...outlook }));
 }
 
 function runGap(record: SyncRecord, isSignedOut: boolean): Gap | undefined {
@@ -76,4 +92,17 @@ function sweepGap(record: SyncRecord, isSignedOut: boolean): Gap | undefined {
     ? 'the whole account has not been listed in the last 7 days, so changes to older threads may be missing'
     : 'no sync has finished checking for deleted threads and saving the spaces';
   return gap({ kind: 'sweep', reason });
+}
+
+/** When the oldest part of these accounts was read. Undefined if the last sync of each has read all of them. */
+export function oldestReading(archive: Archive, only: string | undefined): number | undefined {
+  const times = (only ? [only] : syncedAccounts(archive)).flatMap((account) => {
+    const {
+      last_full_index_at,
+      swept_at = last_full_index_at,
+      extracted_at,
+    } = readSyncRecord(archive, account);
+    return swept_at === extracted_at ? [] : (parseInstant(swept_at) ?? []);
+  });
+  return times.length > 0 ? Math.min(...times) : undefined;
 }

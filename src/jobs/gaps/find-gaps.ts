@@ -18,13 +18,13 @@ import type { ThreadState } from '../../archive/state/thread-state.ts';
 import { parseInstant } from '../../base/time.ts';
 import type { OfflineJob } from '../job.ts';
 import { assessAccount, type PlannedThread } from '../sync/plan.ts';
-import { accountGaps } from './account-gaps.ts';
+import { accountGaps, oddRowGaps } from './account-gaps.ts';
 import { aimedAt, type Gap, gap } from './gap.ts';
 import { partGaps } from './part-gaps.ts';
 import { noteIfSettled, type Settled } from './settled.ts';
 import { spaceGaps } from './space-gaps.ts';
 import { type Survey, surveyArchive } from './survey.ts';
-import { gapsOfPlanned, gapsOfStray, gapsOfUnlisted } from './thread-gaps.ts';
+import { gapsOfAccount, gapsOfStray, gapsOfUnlisted } from './thread-gaps.ts';
 
 export interface AccountThreads {
   library: Library;
@@ -58,9 +58,7 @@ export function assessArchive(job: OfflineJob, survey: Survey, only?: string): A
   }));
 
   const threadGaps = [
-    ...accounts.flatMap(({ library, threads }) =>
-      threads.flatMap((thread) => gapsOfPlanned(survey, library.account, thread)),
-    ),
+    ...accounts.flatMap(({ library, threads }) => gapsOfAccount(survey, library.account, threads)),
     ...others.flatMap(([uuid, state]) => gapsOfUnlisted(survey, listings, uuid, state)),
     ...survey.strays.flatMap(gapsOfStray),
   ];
@@ -149,7 +147,7 @@ function gapsBeyondThreads(job: OfflineJob, account: string, library: Library | 
   const reason = `${libraryPath(archive, account)} is missing or damaged, so it is not known which threads there are`;
   return [
     ...accountGaps(account, record, { isSignedOut: isSignedOut(job, account) }),
-    ...(library ? [] : [gap({ kind: 'account-part', account, name: 'library', reason })]),
+    ...(library ? oddRowGaps(library) : [gap({ kind: 'account-part', account, name: 'library', reason })]),
     ...spaceGaps(archive, account, record, library),
     ...partGaps(archive, account, record, library),
   ];

@@ -1,3 +1,5 @@
+import type { Attempt } from '../../archive/state/attempts.ts';
+import { retryAt } from '../../archive/state/attempts.ts';
 import { shellQuote } from '../../base/text.ts';
 import { formatLocal } from '../../base/time.ts';
 
@@ -50,3 +52,19 @@ export function aimedAt(account: string, remedy: string): string {
   const flag = ` --account ${/^[\w.@-]+$/.test(account) ? account : shellQuote(account)}`;
   return remedy.replace(/`pplx-export (?:sync|login)(?=[ `])/g, (command) => command + flag);
 }
+
+/** What can be done about an item that keeps failing. `byHand` says how to save it without us. */
+export function outlookOf(attempt: Attempt, byHand: string): Pick<Gap, 'remedy' | 'final'> {
+  return attempt.unavailable
+    ? { remedy: `${byHand} Each sweep asks again.`, final: true }
+    : { remedy: runSyncAt(retryAt(attempt)), final: false };
+}
+
+/** Whether so much is given up on that the fault is likely ours, and none of it may count as final (G4). */
+export function isTooMany(givenUp: number, threads: number): boolean {
+  return givenUp > 10 && givenUp > threads / 10;
+}
+
+export const REPORT_IT =
+  'So many suggest that Perplexity has changed. Update pplx-export and run `pplx-export sync --full`, ' +
+  'or report it with the output of `pplx-export doctor --json`.';

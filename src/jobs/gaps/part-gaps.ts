@@ -5,16 +5,14 @@ import {
   closedPartsOf,
   isPartDamaged,
   type Part,
-  type PartRecord,
-  partDueAt,
   partKey,
   partsOf,
 } from '../../archive/account/part-records.ts';
-import type { SyncRecord } from '../../archive/account/sync-record.ts';
+import type { Reading, SyncRecord } from '../../archive/account/sync-record.ts';
 import type { Archive } from '../../archive/archive.ts';
 import { oneLine } from '../../base/text.ts';
 import { PARTS } from '../../perplexity/parts.ts';
-import { type Gap, gap, runSyncAt } from './gap.ts';
+import { type Gap, gap, outlookOf } from './gap.ts';
 
 type Lack = Pick<Gap, 'reason'> & Partial<Pick<Gap, 'remedy' | 'final'>>;
 
@@ -25,7 +23,7 @@ export function partGaps(
   library: Library | undefined,
 ): Gap[] {
   const gapsOf = (part: Part, isClosed: boolean) => {
-    const last = record.parts?.[partKey(part)];
+    const last = record.attempts?.[partKey(part)];
     const lack = isPartDamaged(archive, account, part, last)
       ? { reason: `what was saved of ${PARTS[part.name].label} is damaged or lost` }
       : lackOf(part, last);
@@ -70,14 +68,13 @@ function fileLack(part: Part, { entry, path }: SpaceFile, ofPart: Lack | undefin
   const reason =
     error ?? (downloaded_to ? 'the saved file is lost or has changed' : 'it is not downloaded yet');
   if (asset_expired) return { reason: `Perplexity no longer has it (${reason})`, final: true };
-  return { ...(ofPart && !ofPart.final ? ofPart : byHand), reason };
+  return { ...(ofPart && !ofPart.final && !entry.unavailable ? ofPart : byHand), reason };
 }
 
-function lackOf({ name }: Part, record: PartRecord | undefined): Lack | undefined {
+function lackOf({ name }: Part, reading: Reading | undefined): Lack | undefined {
   const { label, place, remedy = `Save ${label} by hand from ${place}.` } = PARTS[name];
-  if (!record) return { reason: `no sync has read ${label} yet` };
-  if (!record.error) return undefined;
-  const reason = `${label} could not be read (${record.error})`;
-  if (!record.turned_down) return { reason, remedy: runSyncAt(partDueAt(record) ?? 0) };
-  return { reason, remedy: `${remedy} Each sweep asks again.`, final: true };
+  if (!reading) return { reason: `no sync has read ${label} yet` };
+  return reading.error
+    ? { reason: `${label} could not be read (${reading.error})`, ...outlookOf(reading, remedy) }
+    : undefined;
 }

@@ -1,22 +1,27 @@
 /** The gaps that concern an account's spaces. */
-import { type Library, spacesIn } from '../../archive/account/library.ts';
-import { type SpaceRecord, spaceRecords } from '../../archive/account/space-records.ts';
+
+import type { Library } from '../../archive/account/library.ts';
+import { spacesIn } from '../../archive/account/library.ts';
+import type { SpaceRecord } from '../../archive/account/space-records.ts';
+import { spaceRecords } from '../../archive/account/space-records.ts';
 import { readSpaces, spaceLosses } from '../../archive/account/space-store.ts';
 import type { SyncRecord } from '../../archive/account/sync-record.ts';
 import type { Archive } from '../../archive/archive.ts';
 import { parseInstant } from '../../base/time.ts';
-import { dueAgainAt } from '../../net/rules.ts';
 import { SPACE_REFUSAL } from '../../perplexity/space-details.ts';
-import { type Gap, gap, runSyncAt } from './gap.ts';
+import { spaceUrl } from '../../perplexity/urls.ts';
+import type { Space } from '../../thread/model.ts';
+import { type Gap, gap, outlookOf } from './gap.ts';
 
-export interface SpaceLack {
-  slug: string;
-  uuid: string;
-  title: string;
+interface SpaceLack {
   name?: string;
   reason: string;
-  /** When a fetch may help. Absent when none can. */
-  dueAt?: number | undefined;
+  canBeFetched: boolean;
+}
+
+/** Among the account's `attempts`. */
+export function spaceKey(slug: string): string {
+  return `space ${slug}`;
 }
 
 export function spaceGaps(
@@ -25,42 +30,50 @@ export function spaceGaps(
   record: SyncRecord,
   library: Library | undefined,
 ): Gap[] {
-  return spaceLacks(archive, record, library).map(({ uuid, title, name = null, reason, dueAt }) => {
-    const remedy = dueAt === undefined ? { final: true } : { remedy: runSyncAt(dueAt) };
-    return gap({ kind: 'space', account, uuid: uuid || null, title, name, reason, ...remedy });
+  return spacesOfAccount(archive, record, library).flatMap(({ slug, uuid, title, lack }) => {
+    const attempt = record.attempts?.[spaceKey(slug)];
+    const about = { kind: 'space', account, uuid: uuid || null, title, name: lack?.name ?? null } as const;
+    if (!attempt?.error) return lack ? gap({ ...about, reason: lack.reason, final: !lack.canBeFetched }) : [];
+    const reason = lack?.name ? lack.reason : `it could not be fetched (${attempt.error})`;
+    return gap({
+      ...about,
+      reason,
+      ...outlookOf(attempt, `Save its instructions by hand from ${spaceUrl(slug)}.`),
+    });
   });
 }
 
-/** For the spaces that the account's list of spaces or its threads name. */
-export function spaceLacks(archive: Archive, sync: SyncRecord, library: Library | undefined): SpaceLack[] {
+/** The spaces that the account's list of spaces or its threads name, each with what the archive lacks of it. */
+export function spacesOfAccount(archive: Archive, sync: SyncRecord, library: Library | undefined) {
   const records = readSpaces(archive, spaceRecords(archive).read());
   const listed = (sync.listed_spaces ?? []).map((slug) => {
     const { uuid = '', title = slug } = records.get(slug) ?? {};
     return { slug, uuid, title };
   });
-  // A space that was renamed goes by the slug that its threads give it.
-  const spaces = new Map([...listed, ...spacesIn(library)].map((space) => [space.uuid || space.slug, space]));
-  return [...spaces.values()].flatMap((space) => {
-    const lack = lackOf(archive, records.get(space.slug));
-    return lack ? { ...space, ...lack } : [];
-  });
+  // A space that was renamed has two slugs, and goes by the one that was saved last.
+  const savedAt = (slug: string) => parseInstant(records.get(slug)?.fetched_at) ?? Number.MAX_SAFE_INTEGER;
+  const spaces = new Map<string, Space>();
+  for (const space of [...listed, ...spacesIn(library)]) {
+    const known = spaces.get(space.uuid || space.slug);
+    if (!known || savedAt(space.slug) > savedAt(known.slug)) spaces.set(space.uuid || space.slug, space);
+  }
+  return [...spaces.values()].map((space) => ({ ...space, lack: lackOf(archive, records.get(space.slug)) }));
 }
 
-function lackOf(
-  archive: Archive,
-  record: SpaceRecord | undefined,
-): Omit<SpaceLack, 'slug' | 'uuid' | 'title'> | undefined {
-  if (!record) return { reason: 'its instructions are not saved yet', dueAt: 0 };
-  const { instructions, error, failures = 0, failed_at, members, raw_files } = record;
+function lackOf(archive: Archive, record: SpaceRecord | undefined): SpaceLack | undefined {
+  const notSaved = { reason: 'its instructions are not saved yet', canBeFetched: true };
+  if (!record) return notSaved;
+  const { instructions, error, members, raw_files } = record;
   const isRefused = error === SPACE_REFUSAL;
-  const dueAt = isRefused ? undefined : dueAgainAt(failures, parseInstant(failed_at) ?? 0, Date.now());
   const [loss] = spaceLosses(archive, record);
-  if (loss) return { name: loss.path, reason: `${loss.path} ${loss.problem}`, dueAt };
-  if (failed_at) return { reason: `it could not be fetched (${error})`, dueAt };
+  if (loss) return { name: loss.path, reason: `${loss.path} ${loss.problem}`, canBeFetched: !isRefused };
   if (instructions !== undefined) return undefined;
-  if (isRefused) return { reason: 'the account may no longer open it, so its instructions are not saved' };
+  if (isRefused)
+    return {
+      reason: 'the account may no longer open it, so its instructions are not saved',
+      canBeFetched: false,
+    };
   const wasAskedFor = members && raw_files;
-  return wasAskedFor
-    ? { reason: 'Perplexity sends no instructions for it; look on its page whether it has any' }
-    : { reason: 'its instructions are not saved yet', dueAt };
+  const reason = 'Perplexity sends no instructions for it; look on its page whether it has any';
+  return wasAskedFor ? { reason, canBeFetched: false } : notSaved;
 }

@@ -8,12 +8,13 @@ import {
   type SyncRecord,
   sweepDueAt,
 } from '../../archive/account/sync-record.ts';
-import { type Action, retryTime } from '../../archive/state/freshness.ts';
+import { retryAt } from '../../archive/state/attempts.ts';
+import type { Action } from '../../archive/state/freshness.ts';
 import { isGone, type ThreadState } from '../../archive/state/thread-state.ts';
 import { parseInstant } from '../../base/time.ts';
 import { type OfflineJob, warn } from '../job.ts';
 import type { PlannedThread } from '../sync/plan.ts';
-import { type PastRun, runsOf } from './account-gaps.ts';
+import { oldestReading, type PastRun, runsOf } from './account-gaps.ts';
 import { type AccountThreads, assessArchive, assessThoroughly, onlyUserCanGoOn } from './find-gaps.ts';
 import type { Gap } from './gap.ts';
 import { type SharedThread, sharedLeftOut } from './shared-threads.ts';
@@ -64,6 +65,8 @@ export interface ArchiveStatus {
   archived: number;
   conflictCopies: string[];
   gaps: Gap[];
+  /** When the oldest part of an account was read, unless the last sync read them all. */
+  asOf: number | undefined;
   /** No run can close the gaps until the user has signed in, or has answered a challenge. */
   needsUser: boolean;
 }
@@ -114,6 +117,7 @@ export async function readStatus(
   return {
     accounts: accounts.map((each) => accountStatus(job, survey, each)),
     ...{ unlisted, totals, archived, conflictCopies: conflictCopies(archive), gaps },
+    asOf: oldestReading(archive, account),
     needsUser: onlyUserCanGoOn(job, gaps),
   };
 }
@@ -163,6 +167,6 @@ function troubleOf({ reports }: Survey, { row, state }: PlannedThread): Trouble 
   if (state?.status !== 'error' && !filesDue) return undefined;
   const thread = { uuid: row.entryUUID, title: row.title ?? '' };
   if (state?.status === 'error')
-    return { ...thread, error: state.error ?? 'failed', retryAt: retryTime(state, Date.now()) };
+    return { ...thread, error: state.error ?? 'failed', retryAt: retryAt(state) };
   return { ...thread, error: 'a file could not be downloaded', retryAt: filesDue ?? 0 };
 }

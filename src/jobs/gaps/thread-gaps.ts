@@ -2,16 +2,15 @@
 
 import { type Finding, type FolderReport, isDamage, type Lack } from '../../archive/inspection/finding.ts';
 import { ORIGINALS } from '../../archive/layout.ts';
-import { isCurrent, retryTime } from '../../archive/state/freshness.ts';
+import { retryAt } from '../../archive/state/attempts.ts';
+import { isCurrent } from '../../archive/state/freshness.ts';
 import type { ThreadState } from '../../archive/state/thread-state.ts';
 import { formatLocal, parseInstant } from '../../base/time.ts';
+import { threadUrl } from '../../perplexity/urls.ts';
 import { isMadeId } from '../../thread/imports/formats.ts';
 import type { PlannedThread } from '../sync/plan.ts';
-import { type Gap, gap, RUN_SYNC, runSyncAt, SIGN_IN_AND_SYNC } from './gap.ts';
+import { type Gap, gap, isTooMany, REPORT_IT, RUN_SYNC, runSyncAt, SIGN_IN_AND_SYNC } from './gap.ts';
 import type { Survey } from './survey.ts';
-
-/** A thread that has left the list, and that is refused in this many runs in a row, is not coming back. */
-const REFUSALS_BELIEVED = 3;
 
 /** An account's last listing: up to which of the service's times it holds every thread, and when it was made. */
 export interface Listing {
@@ -23,12 +22,27 @@ export interface Listing {
 interface Reach {
   obstacle?: string;
   remedy?: string;
+  /** The remedy for a file of it that we have given up on. */
+  byHand?: string;
   /** Its export had no id, so no fetch can ask for it. */
   hasNoId?: boolean;
 }
 
-/** For a thread that an account lists, has listed or has fetched. */
-export function gapsOfPlanned(survey: Survey, account: string, thread: PlannedThread): Gap[] {
+/** For the threads that an account lists, has listed or has fetched. */
+export function gapsOfAccount(survey: Survey, account: string, threads: PlannedThread[]): Gap[] {
+  const listed = threads.filter((thread) => thread.listed);
+  const isGivenUp = ({ row, state }: PlannedThread) =>
+    state?.unavailable ||
+    survey.reports.get(row.entryUUID)?.some(({ lacks }) => lacks.some(({ isUnavailable }) => isUnavailable));
+  const givenUp = listed.filter(isGivenUp);
+  const doubted = new Set(isTooMany(givenUp.length, listed.length) ? givenUp : []);
+  return threads.flatMap((thread) => {
+    const gaps = gapsOfPlanned(survey, account, thread);
+    return doubted.has(thread) ? gaps.map((each) => ({ ...each, final: false, remedy: REPORT_IT })) : gaps;
+  });
+}
+
+function gapsOfPlanned(survey: Survey, account: string, thread: PlannedThread): Gap[] {
   const { row, state, action } = thread;
   const reports = survey.reports.get(row.entryUUID) ?? [];
   if (action === 'done' && reports.length === 0) return [];
@@ -59,14 +73,13 @@ export function gapsOfStray(report: FolderReport): Gap[] {
   return gaps.map((each) => ({ ...each, title: report.folder }));
 }
 
-function reachOf({ action, listed, mode, state }: PlannedThread): Reach {
+function reachOf({ row, action, listed, mode, state }: PlannedThread): Reach {
+  const byHand = `Save it by hand from ${threadUrl(row.entryUUID, mode)}. Each sweep asks again.`;
   if (action === 'deleted' || action === 'expired') return { obstacle: goneWords(action) };
-  if (state?.status !== 'error') return {};
-  const refusal = mode === 'page' ? /^HTTP 40[034]/ : /^HTTP 40[34]/;
-  const isRefused = refusal.test(state.error ?? '') && (state.failures ?? 0) >= REFUSALS_BELIEVED;
-  return !listed && isRefused
-    ? { obstacle: `Perplexity no longer lists it or gives it out (${state.error})` }
-    : { remedy: runSyncAt(action === 'resting' ? retryTime(state, Date.now()) : 0) };
+  if (state?.status !== 'error') return { byHand };
+  if (!state.unavailable) return { byHand, remedy: runSyncAt(action === 'resting' ? retryAt(state) : 0) };
+  const verb = listed || mode === 'page' ? 'does not give it out' : 'no longer lists it or gives it out';
+  return { obstacle: `Perplexity ${verb} (${state.error})`, remedy: byHand };
 }
 
 function reachOfUnlisted(listings: Listing[], uuid: string, state: ThreadState): Reach {
@@ -94,8 +107,7 @@ function goneWords(reason: 'deleted' | 'expired'): string {
 function threadGap({ row, state, action }: PlannedThread, reach: Reach): Gap | undefined {
   const copy = state?.copy;
   if (state?.status === 'error' && !reach.obstacle) {
-    const when =
-      action === 'resting' ? `after ${formatLocal(retryTime(state, Date.now()))}` : 'by the next sync';
+    const when = action === 'resting' ? `after ${formatLocal(retryAt(state))}` : 'by the next sync';
     const cause = state.error ?? 'cause unknown';
     return within(reach, 'failing', `it could not be fetched (${cause}); tried again ${when}`);
   }
@@ -124,8 +136,10 @@ function folderGaps({ folder, findings, lacks }: FolderReport, reach: Reach): Ga
 function lackGap(lack: Lack, reach: Reach): Gap {
   const { kind, reason, dueAt, needsNoFetch } = lack;
   const name = lack.name ?? null;
-  if (lack.isBelieved && !reach.obstacle)
-    return gap({ kind, name, reason, remedy: '`pplx-export sync --full` asks again.', final: true });
+  if (lack.isBelieved && !reach.obstacle) {
+    const remedy = (kind === 'file' && reach.byHand) || '`pplx-export sync --full` asks again.';
+    return gap({ kind, name, reason, remedy, final: true });
+  }
   if (dueAt === undefined || needsNoFetch) return gap({ kind, name, reason, final: !needsNoFetch });
   return { ...within(reach.obstacle ? reach : { remedy: runSyncAt(dueAt), ...reach }, kind, reason), name };
 }

@@ -1,5 +1,6 @@
 /** Gaps in plain words, for the terminal and the reader alike. */
 import { count, oneLine } from '../../base/text.ts';
+import { formatLocal } from '../../base/time.ts';
 import type { Gap } from './gap.ts';
 
 const TITLE_LENGTH = 60;
@@ -56,12 +57,24 @@ export function gapSubject({ kind, account, uuid, title, name }: Gap): string {
   return uuid ? `${label} (${uuid})` : label;
 }
 
-/** The answer to "do I have everything?" A run answers only for its own `account`. */
-export function gapVerdict(gaps: Gap[], account?: string): string {
+/** What a verdict is about. A run answers only for its own `account`. */
+export interface VerdictScope {
+  account?: string | undefined;
+  /** When the oldest part of an account was read, unless the last sync read them all. */
+  asOf?: number | undefined;
+}
+
+/** The answer to "do I have everything?" */
+export function gapVerdict(gaps: Gap[], { account, asOf }: VerdictScope): string {
   const whose = account === undefined ? '' : ` of ${account}`;
   const open = gaps.filter(({ final }) => !final).length;
   if (open > 0) return `The archive${whose} is not complete: ${count(open, 'gap')} can still be closed.`;
-  return gaps.length > 0
-    ? `All that can be had is archived${account ? ` for ${account}` : ''}. ${count(gaps.length, 'gap')} cannot be closed.`
-    : `The archive${whose} is complete: nothing is known to be missing.`;
+  const when = asOf === undefined ? '' : ` as of ${formatLocal(asOf).slice(0, 10)}`;
+  const verdict =
+    gaps.length > 0
+      ? `All that can be had is archived${account ? ` for ${account}` : ''}${when}. ${count(gaps.length, 'gap')} cannot be closed.`
+      : `The archive${whose} is complete${when}: nothing is known to be missing.`;
+  return when
+    ? `${verdict} Memories, Pages and the files of spaces may have changed since; \`pplx-export sync --full\` reads them again.`
+    : verdict;
 }

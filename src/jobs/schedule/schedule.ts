@@ -6,8 +6,8 @@ import { safeName } from '../../archive/names.ts';
 import { makeFolder, readText, writeIfChanged } from '../../base/files.ts';
 import { surveyArchive } from '../gaps/survey.ts';
 import { type OnlineJob, warn } from '../job.ts';
+import { refreshLibrary } from '../sync/list.ts';
 import { assessAccount } from '../sync/plan.ts';
-import { refreshLibrary } from '../sync/refresh-library.ts';
 import { type Invocation, jobFile, PROXY, scheduledCommand } from './command.ts';
 import {
   cronLine,

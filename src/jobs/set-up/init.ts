@@ -12,6 +12,7 @@ import { PplxError, SignInError } from '../../base/errors.ts';
 import { readText } from '../../base/files.ts';
 import { RequestError } from '../../net/errors.ts';
 import { fetchModels } from '../../perplexity/models.ts';
+import { unbroken } from '../../perplexity/paging.ts';
 import type { SignedInUser } from '../../perplexity/probe.ts';
 import { createSpace, listSpaces } from '../../perplexity/spaces.ts';
 import { type JobResult, warn } from '../job.ts';
@@ -121,7 +122,9 @@ async function settleBotSpace(
   order: InitOrder,
 ): Promise<Config['botSpace']> {
   const wanted = order.botTitle.trim().toLowerCase();
-  const existing = (await listSpaces(service)).find(({ title }) => title.trim().toLowerCase() === wanted);
+  const existing = unbroken(await listSpaces(service)).find(
+    ({ title }) => title.trim().toLowerCase() === wanted,
+  );
   const space = existing ?? (order.createBotSpace ? await createSpace(service, order.botTitle) : undefined);
   if (!space) return undefined;
   const values = { uuid: space.uuid, slug: space.slug };

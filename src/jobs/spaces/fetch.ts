@@ -1,33 +1,40 @@
 /** Saves the instructions and members of spaces. */
+
 import { markedGone, unlistedSpaces } from '../../archive/account/gone-spaces.ts';
-import { type Library, spacesIn } from '../../archive/account/library.ts';
+import type { Library } from '../../archive/account/library.ts';
+import { spacesIn } from '../../archive/account/library.ts';
 import { spaceRecords } from '../../archive/account/space-records.ts';
 import { saveSpace } from '../../archive/account/space-store.ts';
+import type { Reading, SyncRecord } from '../../archive/account/sync-record.ts';
 import {
-  isWorthAsking,
+  isReadingDue,
+  LISTS,
+  lastAskedAt,
   readSyncRecord,
   updateSyncRecord,
-  withListOutcome,
 } from '../../archive/account/sync-record.ts';
+import { isBefore, isRetryDue, REFUSALS_TO_GIVE_UP } from '../../archive/state/attempts.ts';
+import { warn } from '../../base/events.ts';
 import { oneLine } from '../../base/text.ts';
-import { formatInstant } from '../../base/time.ts';
-import { RefusedError } from '../../net/errors.ts';
 import { REQUEST_GAP } from '../../net/rules.ts';
-import { type FullSpace, fetchSpace, isSpaceRefusal, SPACE_REFUSAL } from '../../perplexity/space-details.ts';
+import { checkWhole } from '../../perplexity/paging.ts';
+import type { FullSpace } from '../../perplexity/space-details.ts';
+import { fetchSpace, isSpaceRefusal, SPACE_REFUSAL } from '../../perplexity/space-details.ts';
 import { listSpaces } from '../../perplexity/spaces.ts';
-import { spaceLacks } from '../gaps/space-gaps.ts';
-import { type JobResult, type OnlineJob, warn } from '../job.ts';
-import { runPaced } from '../loops/paced.ts';
-import { runInRotation } from '../loops/rotation.ts';
-import { runStep } from '../loops/steps.ts';
+import { spaceKey, spacesOfAccount } from '../gaps/space-gaps.ts';
+import type { OnlineJob } from '../job.ts';
+import type { Kind, Task, Work } from '../queue/task.ts';
+import { listKind, readNow, tracker } from '../queue/task.ts';
 import { readLibraries, readTable } from '../records.ts';
+
+const SPACE_KIND: Kind = { name: 'space', refusalsToGiveUp: REFUSALS_TO_GIVE_UP, control: 'login' };
 
 export interface SpaceName {
   slug: string;
   title: string;
 }
 
-export interface FetchedSpaces extends JobResult {
+export interface FetchedSpaces {
   /** Slugs. */
   saved: Set<string>;
   /** By slug, those that were asked for one by one. */
@@ -36,135 +43,126 @@ export interface FetchedSpaces extends JobResult {
   refused: SpaceName[];
 }
 
-interface SpaceList {
-  listed: (SpaceName & { uuid: string })[];
-  /** They count as the account's until it is refused them. */
-  unlisted: SpaceName[];
+export function hasAskedForSpaces({ listed_spaces, attempts }: SyncRecord): boolean {
+  return Boolean(listed_spaces ?? attempts?.[LISTS.spaces]);
 }
 
-/** The instructions of spaces that are not saved yet. Once all are, it makes no request. */
-export async function saveNewSpaces(job: OnlineJob, library: Library): Promise<FetchedSpaces> {
-  const result = noSpacesFetched();
-  if (wantsList(job)) await runStep(result, () => saveListedSpaces(job, result));
-  const lacks = spaceLacks(job.archive, readSyncRecord(job.archive, job.session.account.key), library);
-  const unsaved = lacks.filter(({ dueAt }) => dueAt !== undefined && dueAt <= Date.now());
-  if (unsaved.length > 0) await runStep(result, () => saveEach(job, unsaved, result));
-  return result;
-}
+/** Saves the spaces that the archive lacks. With `since`, it renews all that were last read before that time. */
+export class SpaceWorks {
+  readonly fetched: FetchedSpaces = { saved: new Set(), details: new Map(), refused: [] };
+  readonly list: Work = { noun: 'list', plan: () => this.#planList() };
+  readonly each: Work = { noun: 'space', plan: () => this.tasksFor(this.#dueSpaces()) };
+  /** The slugs that the list had in this run. */
+  #listed: string[] | undefined;
 
-/** Every space of the account anew, with its members. */
-export async function refreshSpaces(job: OnlineJob, library: Library | undefined): Promise<FetchedSpaces> {
-  const result = noSpacesFetched();
-  const records = readTable(job, spaceRecords(job.archive));
-  const list: SpaceList = { listed: [], unlisted: [] };
-  await runStep(result, () => saveListedSpaces(job, result, list));
-  const { listed, unlisted } = list;
-  const ofThreads = spacesIn(library).filter(
-    (space) => !listed.some(({ uuid, slug }) => uuid === space.uuid || slug === space.slug),
-  );
-  const others = new Map([...unlisted, ...ofThreads].map((space) => [space.slug, space])).values();
-  // Those without members go first, so that an interrupted run goes on where it stopped.
-  const hasMembers = ({ slug }: SpaceName) => Number(Boolean(records.get(slug)?.members));
-  const spaces = [...listed, ...others].sort((left, right) => hasMembers(left) - hasMembers(right));
-  await runStep(result, () => saveEach(job, spaces, result));
-  const isLeft = (slug: string) =>
-    [unlisted, result.refused].every((some) => some.some((space) => space.slug === slug));
-  if (unlisted.length > 0)
-    await updateSyncRecord(job.archive, job.session.account.key, ({ listed_spaces = [] }) => ({
-      listed_spaces: listed_spaces.filter((slug) => !isLeft(slug)),
-    }));
-  return result;
-}
+  constructor(
+    private readonly job: OnlineJob,
+    private readonly library: () => Library | undefined,
+    private readonly since: number | undefined,
+  ) {}
 
-export async function saveSpaces(job: OnlineJob, spaces: SpaceName[]): Promise<FetchedSpaces> {
-  const result = noSpacesFetched();
-  await runStep(result, () => saveEach(job, spaces, result));
-  return result;
-}
+  tasksFor(spaces: SpaceName[]): Task[] {
+    const track = tracker(this.job);
+    return spaces.map((space) =>
+      track({
+        kind: SPACE_KIND,
+        id: space.slug,
+        key: spaceKey(space.slug),
+        title: space.title || space.slug,
+        pauses: REQUEST_GAP,
+        run: () => this.#save(space),
+      }),
+    );
+  }
 
-function noSpacesFetched(): FetchedSpaces {
-  return { saved: new Set(), details: new Map(), refused: [], failures: [] };
-}
+  get #record(): SyncRecord {
+    return readSyncRecord(this.job.archive, this.job.session.account.key);
+  }
 
-/** Before the first listing, and once the records are lost: no thread leads to an empty space. */
-function wantsList(job: OnlineJob): boolean {
-  const sync = readSyncRecord(job.archive, job.session.account.key);
-  if (sync.unread?.spaces) return isWorthAsking(sync, 'spaces');
-  const records = readTable(job, spaceRecords(job.archive));
-  return !Array.isArray(sync.listed_spaces) || sync.listed_spaces.some((slug) => !records.has(slug));
-}
+  #planList(): Task[] {
+    const { job, since } = this;
+    const { attempts, listed_spaces } = this.#record;
+    const attempt = attempts?.[LISTS.spaces];
+    const records = this.#listed ? undefined : readTable(job, spaceRecords(job.archive));
+    // No thread leads to an empty space, so once the records are lost only the list can bring it back.
+    const isLost =
+      !Array.isArray(listed_spaces) || listed_spaces.some((slug) => records?.has(slug) === false);
+    const isDue = attempt ? isReadingDue(attempt, since) : since !== undefined;
+    if (!isDue && (!isLost || attempt?.error)) return [];
+    const [id, title] = [LISTS.spaces, 'the list of spaces'];
+    return [
+      tracker(job)({
+        kind: listKind(id),
+        id,
+        key: id,
+        title,
+        pauses: REQUEST_GAP,
+        run: () => this.#saveList(),
+      }),
+    ];
+  }
 
-function saveListedSpaces(job: OnlineJob, { saved }: FetchedSpaces, found?: SpaceList): Promise<JobResult> {
-  const { archive, session } = job;
-  return runPaced<string>(job, {
-    items: ['spaces'],
-    noun: 'list',
-    describe: (id) => ({ id, title: 'The list of spaces' }),
-    pauses: () => REQUEST_GAP,
-    run: async () => {
-      const spaces = await listSpaces(session.service);
-      for (const space of spaces) {
-        await saveSpace(archive, space.slug, space);
-        saved.add(space.slug);
-        found?.listed.push(space);
-      }
+  #dueSpaces(): SpaceName[] {
+    const { job, since } = this;
+    const record = this.#record;
+    return spacesOfAccount(job.archive, record, this.library()).filter(({ slug, lack }) => {
+      const attempt = record.attempts?.[spaceKey(slug)];
+      if (attempt?.error) return isRetryDue(attempt, since);
+      return lack?.canBeFetched || isBefore(lastAskedAt(attempt), since);
+    });
+  }
+
+  async #saveList(): Promise<Reading> {
+    const { archive, session } = this.job;
+    const list = await listSpaces(session.service);
+    for (const space of list.rows) {
+      await saveSpace(archive, space.slug, space);
+      this.fetched.saved.add(space.slug);
+    }
+    if (list.rows.length === 0) {
+      checkWhole(list);
       // A dead login is answered with an empty list.
-      if (spaces.length === 0 && !session.probed) await session.checkLogin();
-      const unlisted = unlistedSpaces(archive, session.account.key, spaces);
-      found?.unlisted.push(...unlisted.map(({ slug, title = slug }) => ({ slug, title })));
-      await updateSyncRecord(archive, session.account.key, (record) => ({
-        listed_spaces: [...spaces, ...unlisted].map(({ slug }) => slug),
-        ...withListOutcome(record, 'spaces', undefined),
-      }));
-    },
-    onFailure: (_, error) =>
-      updateSyncRecord(archive, session.account.key, (record) => withListOutcome(record, 'spaces', error)),
-  });
-}
+      if (!session.probed) await session.checkLogin();
+    }
+    this.#listed = list.rows.map(({ slug }) => slug);
+    // These count as the account's until it is refused them.
+    const unlisted = unlistedSpaces(archive, session.account.key, list.rows);
+    const slugs = [...list.rows, ...unlisted].map(({ slug }) => slug);
+    await updateSyncRecord(archive, session.account.key, () => ({ listed_spaces: slugs }));
+    checkWhole(list);
+    return readNow();
+  }
 
-function saveEach(
-  job: OnlineJob,
-  spaces: SpaceName[],
-  { saved, details, refused }: FetchedSpaces,
-): Promise<JobResult> {
-  const records = spaceRecords(job.archive);
-  const save = async ({ slug, title }: SpaceName) => {
+  async #save(name: SpaceName): Promise<Reading> {
+    const { archive, session } = this.job;
+    const { slug } = name;
     try {
-      const space = await fetchSpace(job.session.service, slug);
-      await saveSpace(job.archive, slug, space);
-      details.set(slug, space);
-      saved.add(slug);
+      const space = await fetchSpace(session.service, slug);
+      await saveSpace(archive, slug, space);
+      this.fetched.details.set(slug, space);
+      this.fetched.saved.add(slug);
     } catch (error) {
       if (!isSpaceRefusal(error)) throw error;
-      const refusal = { error: SPACE_REFUSAL, failures: undefined, failed_at: undefined };
-      const isGone = !mayBeAnothers(job, slug);
-      await records.update(slug, (old) => {
-        const record = { ...old, slug, ...refusal };
-        return isGone ? markedGone(record) : record;
-      });
-      refused.push({ slug, title });
-      warn(
-        job,
-        `${job.session.account.key} may not open the space "${oneLine(title)}". What was saved of it stays.`,
-      );
+      await this.#noteRefusal(name);
     }
-    return undefined;
-  };
-  return runInRotation<SpaceName>(job, {
-    name: 'spaces',
-    items: spaces,
-    noun: 'space',
-    describe: ({ slug, title }) => ({ id: slug, title: title || slug }),
-    pauses: () => REQUEST_GAP,
-    run: save,
-    onFailure: ({ slug }, error, counts) =>
-      // A dead login says nothing about the space.
-      error instanceof RefusedError ||
-      records.update(slug, (old) => ({
-        ...{ ...old, slug, error: error.message },
-        ...{ failures: (old?.failures ?? 0) + Number(counts), failed_at: formatInstant(Date.now()) },
-      })),
-  });
+    return readNow();
+  }
+
+  async #noteRefusal({ slug, title }: SpaceName): Promise<void> {
+    const { job } = this;
+    const { key } = job.session.account;
+    const isGone = !mayBeAnothers(job, slug);
+    await spaceRecords(job.archive).update(slug, (old) => {
+      const record = { ...old, slug, error: SPACE_REFUSAL };
+      return isGone ? markedGone(record) : record;
+    });
+    if (this.#listed && !this.#listed.includes(slug))
+      await updateSyncRecord(job.archive, key, ({ listed_spaces = [] }) => ({
+        listed_spaces: listed_spaces.filter((other) => other !== slug),
+      }));
+    this.fetched.refused.push({ slug, title });
+    warn(job, `${key} may not open the space "${oneLine(title)}". What was saved of it stays.`);
+  }
 }
 
 /** Whether another account has threads in the space, and has not listed its spaces yet. */

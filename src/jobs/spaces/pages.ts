@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { subfolders } from '../../archive/account/part-places.ts';
 import { spaceRecords } from '../../archive/account/space-records.ts';
-import { readSyncRecord, syncedAccounts } from '../../archive/account/sync-record.ts';
+import { LISTS, readSyncRecord, syncedAccounts } from '../../archive/account/sync-record.ts';
 import type { Archive } from '../../archive/archive.ts';
 import { ACCOUNT_PAGES, SPACES } from '../../archive/layout.ts';
 import { takeFingerprint } from '../../archive/state/fingerprint.ts';
@@ -51,7 +51,8 @@ function versionOfPages(archive: Archive): string {
     listNames(archive.path(folder)).map((name) => archive.path(folder, name)),
   );
   const parts = syncedAccounts(archive).map((account) => {
-    const { parts, left_out, listed_spaces } = readSyncRecord(archive, account);
+    const { attempts = {}, left_out, listed_spaces } = readSyncRecord(archive, account);
+    const parts = Object.entries(attempts).filter(([key]) => key !== LISTS.pinned);
     return [parts, left_out, listed_spaces];
   });
   const files = versionOfFiles([spaceRecords(archive).path, ...pages]);

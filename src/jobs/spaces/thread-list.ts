@@ -9,7 +9,7 @@ import { readJson, writeIfChanged } from '../../base/files.ts';
 import { asObject } from '../../base/json.ts';
 import { firstCharacters, oneLine } from '../../base/text.ts';
 import { explainProbeFailure, RefusedError, withPurpose } from '../../net/errors.ts';
-import { EmptyPageError } from '../../perplexity/paging.ts';
+import { EmptyPageError, unbroken } from '../../perplexity/paging.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
 import { isSpaceRefusal, listSpaceThreads } from '../../perplexity/space-details.ts';
 import { UnknownSpaceError } from '../../perplexity/space-names.ts';
@@ -39,7 +39,7 @@ export async function saveSpaceIndex(job: OnlineJob, slug: string): Promise<{ pa
 async function fetchThreads({ session, report }: OnlineJob, slug: string): Promise<ListedThread[]> {
   report({ type: 'activity', text: 'Listing the space' });
   try {
-    const threads = await listSpaceThreads(session.service, slug);
+    const threads = unbroken(await listSpaceThreads(session.service, slug));
     if (threads.length === 0 && !session.probed) await session.checkLogin();
     return threads;
   } catch (error) {

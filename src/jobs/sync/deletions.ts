@@ -2,22 +2,25 @@
 
 import { listedAccounts } from '../../archive/account/library.ts';
 import { accountFinder } from '../../archive/account/owners.ts';
+import type { Reading } from '../../archive/account/sync-record.ts';
+import { isReadingDue } from '../../archive/account/sync-record.ts';
 import { wasArchivedAsOf } from '../../archive/state/freshness.ts';
 import { isGone } from '../../archive/state/thread-state.ts';
 import { compareText } from '../../base/text.ts';
-import { GoneError, ItemRefusedError, isNotFound } from '../../net/errors.ts';
+import { GoneError, isRefusal } from '../../net/errors.ts';
 import { isMadeId } from '../../thread/imports/formats.ts';
 import type { Thread } from '../../thread/model.ts';
 import { glanceAtThread } from '../fetch/visit.ts';
 import { type Survey, surveyArchive, wantedAt } from '../gaps/survey.ts';
-import type { OfflineJob, OnlineJob } from '../job.ts';
-import { type LoopResult, meanThreadPause } from '../loops/paced.ts';
-import { runInRotation } from '../loops/rotation.ts';
+import type { JobResult, OfflineJob, OnlineJob } from '../job.ts';
 import { runStepAs } from '../loops/steps.ts';
+import { runQueue } from '../queue/queue.ts';
+import type { Task, Work } from '../queue/task.ts';
+import { meanThreadPause, readNow, tracker } from '../queue/task.ts';
 import { listedThreads, readLibraries } from '../records.ts';
 import type { Tally } from '../tally.ts';
-import { fetchAndCount } from './fetch-changes.ts';
-import { refreshLibrary } from './refresh-library.ts';
+import { refreshLibrary } from './list.ts';
+import { fetchAndCount, threadKind } from './thread-task.ts';
 
 export interface Candidate {
   uuid: string;
@@ -30,12 +33,10 @@ export interface CheckedCandidate extends Candidate {
   verdict: 'deleted' | 'expired' | 'present';
 }
 
-export interface DeletionCheck extends LoopResult {
+export interface DeletionCheck {
   checked: CheckedCandidate[];
-  /** The UUIDs of those that the service turned down without saying that they are gone. */
-  refused: string[];
-  /** How many could not be asked about, for a reason that passes. */
-  unreached: number;
+  /** How many are still to be asked about. */
+  remaining: number;
 }
 
 /** Archived threads that are in no library, as Pages never are. Nothing is known about those of an account without one. */
@@ -59,17 +60,20 @@ export function findCandidates(job: OfflineJob, only?: string): Candidate[] {
 export async function checkAccounts(
   job: OfflineJob,
   { only, limit }: { only: string | undefined; limit: number },
-): Promise<DeletionCheck & { notListed: string[] }> {
-  const result: DeletionCheck = { checked: [], refused: [], unreached: 0, remaining: 0, failures: [] };
+): Promise<DeletionCheck & JobResult & { notListed: string[] }> {
+  const result: DeletionCheck & JobResult = { checked: [], remaining: 0, failures: [] };
   const attempts = () => result.checked.length + result.failures.length;
   const notListed = new Set(only ? [] : listedAccounts(job.archive));
-  const checkAccount = async (signedIn: OnlineJob) => {
-    await refreshLibrary(signedIn, { full: true });
+  const checkAccount = async (signedIn: OnlineJob): Promise<JobResult> => {
+    const since = Date.now();
+    const listing = await refreshLibrary(signedIn, { full: true });
+    if (!listing.complete) return listing;
     notListed.delete(signedIn.session.account.key);
-    const own = await checkCandidates(signedIn, limit && limit - attempts());
-    result.checked.push(...own.checked);
-    result.remaining += own.remaining;
-    return own;
+    const work = new DeletionWork(signedIn, { since, limit: limit && limit - attempts(), wasAsked: true });
+    const { failures, stoppedBy, remaining } = await runQueue(signedIn, [work]);
+    result.checked.push(...work.checked);
+    result.remaining += remaining.get(work) ?? 0;
+    return { failures, stoppedBy };
   };
 
   const first = await job.signIn(async (signedIn) => {
@@ -88,36 +92,77 @@ export async function checkAccounts(
   return { ...result, notListed: [...notListed] };
 }
 
-/**
- * Asks about each candidate of the signed-in account, whose library must be complete and fresh. `keep` is
- * shown each thread that is still there.
- */
-async function checkCandidates(
-  job: OnlineJob,
-  limit?: number,
-  keep?: (uuid: string, thread: Thread) => Promise<void>,
-): Promise<DeletionCheck> {
-  const checked: CheckedCandidate[] = [];
-  const refused: string[] = [];
-  const loop = await runInRotation<Candidate>(job, {
-    name: 'sync-deleted',
-    items: findCandidates(job, job.session.account.key),
-    limit,
-    noun: 'unlisted thread',
-    describe: ({ uuid, title }) => ({ id: uuid, title: title || uuid }),
-    pauses: () => meanThreadPause(job),
-    run: async (candidate) => {
-      const answer = await askAbout(job, candidate.uuid);
-      const verdict = typeof answer === 'string' ? answer : 'present';
-      if (typeof answer === 'string') await job.writer.markGone(candidate.uuid, answer);
-      else await keep?.(candidate.uuid, answer);
-      checked.push({ ...candidate, verdict });
-      return verdict === 'present' ? 'unsettled' : undefined;
-    },
-    onFailure: ({ uuid }, error) =>
-      (isNotFound(error) || error instanceof ItemRefusedError) && refused.push(uuid),
-  });
-  return { ...loop, checked, refused, unreached: loop.failures.length - refused.length };
+interface DeletionOptions {
+  /** Those that were asked about since then are not asked about again. */
+  since: number;
+  limit: number | undefined;
+  /** The user has ordered the check, and so wants to hear when it settles nothing. */
+  wasAsked: boolean;
+  /** Set in a sync, which also keeps current the threads that are still there. */
+  tally?: Tally;
+}
+
+/** Asks about each candidate of the signed-in account, whose library must be complete and fresh. */
+export class DeletionWork implements Work {
+  readonly noun = 'unlisted thread';
+  readonly limit: number | undefined;
+  readonly checked: CheckedCandidate[] = [];
+  #survey: Survey | undefined;
+
+  constructor(
+    private readonly job: OnlineJob,
+    private readonly options: DeletionOptions,
+  ) {
+    this.limit = options.limit;
+  }
+
+  plan(): Task[] {
+    return this.#tasks().filter(({ attempt }) => isReadingDue(attempt, this.options.since));
+  }
+
+  /** Whether the service has had its say about each candidate. */
+  get isDone(): boolean {
+    return this.#tasks().every(({ attempt }) =>
+      attempt?.error ? attempt.refusals || attempt.unavailable : !isReadingDue(attempt, this.options.since),
+    );
+  }
+
+  #tasks(): Task[] {
+    const { job, options } = this;
+    const track = tracker(job);
+    return findCandidates(job, job.session.account.key).map((candidate) => {
+      const { uuid, title } = candidate;
+      // A thread that the service neither lists nor gives out is safe here. An import may well be another account's.
+      const needsNoAnswer = !options.wasAsked || (options.tally && !job.catalog.states.get(uuid)?.copy?.via);
+      return track({
+        kind: threadKind(job),
+        id: uuid,
+        key: `unlisted ${uuid}`,
+        title: title || uuid,
+        pauses: meanThreadPause(job),
+        run: () => this.#check(candidate),
+        tolerates: needsNoAnswer ? isRefusal : undefined,
+      });
+    });
+  }
+
+  async #check(candidate: Candidate): Promise<Reading | undefined> {
+    const answer = await askAbout(this.job, candidate.uuid);
+    const isGone = typeof answer === 'string';
+    if (isGone) await this.job.writer.markGone(candidate.uuid, answer);
+    else await this.#keepCurrent(candidate.uuid, answer);
+    this.checked.push({ ...candidate, verdict: isGone ? answer : 'present' });
+    return isGone ? undefined : readNow();
+  }
+
+  async #keepCurrent(uuid: string, thread: Thread): Promise<void> {
+    const { job, options } = this;
+    if (!options.tally) return;
+    this.#survey ??= await surveyArchive(job);
+    const record = await job.writer.exclusively(uuid, (locked) => locked.read()?.record);
+    const isWhole = wasArchivedAsOf(record, thread) && wantedAt(this.#survey, uuid) === undefined;
+    if (!isWhole) await fetchAndCount(job, { uuid, effort: 'due' }, options.tally);
+  }
 }
 
 /** Only the service's own word confirms that a thread is gone (E4). A 404 or a refusal changes nothing (E5). */
@@ -131,27 +176,4 @@ async function askAbout(
     if (error instanceof GoneError) return error.reason;
     throw error;
   }
-}
-
-/** A thread that has left the list is marked if it is gone, and else kept current. */
-export async function checkUnlisted(
-  job: OnlineJob,
-  tally: Tally,
-  { limit, wasAsked }: { limit: number | undefined; wasAsked: boolean },
-): Promise<DeletionCheck> {
-  const failedBefore = tally.failures.length;
-  let survey: Survey | undefined;
-  const keep = async (uuid: string, thread: Thread) => {
-    survey ??= await surveyArchive(job);
-    const record = await job.writer.exclusively(uuid, async (locked) => locked.read()?.record);
-    const isWhole = wasArchivedAsOf(record, thread) && wantedAt(survey, uuid) === undefined;
-    if (!isWhole) await fetchAndCount(job, { uuid, effort: 'due' }, tally);
-  };
-  const check = await checkCandidates(job, limit, keep);
-  // Unless the user asked, a thread that the service neither lists nor gives out is no failure: its copy is safe.
-  // Nor is an import ever one, which may well be another account's.
-  const matters = (id: string) =>
-    !check.refused.includes(id) || (wasAsked && job.catalog.states.get(id)?.copy?.via);
-  const failures = check.failures.filter(({ id }) => matters(id));
-  return { ...check, failures: [...failures, ...tally.failures.slice(failedBefore)] };
 }

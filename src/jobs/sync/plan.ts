@@ -25,8 +25,8 @@ export interface PlanOptions extends FetchRules {
   space?: string | undefined;
   since?: number | undefined;
   oldestFirst?: boolean | undefined;
-  /** No other threads than these. */
-  among?: ReadonlySet<string> | undefined;
+  /** List the whole account, read every folder, and try all that keeps failing. */
+  full?: boolean | undefined;
   /** Counts threads that need fetching, so that repeated runs advance. 0 is no limit. */
   limit?: number | undefined;
 }
@@ -47,7 +47,7 @@ export function assessAccount(library: Library, survey: Survey, rules: FetchRule
   const wanted = (uuid: string) => wantedAt(survey, uuid);
   const assess = (row: LibraryRow, listed: boolean): PlannedThread => {
     const state = states.get(row.entryUUID);
-    const action = actionFor(row, state, now, listed ? rules : { full: rules.full }, wanted);
+    const action = actionFor(row, state, now, listed ? rules : { sweepStart: rules.sweepStart }, wanted);
     return { row, listed, mode: state?.copy?.mode ?? modeOfRow(row), action, state };
   };
   const listed = wantedRows(library).map((row) => assess(row, true));
@@ -55,25 +55,18 @@ export function assessAccount(library: Library, survey: Survey, rules: FetchRule
 }
 
 export interface Plan {
-  work: PlannedThread[];
+  /** Most urgent first. */
+  due: PlannedThread[];
   /** Matching threads of the library that need no request. */
   skipped: PlannedThread[];
-  /** Threads that need fetching but are beyond the limit. */
-  deferred: number;
 }
 
-export function planBatch(library: Library, survey: Survey, options: PlanOptions): Plan {
+export function planThreads(library: Library, survey: Survey, options: PlanOptions): Plan {
   const matching = assessAccount(library, survey, options).filter((thread) => matches(thread, options));
   const due = matching.filter(({ action }) => needsFetch(action));
   if (options.oldestFirst) due.reverse();
-  const work = due
-    .sort((left, right) => priority(left, survey) - priority(right, survey) || expiry(left) - expiry(right))
-    .slice(0, options.limit || undefined);
-  return {
-    work,
-    skipped: matching.filter(({ action, listed }) => listed && !needsFetch(action)),
-    deferred: due.length - work.length,
-  };
+  due.sort((left, right) => priority(left, survey) - priority(right, survey) || expiry(left) - expiry(right));
+  return { due, skipped: matching.filter(({ action, listed }) => listed && !needsFetch(action)) };
 }
 
 export function isSpace(space: Space | null | undefined, name: string): boolean {
@@ -81,11 +74,10 @@ export function isSpace(space: Space | null | undefined, name: string): boolean 
 }
 
 /**
- * New and changed threads go first, then those that only lack something, then those that failed before (A3).
+ * New and changed threads go first, then those that only lack something.
  * So what never gets better cannot use up a limit that new threads need. Within each group, what expires soonest leads.
  */
 function priority({ row, state }: PlannedThread, survey: Survey): number {
-  if (state?.status === 'error') return 2;
   if (!state?.copy || !isCurrent(state.copy, row, state.lastUpdated)) return 0;
   return Number(state.copy.pending !== undefined || wantedAt(survey, row.entryUUID) !== undefined);
 }
@@ -96,7 +88,6 @@ function expiry({ row }: PlannedThread): number {
 
 function matches({ row, mode }: PlannedThread, options: PlanOptions): boolean {
   return (
-    (options.among?.has(row.entryUUID) ?? true) &&
     (!options.mode || mode === options.mode) &&
     (!options.space || isSpace(row.space, options.space)) &&
     (options.since === undefined || rowTime(row) >= options.since)

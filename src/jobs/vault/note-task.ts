@@ -5,6 +5,7 @@ import { CopiedFiles, copyInto, planCopies } from '../../archive/vault/copied-fi
 import { type NoteChange, type NoteFile, writeNote } from '../../archive/vault/note.ts';
 import { stampOf } from '../../archive/vault/vault.ts';
 import { describeError, isDiskFault, PplxError } from '../../base/errors.ts';
+import { ifAny } from '../../base/json.ts';
 import type { Task } from '../../base/worker-pool.ts';
 import type { ThreadLink } from '../../render/vault/links.ts';
 import { renderThreadNote } from '../../render/vault/thread-note.ts';
@@ -77,8 +78,4 @@ async function writeThreadNote(order: NoteOrder, { archive, vault, files }: Fold
     files: ifAny(copied),
     mentions: ifAny(mentions),
   };
-}
-
-function ifAny(items: string[]): string[] | undefined {
-  return items.length > 0 ? items : undefined;
 }

@@ -14,6 +14,7 @@ import type { Finding, FolderReport } from '../../archive/inspection/finding.ts'
 import { ORIGINALS } from '../../archive/layout.ts';
 import { WriteJournal } from '../../archive/state/write-journal.ts';
 import { compareText } from '../../base/text.ts';
+import { oldestReading } from '../gaps/account-gaps.ts';
 import { assessThoroughly } from '../gaps/find-gaps.ts';
 import type { Gap } from '../gaps/gap.ts';
 import { type Survey, surveyArchive } from '../gaps/survey.ts';
@@ -29,6 +30,7 @@ export interface Verification extends JobResult {
   findings: Finding[];
   /** What the archive lacks, after any repair. */
   gaps: Gap[];
+  asOf: number | undefined;
   /** Threads whose Markdown is still the Python tool's. */
   pythonMarkdown: number;
   /** Further folders of threads that have a newer one. */
@@ -67,6 +69,7 @@ class VerifyRun {
   ) {
     this.result = {
       ...{ threads: 0, findings: [], gaps: [], pythonMarkdown: 0, olderFolders: [], failures: [] },
+      asOf: oldestReading(job.archive, undefined),
       conflictCopies: conflictCopies(job.archive),
       keptEdits: this.#tally.keptEdits,
     };

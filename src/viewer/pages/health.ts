@@ -71,7 +71,7 @@ export function healthReport(links: Links, { health, sync, checkedAt, isChecking
     <p>${count(unlisted, 'thread')}: imported, exported singly, or gone from the library.</p>
   </section>`;
   return html`<div class="verdict">
-      <p>${light(gaps.some(isOpen))}${gapVerdict(gaps)}</p>
+      <p>${light(gaps.some(isOpen))}${withCode(gapVerdict(gaps, { asOf: health.asOf }))}</p>
       ${facts([isChecking ? 'Still reading every file, which may show more…' : check])}
     </div>
     ${warnings.map((text) => notice(withCode(text)))}

@@ -1,0 +1,101 @@
+/** The account's other parts, such as its memories, as work for the queue. Most runs have none to read. */
+
+import { partHash } from '../../archive/account/part-files.ts';
+import type { Part } from '../../archive/account/part-records.ts';
+import { isPartDamaged, partKey, partsOf } from '../../archive/account/part-records.ts';
+import type { Reading } from '../../archive/account/sync-record.ts';
+import { isReadingDue, readSyncRecord, saveReading } from '../../archive/account/sync-record.ts';
+import { afterFailure } from '../../archive/state/attempts.ts';
+import { SignInError } from '../../base/errors.ts';
+import { explainProbeFailure } from '../../net/errors.ts';
+import { REQUEST_GAP } from '../../net/rules.ts';
+import { partTitle } from '../gaps/part-gaps.ts';
+import type { JobResult } from '../job.ts';
+import type { Task, Work } from '../queue/task.ts';
+import { PostponedError, readNow, tracker } from '../queue/task.ts';
+import type { FetchedSpaces } from '../spaces/fetch.ts';
+import type { SyncRun } from '../sync/sync-run.ts';
+
+export interface PartsRead {
+  read: Part[];
+  turnedDown: Part[];
+}
+
+export class PartWork implements Work {
+  readonly noun = 'account part';
+  readonly read: Part[] = [];
+  readonly #planned = new Map<string, Part>();
+  readonly #awaited = new Set<string>();
+
+  constructor(
+    private readonly run: SyncRun,
+    private readonly spaces: FetchedSpaces,
+  ) {}
+
+  plan(): Task[] {
+    const { job, listing } = this.run;
+    const record = readSyncRecord(job.archive, job.session.account.key);
+    const track = tracker(job);
+    const due = partsOf(job.archive, record, listing.library).filter(
+      (part) => this.#isAwaitedThreadHere(part) || this.#isDue(part, record.attempts?.[partKey(part)]),
+    );
+    return due.map((part) => {
+      const key = partKey(part);
+      const id = this.#isAwaitedThreadHere(part) ? `${key}, again` : key;
+      this.#planned.set(id, part);
+      return track({
+        // The endpoints of parts are known far less well than the threads', so one refusal is believed.
+        kind: { name: part.name, refusalsToGiveUp: 1, control: 'login' },
+        id,
+        key,
+        title: partTitle(part),
+        pauses: REQUEST_GAP,
+        run: () => this.#read(part),
+        tolerates: (error) => error instanceof PostponedError,
+      });
+    });
+  }
+
+  among(tasks: Task[]): Part[] {
+    return tasks.flatMap(({ id }) => this.#planned.get(id) ?? []);
+  }
+
+  /** A dead login is answered with empty lists, so what was read is believed only if the login has held to the end. */
+  async confirm(stoppedBy: unknown): Promise<JobResult> {
+    const { archive, session } = this.run.job;
+    if (this.read.length === 0) return { failures: [] };
+    const error =
+      stoppedBy ??
+      (await session
+        .checkLogin()
+        .catch(explainProbeFailure)
+        .catch((thrown) => thrown));
+    if (error instanceof SignInError) {
+      const attempt = afterFailure({}, { message: 'the login ended during that sync', blame: 'none' });
+      for (const part of this.read.splice(0))
+        await saveReading(archive, session.account.key, partKey(part), attempt);
+    }
+    return { failures: [], stoppedBy: error };
+  }
+
+  /** A thread that failed before is fetched last, and its artifacts can join it only then. */
+  #isAwaitedThreadHere({ name }: Part): boolean {
+    return name === 'artifacts' && [...this.#awaited].some((uuid) => this.run.tally.fetched.has(uuid));
+  }
+
+  #isDue(part: Part, last: Reading | undefined): boolean {
+    const { job, options, sweepStart } = this.run;
+    // These came with the space's own reply, and cost no request.
+    if (part.name === 'space-links' && this.spaces.details.has(part.space?.slug ?? '')) return true;
+    if (options.includeShared && part.name === 'space-threads') return true;
+    return isReadingDue(last, sweepStart) || isPartDamaged(job.archive, job.session.account.key, part, last);
+  }
+
+  async #read(part: Part): Promise<Reading> {
+    const { job } = this.run;
+    const { READERS } = await import('./readers.ts');
+    await READERS[part.name](job, part, { ...this.run, spaces: this.spaces, awaited: this.#awaited });
+    this.read.push(part);
+    return { ...readNow(), hash: partHash(job.archive, job.session.account.key, part) };
+  }
+}
