@@ -131,7 +131,7 @@ describe.skipIf(!browserPath)('in a real Chromium', () => {
     expect(listFiles(world.home).filter((path) => path.includes('/profiles/'))).toEqual([]);
   });
 
-  test("Cloudflare's refusal in JSON moves `auto` to the browser (G3)", async () => {
+  test("Cloudflare's refusal in JSON moves `auto` to the browser", async () => {
     const world = await browserWorld();
     const when = ({ headers }) => !headers['sec-fetch-site'];
     world.sim.faults.add({
@@ -233,23 +233,20 @@ describe.skipIf(!browserPath)('in a real Chromium', () => {
     expect(world.sim.log.map(({ path }) => path)).toEqual(['/', '/api/auth/session']);
   });
 
-  test.each([403, 200])(
-    'nobody is asked to answer a challenge (%i) in a driven window (G5)',
-    async (status) => {
-      const world = await browserWorld();
-      const page = {
-        status,
-        headers: { 'content-type': 'text/html' },
-        body: '<title>Just a moment...</title>',
-      };
-      const server = await listen({ receive: async () => undefined, answer: () => page });
-      const route = routeTo(server, browserPath, { stateFolder: world.home, attended: true });
+  test.each([403, 200])('nobody is asked to answer a challenge (%i) in a driven window', async (status) => {
+    const world = await browserWorld();
+    const page = {
+      status,
+      headers: { 'content-type': 'text/html' },
+      body: '<title>Just a moment...</title>',
+    };
+    const server = await listen({ receive: async () => undefined, answer: () => page });
+    const route = routeTo(server, browserPath, { stateFolder: world.home, attended: true });
 
-      await expect(route.prepare()).rejects.toThrow(/--transport tab.*window that `pplx-export login` opens/);
-    },
-  );
+    await expect(route.prepare()).rejects.toThrow(/--transport tab.*window that `pplx-export login` opens/);
+  });
 
-  test('a partitioned cookie is restored to its partition, where the service can replace it (G6)', async () => {
+  test('a partitioned cookie is restored to its partition, where the service can replace it', async () => {
     const world = await browserWorld();
     const setClearance = (text) =>
       world.sim.faults.add({

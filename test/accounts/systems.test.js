@@ -34,12 +34,12 @@ async function worldWithBrowser(script) {
   return world;
 }
 
-test('a warning about partitioned cookies does not hide that nobody is signed in (G6)', async () => {
+test('a warning about partitioned cookies does not hide that nobody is signed in', async () => {
   storeHolds([], ['1 partitioned Chromium cookie(s) were excluded.']);
   await expect(fromChrome()).rejects.toThrow('chrome: It is not signed in to Perplexity.');
 });
 
-test('a person gets two minutes for the keychain prompt, and cron does not wait (G7)', async () => {
+test('a person gets two minutes for the keychain prompt, and cron does not wait', async () => {
   storeHolds([{ name: TOKEN, value: 'a' }]);
   await fromChrome({ attended: true });
   expect(getCookies.mock.lastCall[0].timeoutMs).toBe(120_000);
@@ -47,7 +47,7 @@ test('a person gets two minutes for the keychain prompt, and cron does not wait 
   expect(getCookies.mock.lastCall[0].timeoutMs).toBeUndefined();
 });
 
-test('two profiles of one browser stay apart, and a profile is looked for in its own browser (G8)', async () => {
+test('two profiles of one browser stay apart, and a profile is looked for in its own browser', async () => {
   storeHolds(
     ['Default', 'Profile 1'].map((profile) => ({
       name: TOKEN,
@@ -68,7 +68,7 @@ test('two profiles of one browser stay apart, and a profile is looked for in its
 test.runIf(isLinux && spawnSync('script', ['--version']).status === 0).each([
   ['\r\x04', 0],
   ['\x03', 130],
-])('a long paste into a terminal is read whole and not shown; %j then exits %i (G9)', async (keys, code) => {
+])('a long paste into a terminal is read whole and not shown; %j then exits %i', async (keys, code) => {
   const world = await createWorld();
   const pairs = world.sim.logins.signIn('alice').map(({ name, value }) => `${name}=${value}`);
   const inTerminal = ['sh', '-c', 'exec script --quiet --return --command "$*" /dev/null', 'sh'];
@@ -81,7 +81,7 @@ test.runIf(isLinux && spawnSync('script', ['--version']).status === 0).each([
   expect(result.stdout).not.toMatch(/simsecret|xxx/);
 });
 
-test('on macOS, the messages name Full Disk Access and the Enter key (G10)', async () => {
+test('on macOS, the messages name Full Disk Access and the Enter key', async () => {
   const world = await worldWithBrowser('exit 1');
   const asMac = world.write('mac.cjs', "Object.defineProperty(process, 'platform', { value: 'darwin' });");
   const script = `require(${JSON.stringify(join(repositoryRoot, 'node_modules/libsql'))});`;
@@ -97,7 +97,7 @@ test('on macOS, the messages name Full Disk Access and the Enter key (G10)', asy
   await expect(fromChrome()).rejects.toThrow('Full Disk Access');
 });
 
-test.runIf(isLinux)('a Snap gets a profile that it may open, and a Flatpak is named (G11)', async () => {
+test.runIf(isLinux)('a Snap gets a profile that it may open, and a Flatpak is named', async () => {
   const world = await worldWithBrowser(
     '# As on Ubuntu: exec /snap/bin/chromium\necho "$1" > "$HOME/flag"; exit 1',
   );
@@ -119,14 +119,14 @@ test.runIf(isLinux)('a Snap gets a profile that it may open, and a Flatpak is na
   expect(findDebuggableBrowsers().browsers.map(({ name }) => name)).toEqual(['Chrome']);
 });
 
-test('on Windows, the browser is kept from starting itself again (G12)', () => {
+test('on Windows, the browser is kept from starting itself again', () => {
   runOn('win32');
   expect(browserFlags(ORIGIN)).toEqual(
     expect.arrayContaining(['--do-not-de-elevate', '--edge-skip-compat-layer-relaunch']),
   );
 });
 
-test('files that a scanner holds for a moment end no run (G13)', async () => {
+test('files that a scanner holds for a moment end no run', async () => {
   const world = await createWorld();
   const thread = world.sim.library.add({ files: ['plan.pdf'] });
   world.env.NODE_OPTIONS = `--require ${join(repositoryRoot, 'test/accounts/file-in-use.cjs')}`;

@@ -53,7 +53,7 @@ describe.each([
   ['lost', (folder) => rmSync(join(folder, '.versions'), { recursive: true })],
   ['cut short', (folder) => truncateSync(join(firstVersion(folder), 'raw_entries.json'), 100)],
 ])('when a version is %s', (_, damage) => {
-  test('it is named, and no offline command overwrites the Markdown (L3)', async () => {
+  test('it is named, and no offline command overwrites the Markdown', async () => {
     const { world, thread, folder } = await rewritten();
     damage(folder);
     const named = gap('damaged', thread, { ...naming('.versions'), final: expect.any(Boolean) });
@@ -63,7 +63,7 @@ describe.each([
     await expectKept(world, thread, 'aardvark');
   });
 
-  test('a fetch moves its text to recovered.md, and the gap is final (L3)', async () => {
+  test('a fetch moves its text to recovered.md, and the gap is final', async () => {
     const { world, thread, folder } = await rewritten();
     damage(folder);
     for (const answer of ['narwhal', 'okapi']) {
@@ -78,7 +78,7 @@ describe.each([
   });
 });
 
-test('an older raw file that a drive restores is named, and the thread is fetched again (L3)', async () => {
+test('an older raw file that a drive restores is named, and the thread is fetched again', async () => {
   const { world, thread, rollBack } = await rewritten();
   rollBack('raw_entries.json');
   await expectGap(world, 'damaged', thread, naming('raw_entries.json'));
@@ -91,7 +91,7 @@ test('an older raw file that a drive restores is named, and the thread is fetche
   await expectComplete(world);
 });
 
-test('an older thread.json that a drive restores is noticed and mended (L3)', async () => {
+test('an older thread.json that a drive restores is noticed and mended', async () => {
   const { world, thread, rollBack } = await rewritten();
   rollBack('thread.json');
   await expectGap(world, expect.stringMatching(/damaged|behind/), thread);
@@ -102,7 +102,7 @@ test('an older thread.json that a drive restores is noticed and mended (L3)', as
 
 describe.each(Object.keys(WAYS))('a file that is %s', (way) => {
   test.each(['raw_entries.json', 'raw_blocks.json', 'thread.json', 'assets/files/plan.txt'])(
-    'is noticed by plain status and mended by plain sync: %s (L3)',
+    'is noticed by plain status and mended by plain sync: %s',
     async (name) => {
       const { world, thread, folder } = await archived(COMPUTER);
       WAYS[way](join(folder, name));
@@ -116,7 +116,7 @@ describe.each(Object.keys(WAYS))('a file that is %s', (way) => {
     },
   );
 
-  test('and that was the raw of a deleted thread leaves the Markdown as the last copy, for good (L3)', async () => {
+  test('and that was the raw of a deleted thread leaves the Markdown as the last copy, for good', async () => {
     const { world, thread, folder } = await archived({ turns: turnsOf('aardvark') });
     world.sim.library.add();
     thread.delete();
@@ -128,7 +128,7 @@ describe.each(Object.keys(WAYS))('a file that is %s', (way) => {
   });
 });
 
-test('an answer that only the Markdown still has survives a rewrite at the service (L3)', async () => {
+test('an answer that only the Markdown still has survives a rewrite at the service', async () => {
   const { world, thread, folder } = await archived({ turns: turnsOf('aardvark') });
   rmSync(join(folder, 'raw_entries.json'));
   thread.rewriteAnswer(0, 'capybara');
@@ -162,7 +162,7 @@ describe("a space's instructions", () => {
     ['lost', (file) => rmSync(file)],
     ['emptied', (file) => writeFileSync(file, '')],
     ['reset', (file) => writeFileSync(file, '{}')],
-  ])('current and earlier, outlive a space_meta.json that is %s (L4)', async (_, damage) => {
+  ])('current and earlier, outlive a space_meta.json that is %s', async (_, damage) => {
     const { world, thread } = await archived(SPACE);
     const { space } = thread;
     space.instructions = 'heron';
@@ -179,7 +179,7 @@ describe("a space's instructions", () => {
     await expectComplete(world);
   });
 
-  test('stay readable when the page is their last copy (L4)', async () => {
+  test('stay readable when the page is their last copy', async () => {
     const { world, thread } = await archived(SPACE);
     rmSync(join(world.out, 'raw/spaces'), { recursive: true, force: true });
     rmSync(join(world.out, 'index/space_meta.json'));
@@ -188,13 +188,13 @@ describe("a space's instructions", () => {
     for (const word of ['pangolin', 'heron']) expect(readableIn(world, word), word).not.toEqual([]);
   });
 
-  test('are asked for when the row has no such key (L4)', async () => {
+  test('are asked for when the row has no such key', async () => {
     const { world, thread } = await archived(SPACE, { listsInstructions: false });
     expect(readableIn(world, 'pangolin')).toContain(`spaces/${thread.space.slug}.md`);
     await expectComplete(world);
   });
 
-  test('are a gap while they cannot be read (L4)', async () => {
+  test('are a gap while they cannot be read', async () => {
     const { world } = await archived({}, { listsInstructions: false });
     world.sim.library.add(SPACE);
     world.sim.faults.add({ kind: 'space', status: 404, times: Number.POSITIVE_INFINITY });
@@ -206,7 +206,7 @@ describe("a space's instructions", () => {
     await expectComplete(world);
   });
 
-  test("are not overwritten with another account's cookies (L8)", async () => {
+  test("are not overwritten with another account's cookies", async () => {
     const { world } = await archived(SPACE, { accounts: ['alice', 'bob'] });
     const only = /^spaces\/|^index\/space_/;
     const before = world.snapshot({ only });
@@ -219,7 +219,7 @@ describe("a space's instructions", () => {
   });
 });
 
-test('a read_write_token in a raw file is a finding, and repair blanks it (L19)', async () => {
+test('a read_write_token in a raw file is a finding, and repair blanks it', async () => {
   const { world, thread, folder } = await archived();
   const reply = JSON.parse(world.read(thread, 'raw_entries.json'));
   reply.entries[0].read_write_token = thread.token;

@@ -31,7 +31,7 @@ test.each([
   ['fewer bytes than announced', { body: '%PDF-1.7' }, WITH_PLAN],
   ['a page, with no size announced', { effect: 'html' }, withFiles('plan.pdf')],
   ['no bytes, with no size announced', { body: '' }, withFiles('plan.pdf')],
-])('%s in place of a file is a gap, and the next sync gets the file (L9)', async (_, fault, spec) => {
+])('%s in place of a file is a gap, and the next sync gets the file', async (_, fault, spec) => {
   const world = await createWorld();
   const thread = world.sim.library.add(spec);
   world.sim.faults.add({ kind: 'download', times: ALWAYS, ...fault });
@@ -45,7 +45,7 @@ test.each([
   await expectComplete(world);
 });
 
-test('a file that really is a page, or really is empty, is saved (L9)', async () => {
+test('a file that really is a page, or really is empty, is saved', async () => {
   const { world, thread } = await archived(
     withFiles({ name: 'site.html', content: PAGE }, { name: '__init__.py', content: '' }),
   );
@@ -54,7 +54,7 @@ test('a file that really is a page, or really is empty, is saved (L9)', async ()
   await expectComplete(world);
 });
 
-test('verify finds a page that an earlier version kept as a PDF, and it is fetched again (L9)', async () => {
+test('verify finds a page that an earlier version kept as a PDF, and it is fetched again', async () => {
   const { world, thread } = await archived(WITH_PLAN);
   const sha256 = createHash('sha256').update(PAGE).digest('hex');
   writeFileSync(pathIn(world, thread, PLAN), PAGE);
@@ -71,7 +71,7 @@ test('verify finds a page that an earlier version kept as a PDF, and it is fetch
   await expectComplete(world);
 });
 
-test('a file host that says to come back in an hour is left alone, and the threads go on (L9)', async () => {
+test('a file host that says to come back in an hour is left alone, and the threads go on', async () => {
   const world = await createWorld();
   world.sim.library.addMany(3, withFiles('a.pdf', 'b.pdf', 'c.pdf'));
   world.sim.faults.add({ kind: 'download', times: ALWAYS, status: 429, headers: { 'retry-after': '36000' } });
@@ -81,7 +81,7 @@ test('a file host that says to come back in an hour is left alone, and the threa
   expect(await gaps(world)).toEqual(Array(9).fill(gap('file')));
 });
 
-test("a file host's short Retry-After is waited out (L9)", async () => {
+test("a file host's short Retry-After is waited out", async () => {
   const world = await createWorld({ scale: 500 });
   world.sim.library.add(withFiles('a.pdf', 'b.pdf'));
   world.sim.faults.add({ kind: 'download', status: 429, headers: { 'retry-after': '200' } });
@@ -92,7 +92,7 @@ test("a file host's short Retry-After is waited out (L9)", async () => {
   await expectComplete(world);
 });
 
-test.each(['sync --force', 'export'])('%s tries a file again after a 404 (L9)', async (command) => {
+test.each(['sync --force', 'export'])('%s tries a file again after a 404', async (command) => {
   const world = await createWorld();
   const thread = world.sim.library.add(WITH_PLAN);
   world.sim.files.remove('plan.pdf');
@@ -107,7 +107,7 @@ test.each(['sync --force', 'export'])('%s tries a file again after a 404 (L9)', 
   await expectComplete(world);
 });
 
-test('each of many files in one thread is saved once, under its own name (L22)', async () => {
+test('each of many files in one thread is saved once, under its own name', async () => {
   const names = Array.from({ length: 300 }, (_, index) => `file-${index}.txt`);
   const files = names.map((name) => ({ name, content: `All of ${name}` }));
   const { world, thread } = await archived(withFiles(...files), { scale: 20_000 });

@@ -105,7 +105,7 @@ test.each([
   ['lost', (folder) => rmSync(join(folder, '.versions'), { recursive: true })],
   ['cut short', (folder) => truncateSync(join(firstVersion(folder), 'raw_entries.json'), 100)],
   ['restored over the newer raw', (folder) => cpSync(firstVersion(folder), folder, { recursive: true })],
-])('a version that was %s before the upgrade costs no text (L3)', async (_, damage) => {
+])('a version that was %s before the upgrade costs no text', async (_, damage) => {
   const { world, rewritten } = await formatOne();
   damage(world.folderOf(rewritten));
   const markdown = world.read(rewritten);

@@ -31,7 +31,7 @@ test('an unchanged account costs two requests, however many runs there have been
   await expectComplete(world);
 });
 
-test('a pinned thread that the main list omits costs a third request, and its new turn is fetched (L11)', async () => {
+test('a pinned thread that the main list omits costs a third request, and its new turn is fetched', async () => {
   const world = await createWorld();
   const [pinned] = world.sim.library.addMany(2, (index) => ({ pinned: index === 0 }));
   pinned.unlist();
@@ -69,7 +69,7 @@ test('after seven days a plain sync sweeps, once', async () => {
   expect(kinds(world)).toEqual(['probe', 'list']);
 });
 
-test('a rewrite after an export is fetched although our clock is fast (L11)', async () => {
+test('a rewrite after an export is fetched although our clock is fast', async () => {
   const world = await createWorld({ clockOffset: -600_000 });
   const thread = world.sim.library.add();
   await online(world, `export ${thread.uuid}`);
@@ -79,7 +79,7 @@ test('a rewrite after an export is fetched although our clock is fast (L11)', as
   await expectKept(world, thread, 'narwhal');
 });
 
-test('a row dated in the future hides no later thread (L11)', async () => {
+test('a row dated in the future hides no later thread', async () => {
   const world = await createWorld({ scale: 20_000, listPageCap: 10 });
   const { library } = world.sim;
   library.add({ time: Date.now() - 10 * DAY });
@@ -91,7 +91,7 @@ test('a row dated in the future hides no later thread (L11)', async () => {
   expect(world.folders().size).toBe(27);
 });
 
-test("a plain sync gets an import's second reply and files, after the new threads (L12)", async () => {
+test("a plain sync gets an import's second reply and files, after the new threads", async () => {
   const world = await createWorld();
   const fresh = world.sim.library.add();
   const imported = world.sim.library.add({
@@ -110,7 +110,7 @@ test("a plain sync gets an import's second reply and files, after the new thread
 });
 
 test.each(['deleted', 'expired'])(
-  'an archived thread that is %s counts as kept, and is marked everywhere (L14)',
+  'an archived thread that is %s counts as kept, and is marked everywhere',
   async (gone) => {
     const { world, thread } = await archived({ space: 'Leaves', turns: turnsOf('aardvark') });
     const other = world.sim.library.add({ title: 'Coffee', space: 'Leaves' });
@@ -138,7 +138,7 @@ test.each(['deleted', 'expired'])(
   },
 );
 
-test('a thread that was listed, never fetched and then deleted is a final gap (L14)', async () => {
+test('a thread that was listed, never fetched and then deleted is a final gap', async () => {
   const world = await createWorld();
   const [lost] = world.sim.library.addMany(2, (index) => ({ title: ['Regret', 'Tea'][index] }));
   await online(world, 'index');

@@ -37,7 +37,7 @@ async function down(threads, fault) {
 }
 
 test.each(Object.keys(RETRIED))(
-  'HTTP %s is backed off from, and stops the run at the third thread (L10)',
+  'HTTP %s is backed off from, and stops the run at the third thread',
   async (status) => {
     const world = await down(6, RETRIED[status]);
     const { json } = await online(world, 'sync --json', 3);
@@ -47,7 +47,7 @@ test.each(Object.keys(RETRIED))(
   },
 );
 
-test.each(Object.keys(PORTALS))('%s for three threads in a row stops the run (L10)', async (name) => {
+test.each(Object.keys(PORTALS))('%s for three threads in a row stops the run', async (name) => {
   const world = await down(6, PORTALS[name]);
   const { json } = await online(world, 'sync --json', 3);
   expect(new Set(requested(world, 'thread')).size).toBe(3);
@@ -62,7 +62,7 @@ test.each([
   [2, 'a redirect', PORTALS['a redirect']],
   [1, '522', RETRIED[522]],
   [1, "a portal's page", PORTALS["a portal's page"]],
-])('with %i threads, four runs that meet %s count against none of them (L10)', async (threads, _, fault) => {
+])('with %i threads, four runs that meet %s count against none of them', async (threads, _, fault) => {
   const world = await down(threads, fault);
   for (let run = 0; run < 4; run++) await online(world, 'sync', 3);
   world.sim.faults.clear();
@@ -71,7 +71,7 @@ test.each([
   await expectComplete(world);
 });
 
-test('a thread that keeps failing alone is a gap, even while it rests (L13)', async () => {
+test('a thread that keeps failing alone is a gap, even while it rests', async () => {
   const world = await createWorld(QUICK);
   const [bad] = world.sim.library.addMany(2);
   world.sim.faults.add({ thread: bad, times: ALWAYS, status: 500 });
@@ -82,7 +82,7 @@ test('a thread that keeps failing alone is a gap, even while it rests (L13)', as
   await expectGap(world, 'failing', bad);
 });
 
-test('a thread that cannot be written is named, its raw is stored, and the run goes on (L15)', async () => {
+test('a thread that cannot be written is named, its raw is stored, and the run goes on', async () => {
   const { world, thread } = await archived();
   const older = world.sim.library.add();
   const blocked = pathIn(world, thread, 'conversation.md');
@@ -102,7 +102,7 @@ test('a thread that cannot be written is named, its raw is stored, and the run g
   await expectComplete(world);
 });
 
-test('an answer of a million citations stops no run (L15)', async () => {
+test('an answer of a million citations stops no run', async () => {
   const world = await createWorld({ scale: 100 });
   const older = world.sim.library.add();
   const sources = [{ name: 'Long', url: `https://example.com/${'a'.repeat(580)}` }];
@@ -113,7 +113,7 @@ test('an answer of a million citations stops no run (L15)', async () => {
   expect((await gaps(world)).filter(({ uuid }) => uuid !== huge.uuid)).toEqual([]);
 });
 
-test('a reply that drips for ever is given up, and asked for again (L15)', async () => {
+test('a reply that drips for ever is given up, and asked for again', async () => {
   const world = await createWorld(QUICK);
   world.sim.library.addMany(2);
   world.sim.faults.add({ kind: 'thread', effect: 'drip' });

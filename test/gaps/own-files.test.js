@@ -31,7 +31,7 @@ import {
 
 const frontMatter = (markdown) => parse(markdown.split(/^---$/m)[1]);
 
-test("the user's front matter is carried over, and is no finding (L16)", async () => {
+test("the user's front matter is carried over, and is no finding", async () => {
   const { world, thread, folder } = await archived();
   edit(join(folder, 'conversation.md'), (text) =>
     text
@@ -56,7 +56,7 @@ test("the user's front matter is carried over, and is no finding (L16)", async (
   await offline(world, 'verify');
 });
 
-test('a key added to sources.json is carried over, and is no finding (L16)', async () => {
+test('a key added to sources.json is carried over, and is no finding', async () => {
   const { world, thread, folder } = await archived();
   edit(join(folder, 'sources.json'), (text) => text.replace('{', '{"checked": true,'));
   await offline(world, 'verify');
@@ -68,7 +68,7 @@ test('a key added to sources.json is carried over, and is no finding (L16)', asy
 test.each([
   ['a thread.json with a stray comma', 'thread.json', (text) => text.replace('{', '{"wombat": 1,,')],
   ['an edit that removes the hash line', 'conversation.md', (text) => text.replace(/<!-- pplx.*/, 'wombat')],
-])('%s is kept in sight, and the run says where (L16)', async (_, name, change) => {
+])('%s is kept in sight, and the run says where', async (_, name, change) => {
   const { world, thread, folder } = await archived();
   edit(join(folder, name), change);
   thread.appendTurn({ answer: 'narwhal' });
@@ -80,7 +80,7 @@ test.each([
   expect(world.read(thread)).toContain('narwhal');
 });
 
-test('a clone made with autocrlf is the same archive (L17)', async () => {
+test('a clone made with autocrlf is the same archive', async () => {
   const { world } = await archived({
     mode: 'computer',
     files: [{ name: 'data.csv', content: 'a,b\n1,2\n' }],
@@ -98,7 +98,7 @@ test('a clone made with autocrlf is the same archive (L17)', async () => {
   expect(world.sim.requests('thread', 'download')).toEqual([]);
 });
 
-test('of two folders that two machines made for one thread, both are searched (L17)', async () => {
+test('of two folders that two machines made for one thread, both are searched', async () => {
   const { world, thread } = await archived({ turns: turnsOf('aardvark') });
   const first = world.out;
   thread.rewriteAnswer(0, 'capybara');
@@ -114,7 +114,7 @@ test('of two folders that two machines made for one thread, both are searched (L
   await expectKept(world, thread, 'aardvark');
 });
 
-test('conflict copies of the library are named, and are no accounts (L17)', async () => {
+test('conflict copies of the library are named, and are no accounts', async () => {
   const { world } = await archived();
   const copies = [
     "library_alice (Bob's conflicted copy 2026-08-01).json",
@@ -131,7 +131,7 @@ test('conflict copies of the library are named, and are no accounts (L17)', asyn
 });
 
 test.each(['alice/search/Favourites', 'Keep'])(
-  "a thread's folder moved to %s is found there (L17)",
+  "a thread's folder moved to %s is found there",
   async (place) => {
     const { world, thread, folder } = await archived({ turns: turnsOf('aardvark') });
     const moved = join(world.out, place, basename(folder));
@@ -149,7 +149,7 @@ test.each(['alice/search/Favourites', 'Keep'])(
   },
 );
 
-test('an archive_root that has vanished is refused, until the user starts anew (L18)', async () => {
+test('an archive_root that has vanished is refused, until the user starts anew', async () => {
   const world = await createWorld();
   world.sim.library.add();
   world.out = join(world.dir, 'drive/archive');
@@ -170,7 +170,7 @@ test('an archive_root that has vanished is refused, until the user starts anew (
   expect((await sync()).code).toBe(0);
 });
 
-test('all that we write is private, even in a root that all can read (L18)', async () => {
+test('all that we write is private, even in a root that all can read', async () => {
   const world = await createWorld();
   mkdirSync(world.out);
   chmodSync(world.out, 0o755);

@@ -18,7 +18,7 @@ import {
   trySync,
 } from './support.js';
 
-test('threads that are listed and not fetched are gaps in sync, status and verify alike (L13)', async () => {
+test('threads that are listed and not fetched are gaps in sync, status and verify alike', async () => {
   const world = await createWorld();
   const [left] = world.sim.library.addMany(2);
   const { json } = await trySync(world, '--limit', '1', '--json');
@@ -32,7 +32,7 @@ test('threads that are listed and not fetched are gaps in sync, status and verif
   await expectComplete(world);
 });
 
-test('a missing file is named by status, verify and the reader (L13)', async () => {
+test('a missing file is named by status, verify and the reader', async () => {
   const world = await createWorld();
   const thread = world.sim.library.add({ mode: 'computer', files: ['plan.pdf', 'notes.txt'] });
   world.sim.faults.add({ kind: 'download', times: ALWAYS, status: 500 });
@@ -51,7 +51,7 @@ test('a thread whose row is newer than its copy is behind', async () => {
   await expectGap(world, 'behind', thread);
 });
 
-test('no sync for three days is a gap, and no sweep for seven another (L13)', async () => {
+test('no sync for three days is a gap, and no sweep for seven another', async () => {
   const { world } = await archived();
   age(world, 2);
   await expectComplete(world);
@@ -96,7 +96,7 @@ test('an archive that was only imported does not go stale', async () => {
   await expectComplete(world);
 });
 
-test("status --account says nothing of another account's threads and gaps (L21)", async () => {
+test("status --account says nothing of another account's threads and gaps", async () => {
   const world = await createWorld({ accounts: ['alice', 'bob'] });
   const hers = world.sim.library.add({ title: 'Hers' });
   world.sim.library.add({ title: 'His', account: 'bob' });

@@ -14,7 +14,7 @@ async function succeeds(running) {
   return result;
 }
 
-test('an id is found under any path, with any query (G1)', () => {
+test('an id is found under any path, with any query', () => {
   const paths = fc.constantFrom('session', 'search', 'computer/tasks', 'next-name', 'projects/tea/session');
   fc.assert(
     fc.property(fc.uuid(), paths, fc.string(), (uuid, path, query) => {
@@ -34,7 +34,7 @@ test.each(['Q/A?', 'C# notes', 'Projects/2026', 'projects/2026', '/r/tea', '100%
   (title) => expect(isSpaceNamed({ uuid: 'u', slug: 's', title }, title)).toBe(true),
 );
 
-test("today's addresses work, with no archive yet (G1)", async () => {
+test("today's addresses work, with no archive yet", async () => {
   const world = await createWorld();
   const space = world.sim.library.addSpace({ title: 'Reading group' });
   const thread = world.sim.library.add({ space: 'Reading group' });
@@ -50,7 +50,7 @@ test("today's addresses work, with no archive yet (G1)", async () => {
   }
 });
 
-test('what `list` prints is accepted everywhere (G2)', async () => {
+test('what `list` prints is accepted everywhere', async () => {
   const world = await createWorld();
   const space = world.sim.library.addSpace({ title: 'Reading group' });
   const thread = world.sim.library.add({ space: 'Reading group' });
@@ -70,7 +70,7 @@ test('what `list` prints is accepted everywhere (G2)', async () => {
   expect((await succeeds(world.export('space-index', 'Reading group', '--json'))).json.count).toBe(2);
 });
 
-test('an agent can use the same names (G2)', async () => {
+test('an agent can use the same names', async () => {
   const world = await createWorld();
   const { uuid } = world.sim.library.add({ space: 'Reading group' });
   await succeeds(world.export('batch'));
@@ -82,7 +82,7 @@ test('an agent can use the same names (G2)', async () => {
   expect((await call('list_threads', { space: 'Reading' })).content[0].text).toContain('"Reading group"?');
 });
 
-test('an unknown space gets the nearest title, and a shared title is not guessed (G2)', async () => {
+test('an unknown space gets the nearest title, and a shared title is not guessed', async () => {
   const world = await createWorld();
   world.sim.library.add({ space: 'Reading group' });
   world.sim.library.add({ space: 'Tea' });

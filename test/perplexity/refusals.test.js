@@ -5,7 +5,7 @@ test.each([
   [403, { cloudflare_error: true, error_code: 1020 }, 1020],
   [403, 'error code: 1010', 1010],
 ])(
-  "Cloudflare's own refusal (%i, %j) is named, and `auto` looks for a browser (G3)",
+  "Cloudflare's own refusal (%i, %j) is named, and `auto` looks for a browser",
   async (status, body, number) => {
     const world = await createWorld();
     world.sim.faults.add({ times: Infinity, status, body });
@@ -31,7 +31,7 @@ test.each([
   expect(world.pacingViolations()).toEqual([]);
 });
 
-test.each([400, 403])('a refusal of one item (%i) is not called a dead login (G4)', async (status) => {
+test.each([400, 403])('a refusal of one item (%i) is not called a dead login', async (status) => {
   const world = await createWorld();
   const { library, faults } = world.sim;
   const { slug } = library.addSpace({ title: 'Tea' });
@@ -48,7 +48,7 @@ test.each([400, 403])('a refusal of one item (%i) is not called a dead login (G4
   expect([(await world.export('batch')).code, world.folders().size]).toEqual([3, 1]);
 });
 
-test('a list without times is reported as a change in the service (G14)', async () => {
+test('a list without times is reported as a change in the service', async () => {
   const world = await createWorld();
   const { uuid } = world.sim.library.add({});
   world.sim.faults.add({ kind: 'list', times: Infinity, body: [{ uuid, title: 'Undated' }] });

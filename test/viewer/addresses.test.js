@@ -23,7 +23,7 @@ function secretFile({ env }, secret) {
 }
 
 describe('the secret', () => {
-  test('keeps the printed address working after a restart, in any client (R1)', async () => {
+  test('keeps the printed address working after a restart, in any client', async () => {
     const { world, thread, reader } = await readerOfOneThread();
     const file = /href="([^"]*conversation.md[^"]*)"/.exec(
       (await reader.read(`/thread/${thread.uuid}`)).text,
@@ -146,7 +146,7 @@ test('another program on the steady port is told nothing, and the port is used a
 describe.skipIf(!browserPath)('in Chromium', () => {
   const visit = useBrowser();
 
-  test('what is copied from the address bar opens in another browser after a restart (R1)', async () => {
+  test('what is copied from the address bar opens in another browser after a restart', async () => {
     const { world, reader } = await readerOfOneThread();
     const page = await visit(reader.url.href);
     await page.fill('#query', 'tides');
@@ -164,7 +164,7 @@ describe.skipIf(!browserPath)('in Chromium', () => {
     expect(await page.context().cookies()).toEqual([]);
   });
 
-  test("a thread's UUID or address in either search box opens it (R1)", async () => {
+  test("a thread's UUID or address in either search box opens it", async () => {
     const { thread, reader } = await readerOfOneThread();
     const { uuid } = thread;
     const page = await visit(reader.url.href);

@@ -161,7 +161,7 @@ describe.skipIf(!browserPath)('in Chromium', () => {
     await textOf(page, '.sync-card').toMatch(/could not finish.*pplx-export login/s);
   });
 
-  test("the health page follows another process's sync, and its death (R2)", async () => {
+  test("the health page follows another process's sync, and its death", async () => {
     const { world } = await worldWithNews();
     const [reader, bobs] = [await serve(world), await serve(world, ['--no-open', '--account', 'bob'])];
     const page = await visit(reader.address('/health'));
@@ -178,7 +178,7 @@ describe.skipIf(!browserPath)('in Chromium', () => {
     await textOf(page, 'main').toMatch(/Sync now.*it did not finish.*Run pplx-export sync/s);
   });
 
-  test('rows, pages and the health page tell what `status --check` does (R3)', async () => {
+  test('rows, pages and the health page tell what `status --check` does', async () => {
     const world = await createWorld();
     const add = (title, turn) =>
       world.sim.library.add({ title, turns: [{ question: title, answer: `On **${title}**.`, ...turn }] });

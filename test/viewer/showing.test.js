@@ -22,13 +22,13 @@ describe.skipIf(!browserPath)('the reader in Chromium', () => {
   }
 
   describe('shows', () => {
-    test('a short first question with its lines and indentation (T9)', async () => {
+    test('a short first question with its lines and indentation', async () => {
       const question = 'Fix this:\n    if x:\n        y()';
       const { page } = await open({ title: 'Fix this: if x: y()', turns: [{ question }] });
       expect(await page.innerText('.question')).toBe(question);
     });
 
-    test("maths in extracts, Arabic bullets on the right, and a formula's number beside it (T10)", async () => {
+    test("maths in extracts, Arabic bullets on the right, and a formula's number beside it", async () => {
       const { page } = await open({ turns: [AWKWARD_TURN] }, PHONE);
       await page.keyboard.press('e');
       const extract = page.locator('.sources p');
@@ -48,7 +48,7 @@ describe.skipIf(!browserPath)('the reader in Chromium', () => {
       expect(overprinted).toBe(0);
     });
 
-    test('each file as what it is (R4)', async () => {
+    test('each file as what it is', async () => {
       const contents = {
         'index.ts': 'export {};',
         'main.go': 'package main // 茶',
@@ -76,7 +76,7 @@ describe.skipIf(!browserPath)('the reader in Chromium', () => {
       });
     });
 
-    test('removed turns in the header and outline, rewrites apart, and a button that does what it says (R7)', async () => {
+    test('removed turns in the header and outline, rewrites apart, and a button that does what it says', async () => {
       const turns = ['Oolong', 'Sencha', 'Assam'].map((tea) => ({
         question: `${tea}?`,
         answer: `${tea}, first.`,
@@ -102,7 +102,7 @@ describe.skipIf(!browserPath)('the reader in Chromium', () => {
       expect(await page.locator('.turn details[open]').count()).toBe(0);
     });
 
-    test("two accounts' spaces of one name apart, and a long query within the screen (R7)", async () => {
+    test("two accounts' spaces of one name apart, and a long query within the screen", async () => {
       const world = await createWorld({ accounts: ['alice', 'bob'] });
       for (const account of ['alice', 'bob']) {
         world.sim.library.add({ account, space: world.sim.library.addSpace({ title: 'Tea', account }) });
@@ -119,7 +119,7 @@ describe.skipIf(!browserPath)('the reader in Chromium', () => {
     });
   });
 
-  describe('prints (T11)', () => {
+  describe('prints', () => {
     const pdftotext = (pdf, ...flags) =>
       String(execFileSync('pdftotext', [...flags, '-', '-'], { input: pdf }));
     const heightOf = (pdf, word) => {
@@ -230,7 +230,7 @@ describe.skipIf(!browserPath)('the reader in Chromium', () => {
     });
   });
 
-  describe('keeps the place (R5)', () => {
+  describe('keeps the place', () => {
     const focused = (page) =>
       eventually(() => page.evaluate(() => document.activeElement.querySelector(':scope > h2')?.textContent));
 
@@ -300,7 +300,7 @@ describe.skipIf(!browserPath)('the reader in Chromium', () => {
     });
   });
 
-  describe('has citations (R6)', () => {
+  describe('has citations', () => {
     const sources = [1, 2].map((number) => ({ name: `Source ${number}`, url: `note:${number}` }));
     const turns = [
       { answer: `First.[1]\n\n${'Filler.\n\n'.repeat(60)}Last.[2]\n\n${'Filler.\n\n'.repeat(30)}`, sources },
