@@ -1,10 +1,11 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { PplxError, TryLaterError } from '../base/errors.ts';
 import { ifPresent, listNames, makeFolder, readJsonObject, readText, writeIfChanged } from '../base/files.ts';
 import { shortHash } from '../base/hash.ts';
 import type { JsonObject } from '../base/json.ts';
 import { Lock } from '../base/lock.ts';
+import { checkDriveIsThere, pathOnDisk, physicalPath } from '../base/paths.ts';
 import { INDEX, toJson } from './layout.ts';
 import { safeName } from './names.ts';
 
@@ -31,7 +32,7 @@ export class Archive {
     readonly stateFolder: string,
     private readonly ifGone: IfGone = 'refuse-if-drive-changed',
   ) {
-    this.root = resolve(root);
+    this.root = pathOnDisk(resolve(root));
     this.#readFormat();
   }
 
@@ -42,7 +43,7 @@ export class Archive {
   }
 
   path(...segments: string[]): string {
-    return join(this.root, ...segments);
+    return pathOnDisk(join(this.root, ...segments));
   }
 
   /** `index/<kind>_<owner>.json`, for example `index/library_alice.json`. */
@@ -68,6 +69,7 @@ export class Archive {
 
   /** Refuses to make anew an archive that was here before: its drive may be unplugged. */
   checkStillThere(): void {
+    checkDriveIsThere(this.root);
     if (this.ifGone === 'start-anew' || listNames(this.root).some((name) => !name.startsWith('.'))) return;
     const lastDrive = readText(this.#lastSeenPath);
     const place = ifPresent(() => statSync(this.root)) ?? ifPresent(() => statSync(dirname(this.root)));
@@ -152,9 +154,4 @@ export class Archive {
 /** Threads of different groups can be written at the same time. */
 export function lockGroup(uuid: string): string {
   return /^[0-9a-f]/.exec(uuid)?.[0] ?? '0';
-}
-
-/** Without links, also for a path that does not exist yet. */
-export function physicalPath(path: string): string {
-  return ifPresent(() => realpathSync.native(path)) ?? join(physicalPath(dirname(path)), basename(path));
 }

@@ -30,11 +30,8 @@ export const JOURNALS = 'index/.writing';
 /** In `index/`. It captures the account. */
 export const LIBRARY_FILE = /^library_(.+)\.json$/;
 
-/** At the top of a drive, where an archive may lie, the system keeps folders that no user may open. */
-const SYSTEM_FOLDERS = ['lost+found', 'System Volume Information'];
-
 /** Folders in the root that hold no threads. */
-export const RESERVED_FOLDERS = new Set([INDEX, SPACES, RELATIONS, ...SYSTEM_FOLDERS]);
+export const RESERVED_FOLDERS = new Set([INDEX, SPACES, RELATIONS]);
 
 /** JSON as the Python tool formats it, so that taking over its archive makes small diffs. */
 export function toJson(value: unknown): string {

@@ -1,4 +1,5 @@
 /** Names from untrusted text that are valid on Windows, macOS and Linux. */
+import { isStray } from '../base/paths.ts';
 import { firstCharacters } from '../base/text.ts';
 
 const SLUG_LENGTH = 40;
@@ -29,11 +30,11 @@ function titleWords(title: string): string {
   return firstBytes(firstCharacters(words, SLUG_LENGTH), MAX_NAME_BYTES + 10).replace(/^-+|-+$/g, '');
 }
 
-/** One path segment. A long name is cut before its extension. */
+/** One path segment, which no listing takes for a stray file. A long name is cut before its extension. */
 export function safeName(name: string, fallback: string): string {
   const [stem, extension] = splitExtension(trimName(name.normalize('NFC').replace(FORBIDDEN, '_')));
   const cut = trimName(firstBytes(stem, MAX_NAME_BYTES - Buffer.byteLength(extension)) + extension);
-  return WINDOWS_DEVICE.test(cut) ? `_${cut}` : cut || fallback;
+  return WINDOWS_DEVICE.test(cut) || isStray(cut) ? `_${cut}` : cut || fallback;
 }
 
 /** `['plan', '.xlsx']`. All of `.gitignore` is its extension. */
@@ -64,6 +65,11 @@ export function firstFreeName(name: string, isFree: (candidate: string) => boole
 /** Equal for names that macOS or Windows would take for one. */
 export function nameKey(name: string): string {
   return name.normalize('NFC').toUpperCase().toLowerCase();
+}
+
+/** A thread's folder as it was named after its `title`, however this disk spells it. Links that use it do not flip. */
+export function asNamed(folder: string, title = ''): string {
+  return title === title.normalize('NFC') ? folder.normalize('NFC') : folder;
 }
 
 /** Windows drops dots and spaces at the end of a name. */

@@ -3,6 +3,7 @@ import {
   appendFileSync,
   chmodSync,
   closeSync,
+  type Dirent,
   existsSync,
   fsyncSync,
   mkdirSync,
@@ -17,6 +18,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { errorCode, PplxError } from './errors.ts';
 import { isObject, type JsonObject, tryParseJson } from './json.ts';
+import { isStray, pathOnDisk } from './paths.ts';
 import { SECOND } from './time.ts';
 import { expandHome } from './user-folders.ts';
 
@@ -51,7 +53,7 @@ export function ifPresent<T>(read: () => T): T | undefined {
 
 /** A file that we wrote; undefined when it is missing. */
 export function readText(path: string): string | undefined {
-  return ifPresent(() => readFileSync(path).toString());
+  return ifPresent(() => readFileSync(pathOnDisk(path)).toString());
 }
 
 /** Throws when the file is missing. */
@@ -134,8 +136,15 @@ function whenReleased(change: () => void): void {
   change();
 }
 
+/** Without stray files, such as `.DS_Store`. None when the folder is missing. */
 export function listNames(folder: string): string[] {
-  return ifPresent(() => readdirSync(folder)) ?? [];
+  return ifPresent(() => readdirSync(folder))?.filter((name) => !isStray(name)) ?? [];
+}
+
+/** The same, with the type of each. */
+export function listEntries(folder: string): Dirent[] {
+  const entries = ifPresent(() => readdirSync(folder, { withFileTypes: true }));
+  return entries?.filter(({ name }) => !isStray(name)) ?? [];
 }
 
 /** Makes the folder and its missing parents, for this user alone. */
@@ -165,10 +174,11 @@ export function temporaryPath(path: string): string {
 
 /** Replaces the file whole or not at all. Writers that could meet on one path hold a lock or say `unlocked`. */
 export function writeAtomically(
-  path: string,
+  target: string,
   content: string | Uint8Array,
   options: WriteOptions = {},
 ): void {
+  const path = pathOnDisk(target);
   const temporary = temporaryPath(options.unlocked ? `${path}.${process.pid}` : path);
   const { mode = PRIVATE_FILE } = options;
   makeFolder(dirname(path));

@@ -1,7 +1,7 @@
 /** Where an account's other parts are kept. Paths are relative to the root, with `/`. */
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ifPresent } from '../../base/files.ts';
+import { listEntries } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { firstCharacters } from '../../base/text.ts';
 import type { PartName } from '../../perplexity/parts.ts';
@@ -41,12 +41,12 @@ export function spaceFolder(archive: Archive, { uuid, title }: { uuid: string; t
   const end = `_${shortHash(uuid).slice(0, 8)}`;
   const words = firstCharacters(title.match(/[\p{L}\p{N}]+/gu)?.join('-') ?? 'space', TITLE_LENGTH);
   const existing = subfolders(archive.path(SPACES)).find((name) => name.endsWith(end));
-  return `${SPACES}/${existing ?? safeName(words + end, '_')}`;
+  return `${SPACES}/${existing?.normalize() ?? safeName(words + end, '_')}`;
 }
 
 /** Sorted, and without hidden ones. */
 export function subfolders(path: string): string[] {
-  return (ifPresent(() => readdirSync(path, { withFileTypes: true })) ?? [])
+  return listEntries(path)
     .filter((entry) => !entry.isFile() && !entry.name.startsWith('.'))
     .map(({ name }) => name)
     .sort();

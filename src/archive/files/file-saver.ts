@@ -1,10 +1,12 @@
 /** Puts a thread's files into `assets/files/`, and keeps the manifest true. */
+
 import { createHash } from 'node:crypto';
 import { createReadStream, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { listNames, makeFolder, PRIVATE_FILE, removeFile, rename, temporaryPath } from '../../base/files.ts';
 import { sha256, sha256OfFile } from '../../base/hash.ts';
+import { pathOnDisk } from '../../base/paths.ts';
 import { parseInstant, SECOND } from '../../base/time.ts';
 import { isRefusalStatus } from '../../net/errors.ts';
 import { DIFF_TYPE } from '../../thread/files/assets.ts';
@@ -218,7 +220,7 @@ export class FileSaver {
       partial: inline?.partial || undefined,
       unexpected,
     });
-    const path = join(this.#directory, name);
+    const path = pathOnDisk(join(this.#directory, name));
     makeFolder(this.#directory);
     // A download's hash is noted first. After a kill, nothing else could tell that the file is still whole.
     if (!inline && staged.path !== path) this.#save();
@@ -254,13 +256,13 @@ export class FileSaver {
   /** After the loss of a manifest: lists each file that is on disk under a name only it can have had. */
   async #reclaim(files: ThreadFile[]): Promise<void> {
     const { manifest } = this.files;
-    const claimed = new Set(manifest.entries.map(savedName));
+    const claimed = new Set(manifest.entries.map((entry) => savedName(entry).normalize()));
     const unsaved = files
       .filter((file) => !savedName(manifest.find(file) ?? {}))
       .map((file) => ({ file, stem: nameKey(splitExtension(safeName(file.name, 'file'))[0]) }));
     for (const name of unsaved.length > 0 ? listNames(this.#directory) : []) {
       const path = join(this.#directory, name);
-      if (claimed.has(name) || !statSync(path).isFile()) continue;
+      if (claimed.has(name.normalize()) || !statSync(path).isFile()) continue;
       const key = nameKey(name);
       const alike = unsaved.filter(({ stem }) => key.startsWith(stem)).map(({ file }) => file);
       const names = await Promise.all(alike.map((file) => preferredName(file, path)));
@@ -296,7 +298,7 @@ export class FileSaver {
       // The same bytes with no entry: a run was killed before it could write the manifest.
       if (occupant && (await sha256OfFile(join(this.#directory, occupant))) !== staged.sha256) continue;
       claimed.add(nameKey(name));
-      return occupant ?? name;
+      return occupant?.normalize() ?? name;
     }
   }
 }

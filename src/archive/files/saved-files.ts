@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { listNames, readText } from '../../base/files.ts';
+import { pathOnDisk } from '../../base/paths.ts';
 import type { RenderInput, SavedFiles } from '../../render/input.ts';
 import { isReportText } from '../../render/report.ts';
 import type { ThreadFile } from '../../thread/model.ts';
@@ -30,17 +31,18 @@ export class FolderFiles implements SavedFiles {
 
   locate(file: ThreadFile): ReturnType<SavedFiles['locate']> {
     const entry = this.manifest.find(file);
-    const path = entry && this.pathOf(entry);
-    if (path) return { path };
+    // Links have the manifest's spelling, which is the same on every machine.
+    if (entry && this.pathOf(entry)) return { path: `${ASSET_FILES}/${savedName(entry)}` };
     if (entry?.asset_expired) return { missing: 'gone' };
     if (entry?.failures || entry?.retry_at) return { missing: 'failed' };
     return { missing: file.content.kind === 'unavailable' || entry?.error ? 'unavailable' : 'not-fetched' };
   }
 
-  /** Relative to the thread's folder, if the file is really there. */
+  /** Relative to the thread's folder and as the disk spells it, if the file is really there. */
   pathOf(entry: ManifestEntry): string | undefined {
     const name = savedName(entry);
-    return name && existsSync(join(this.folder, ASSET_FILES, name)) ? `${ASSET_FILES}/${name}` : undefined;
+    const path = name && pathOnDisk(join(this.folder, ASSET_FILES, name));
+    return path && existsSync(path) ? `${ASSET_FILES}/${basename(path)}` : undefined;
   }
 
   /** Files were saved, and the manifest that told which is which is damaged or gone. */
@@ -54,7 +56,7 @@ export class FolderFiles implements SavedFiles {
 
   readText(file: ThreadFile): string | undefined {
     const place = this.locate(file);
-    const path = 'path' in place && join(this.folder, place.path);
+    const path = 'path' in place && pathOnDisk(join(this.folder, place.path));
     const text =
       path && statSync(path).size <= MAX_REPORT_BYTES ? (readText(path) ?? '').replace(/^\ufeff/, '') : '';
     if (isReportText(text)) return text;

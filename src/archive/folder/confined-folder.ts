@@ -1,7 +1,9 @@
 /** How search, the reader and agents read a thread's folder: without ever following a link out of it. */
-import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
+
+import { lstatSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { ifPresent, readText } from '../../base/files.ts';
+import { ifPresent, listEntries, listNames, readText } from '../../base/files.ts';
+import { pathOnDisk, realPath } from '../../base/paths.ts';
 import type { RenderInput, SavedFiles } from '../../render/input.ts';
 import {
   ASSET_FILES,
@@ -28,8 +30,8 @@ export class ThreadFolder {
   readonly #path: string;
 
   constructor(archiveRoot: string, folder: string) {
-    this.#path = realpathSync.native(folder);
-    if (!isWithin(realpathSync.native(archiveRoot), this.#path)) {
+    this.#path = realPath(pathOnDisk(folder));
+    if (!isWithin(realPath(archiveRoot), this.#path)) {
       throw new DamagedThreadError('its folder', 'is a link that leads out of the archive');
     }
   }
@@ -43,11 +45,12 @@ export class ThreadFolder {
   /** The same for a name from a request, which counts only if the folder lists it. */
   asset(name: string): string | undefined {
     const path = `${ASSET_FILES}/${name}`;
-    return this.pathsIn(ASSET_FILES).includes(path) ? this.file(path) : undefined;
+    const isListed = this.pathsIn(ASSET_FILES).some((listed) => listed.normalize() === path.normalize());
+    return isListed ? this.file(path) : undefined;
   }
 
   pathsIn(subfolder: string): string[] {
-    return this.#list(subfolder).map((name) => `${subfolder}/${name}`);
+    return (this.#ifThere(subfolder, listNames) ?? []).map((name) => `${subfolder}/${name}`);
   }
 
   text(relativePath: string): string | undefined {
@@ -72,15 +75,14 @@ export class ThreadFolder {
 
   /** Those that may be links. Most folders show at a glance that they have none. */
   #recordFiles(): string[] {
-    const entries = readdirSync(this.#path, { withFileTypes: true });
+    const entries = listEntries(this.#path);
     if (entries.every((entry) => entry.isFile() || entry.name === TURNS)) return [];
-    const within = (folder: string) => this.#list(folder, true).map((name) => join(folder, name));
     return [
       THREAD_JSON,
       MANIFEST,
       RECOVERED,
       ...Object.values(RAW_FILES),
-      ...[VERSIONS, ORIGINALS].flatMap(within),
+      ...[VERSIONS, ORIGINALS].flatMap((folder) => this.#pathsBelow(folder)),
     ];
   }
 
@@ -95,16 +97,19 @@ export class ThreadFolder {
   }
 
   #resolve(relativePath: string): string | undefined {
-    return this.#ifThere(relativePath, (path) => realpathSync.native(path));
+    return this.#ifThere(relativePath, realPath);
   }
 
-  #list(subfolder: string, recursive = false): string[] {
-    return this.#ifThere(subfolder, (path) => readdirSync(path, { recursive, encoding: 'utf8' })) ?? [];
+  #pathsBelow(subfolder: string): string[] {
+    return (this.#ifThere(subfolder, listEntries) ?? []).flatMap((entry) => {
+      const path = `${subfolder}/${entry.name}`;
+      return entry.isDirectory() ? this.#pathsBelow(path) : path;
+    });
   }
 
   /** Most folders lack most of what they could have, and asking is far cheaper than an error. */
   #ifThere<T>(relativePath: string, read: (path: string) => T): T | undefined {
-    const path = join(this.#path, relativePath);
+    const path = pathOnDisk(join(this.#path, relativePath));
     return ifPresent(() => lstatSync(path, { throwIfNoEntry: false }) && read(path));
   }
 }

@@ -1,7 +1,9 @@
 /** Finding thread folders, and naming new ones. Folders are relative to the root, with `/`. */
+
 import { existsSync, readdirSync } from 'node:fs';
 import { errorCode } from '../../base/errors.ts';
 import { fileVersion, listNames } from '../../base/files.ts';
+import { isStray } from '../../base/paths.ts';
 import type { Mode } from '../../thread/model.ts';
 import type { Archive } from '../archive.ts';
 import { RAW_ACCOUNTS, RAW_FILES, RAW_SPACES, RESERVED_FOLDERS, THREAD_JSON } from '../layout.ts';
@@ -45,7 +47,9 @@ export function findFolders(archive: Archive): Folders {
 /** Undefined for a file, and for a folder that is closed to this user. */
 function subfolderNames(path: string): string[] | undefined {
   try {
-    return readdirSync(path).filter((name) => !name.startsWith('.') && name !== 'node_modules');
+    return readdirSync(path).filter(
+      (name) => !name.startsWith('.') && !isStray(name) && name !== 'node_modules',
+    );
   } catch (error) {
     if (NO_FOLDER_TO_OPEN.includes(errorCode(error) ?? '')) return undefined;
     throw error;

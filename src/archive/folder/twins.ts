@@ -2,6 +2,7 @@
 
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
+import { pathOnDisk } from '../../base/paths.ts';
 import { findSuperseded } from '../../thread/history/superseded.ts';
 import type { ThreadFile } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
@@ -42,7 +43,7 @@ function surplusOf(lead: StoredThread, twinFolder: string): Surplus {
   const files = twin.thread.files.flatMap((file) => {
     const place = twin.files.locate(file);
     const isWanted = file.content.kind === 'link' && 'missing' in lead.files.locate(file);
-    return isWanted && 'path' in place ? [{ file, path: join(twinFolder, place.path) }] : [];
+    return isWanted && 'path' in place ? [{ file, path: pathOnDisk(join(twinFolder, place.path)) }] : [];
   });
   const originals = readOriginals(twinFolder).filter((original) => !holdsOriginal(lead.folder, original));
   return { copies, originals, files };

@@ -1,8 +1,10 @@
 /** Writes derived files without ever destroying what a person wrote. */
+
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ifPresent, removeFile, writeAtomically } from '../../base/files.ts';
 import { sha256 } from '../../base/hash.ts';
+import { pathOnDisk } from '../../base/paths.ts';
 import { VERSIONS } from '../layout.ts';
 import { firstFreeName, withSuffix } from '../names.ts';
 import { separateAdditions, withAdditions } from './front-matter.ts';
@@ -39,7 +41,7 @@ export function findDifferences(folder: string, files: Map<string, string>): Dif
   for (const [path, text] of files) {
     const isMarkdown = path.endsWith('.md');
     const body = isMarkdown ? bodyOf(text) : text;
-    const existing = ifPresent(() => readFileSync(`${folder}/${path}`));
+    const existing = ifPresent(() => readFileSync(pathOnDisk(`${folder}/${path}`)));
     // Nearly always so, and seeing it in the bytes spares decoding and hashing them.
     if (existing?.subarray(0, isMarkdown ? -SEAL_LENGTH : undefined).equals(Buffer.from(body))) continue;
     const difference = isMarkdown ? compareMarkdown(body, existing) : compareData(body, existing);

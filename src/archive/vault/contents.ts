@@ -1,7 +1,9 @@
 /** What is in a vault's folder now: which files could be notes, and which names are free. It follows no link. */
-import { type Dirent, readdirSync } from 'node:fs';
+
+import type { Dirent } from 'node:fs';
 import { join, posix } from 'node:path';
 import { errorCode } from '../../base/errors.ts';
+import { listEntries } from '../../base/files.ts';
 import { firstFreeName, nameKey } from '../names.ts';
 import { noteName, vaultName } from './names.ts';
 import type { Vault } from './vault.ts';
@@ -61,7 +63,7 @@ export class VaultContents {
 
   #list(folder: string): Dirent[] {
     try {
-      return readdirSync(join(this.vault.root, folder), { withFileTypes: true });
+      return listEntries(join(this.vault.root, folder));
     } catch (error) {
       const mayHoldNotes =
         !folder || [...this.vault.notes.values()].some(({ path }) => path.startsWith(`${folder}/`));

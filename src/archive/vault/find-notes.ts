@@ -52,7 +52,7 @@ function rankOf(vault: Vault, path: string, marked: Marked, usualPath: UsualPath
   if (!opensFile && !isInProperties) return 0;
   const inode = (version = '') => version.split(':')[0];
   if (inode(vault.notes.get(id)?.stamp) === inode(fileVersion(join(vault.root, path)))) return 4;
-  const unnumbered = (name: string) => name.replace(/_\d+(?=\.md$)/, '');
+  const unnumbered = (name: string) => name.normalize().replace(/_\d+(?=\.md$)/, '');
   const [actual, usual] = [unnumbered(path), unnumbered(usualPath(id) ?? '')];
   if (actual === usual) return 3;
   if (posix.basename(actual) === posix.basename(usual)) return 2;

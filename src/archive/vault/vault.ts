@@ -1,4 +1,5 @@
 /** A vault's folder and lock, and what this machine remembers of it. Losing that memory costs only time. */
+
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { PplxError, UsageError } from '../../base/errors.ts';
@@ -13,9 +14,10 @@ import {
 import { shortHash } from '../../base/hash.ts';
 import { asArray, asObject } from '../../base/json.ts';
 import { Lock } from '../../base/lock.ts';
+import { checkDriveIsThere, pathOnDisk, physicalPath } from '../../base/paths.ts';
 import { spaceRecords } from '../account/space-records.ts';
 import { readSyncRecord, syncedAccounts } from '../account/sync-record.ts';
-import { type Archive, type IfGone, physicalPath } from '../archive.ts';
+import type { Archive, IfGone } from '../archive.ts';
 import { findFolders } from '../folder/find-folders.ts';
 import { MARKDOWN_REVISION } from '../layout.ts';
 import { type Fingerprint, isUnchangedSince, takeFingerprint } from '../state/fingerprint.ts';
@@ -57,7 +59,7 @@ export class Vault {
     private readonly archive: Archive,
     folder: string,
   ) {
-    this.root = resolve(folder);
+    this.root = pathOnDisk(resolve(folder));
     this.#physicalRoot = physicalPath(this.root);
     this.#physicalArchive = physicalPath(archive.root);
     // By the path as given: a link to an unplugged drive leads nowhere.
@@ -74,6 +76,7 @@ export class Vault {
       this.notes = new Map(asArray(notes) as [string, KnownNote][]);
       if (revision === NOTE_REVISION) this.#source = source as Source | undefined;
       else for (const note of this.notes.values()) note.inputs = undefined;
+      checkDriveIsThere(this.root);
       if (ifGone !== 'start-anew') this.#checkStillThere(ifGone, drive);
       makeFolder(this.root);
       return work();

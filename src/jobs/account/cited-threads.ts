@@ -2,10 +2,12 @@
  * The earlier threads that answers cite. A citation has only a thread's second id, and that thread may be archived
  * later or moved, so the citation leads to a page that is kept current, and the page leads on.
  */
+
 import type { Library } from '../../archive/account/library.ts';
 import { folderNameOf } from '../../archive/account/part-places.ts';
 import { readThreadRecord } from '../../archive/folder/thread-record.ts';
 import { CONVERSATION } from '../../archive/layout.ts';
+import { asNamed } from '../../archive/names.ts';
 import type { Catalog } from '../../archive/state/catalog.ts';
 import type { CitedThread } from '../../render/account/pages.ts';
 
@@ -21,7 +23,7 @@ export function findCitedThreads(catalog: Catalog, libraries: Library[]): Map<st
   const uuids = uuidsByContext(catalog, libraries);
   const describe = (id: string): CitedThread => {
     const { copy, title } = catalog.states.get(uuids.get(id) ?? '') ?? {};
-    return { id, title: title || 'Untitled', path: copy && `${copy.folder}/${CONVERSATION}` };
+    return { id, title: title || 'Untitled', path: copy && `${asNamed(copy.folder, title)}/${CONVERSATION}` };
   };
   return new Map([...cited].map(([account, ids]) => [account, [...ids].sort().map(describe)]));
 }

@@ -1,4 +1,5 @@
 /** The checks of `doctor` that read no thread. */
+
 import { accessSync, constants, existsSync, readdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { namedAccount } from '../../accounts/account.ts';
@@ -8,6 +9,7 @@ import { LoginSearch } from '../../accounts/login-search.ts';
 import { expiryWarning } from '../../accounts/saved-logins.ts';
 import { namedSource } from '../../accounts/sources.ts';
 import type { Archive } from '../../archive/archive.ts';
+import { checkDriveIsThere } from '../../base/paths.ts';
 import { count } from '../../base/text.ts';
 import { formatDuration } from '../../base/time.ts';
 import { findBrowser, noBrowserMessage } from '../../net/browser/installed.ts';
@@ -75,6 +77,7 @@ export async function checkLogin(connection: Connection): Promise<Diagnosis> {
 }
 
 export function checkArchive({ root }: Archive): Diagnosis {
+  checkDriveIsThere(root);
   let nearest = root;
   while (!existsSync(nearest)) nearest = dirname(nearest);
   checkWritable(nearest);

@@ -2,6 +2,7 @@
 
 import { ORIGINALS, RAW_FILES, THREAD_JSON, VERSIONS } from '../../archive/layout.ts';
 import { ORIGINAL_NAME } from '../../archive/raw/originals.ts';
+import { isStray } from '../../base/paths.ts';
 import type { Input } from './input.ts';
 
 const SEPARATOR = /[\\/]/;
@@ -12,7 +13,7 @@ export const HIDDEN = 'it is hidden';
 
 /** Of the hidden names, only an archive's earlier versions hold threads. */
 export function isHidden(name: string): boolean {
-  return (name.startsWith('.') && name !== VERSIONS) || name === '__MACOSX';
+  return (name.startsWith('.') && name !== VERSIONS) || isStray(name);
 }
 
 export function isNamed({ path }: Pick<Input, 'path'>, name: string): boolean {

@@ -21,7 +21,7 @@ import {
   removalsOf,
 } from '../../archive/markdown/generated-files.ts';
 import { addRecovered, textsSayingMore } from '../../archive/markdown/recovery.ts';
-import { firstFreeName, nameKey, readableSlug } from '../../archive/names.ts';
+import { asNamed, firstFreeName, nameKey, readableSlug } from '../../archive/names.ts';
 import { goneReason } from '../../archive/state/thread-state.ts';
 import { listNames, readJson, readText } from '../../base/files.ts';
 import { asArray, asObject, asString } from '../../base/json.ts';
@@ -45,7 +45,7 @@ export function renewPages(job: OfflineJob, folder: string): Changes {
     files = renderPages(job.archive, folder, groups);
   }
   // Removals first: on a disk that ignores case, a page whose name changed only in case is the same file.
-  const vanished = listNames(folder).filter((name) => name.endsWith('.md') && !files.has(name));
+  const vanished = listNames(folder).filter((name) => name.endsWith('.md') && !files.has(name.normalize()));
   const removed = applyDifferences(folder, removalsOf(folder, vanished)).changed;
   const { changed, keptEdits } = applyDifferences(folder, findDifferences(folder, files));
   const allKept = [
@@ -57,7 +57,7 @@ export function renewPages(job: OfflineJob, folder: string): Changes {
 
 function renderPages(archive: Archive, folder: string, groups: SpaceGroup[]): Map<string, string> {
   const taken = new Set([nameKey(CONTENTS_PAGE), RECOVERED]);
-  const present = listNames(folder);
+  const present = listNames(folder).map((name) => name.normalize());
   const goneSince = goneSpaceFinder(archive);
   const spaces = groups.map((group) => {
     // A page keeps the name that it has, since the user's notes may link to it.
@@ -98,7 +98,7 @@ function toPage(
     })),
     threads: threads.map(({ title, mode, time, account, state }) => ({
       ...{ title: title.trim() || 'Untitled', mode, time, account },
-      path: state?.copy && `../${state.copy.folder}/${CONVERSATION}`,
+      path: state?.copy && `../${asNamed(state.copy.folder, title)}/${CONVERSATION}`,
       gone: goneReason(state),
     })),
   };

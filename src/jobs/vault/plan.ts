@@ -64,7 +64,7 @@ export function planNotes(job: OfflineJob, vault: Vault, contents: VaultContents
 function readThreads({ archive, catalog }: OfflineJob, spaces: Spaces): PlannedThread[] {
   const copies = [...catalog.states]
     .flatMap(([id, { copy, title = '' }]) => (copy ? [{ id, title, folder: copy.folder }] : []))
-    .map((copy) => ({ ...copy, name: posix.basename(copy.folder) }))
+    .map((copy) => ({ ...copy, name: posix.basename(copy.folder).normalize() }))
     .sort((left, right) => compareText(left.name, right.name));
   return copies.map(({ id, title, folder }) => {
     const path = archive.path(folder);

@@ -20,7 +20,8 @@ export async function writeSpaceNote(
   const copies = contents.files.some(({ path }) => path)
     ? await planCopies(new ThreadFolder(archive.root, archive.path(folder)), folders.files)
     : undefined;
-  const copyOf = (path: string | undefined) => (path ? copies?.get(posix.relative(folder, path)) : undefined);
+  const copyOf = (path: string | undefined) =>
+    path ? copies?.get(posix.relative(folder, path).normalize()) : undefined;
   const copied = copyInto(
     folders.vault,
     contents.files.flatMap(({ path }) => copyOf(path) ?? []),

@@ -1,8 +1,10 @@
 /** `vault`: keeps a folder of Obsidian notes current. Offline. A run with nothing to do never loads the writers. */
+
 import { resolve } from 'node:path';
-import { type IfGone, physicalPath } from '../../archive/archive.ts';
+import type { IfGone } from '../../archive/archive.ts';
 import { Vault } from '../../archive/vault/vault.ts';
 import { describeError } from '../../base/errors.ts';
+import { pathOnDisk, physicalPath } from '../../base/paths.ts';
 import { oneLine } from '../../base/text.ts';
 import { expandHome } from '../../base/user-folders.ts';
 import { type JobResult, type OfflineJob, warn } from '../job.ts';
@@ -43,7 +45,7 @@ export async function keepVaultCurrent(job: OfflineJob, folder: string): Promise
 /** The config's vault belongs to the config's archive, and not to one that --out names. */
 export function isUsualArchive(job: OfflineJob): boolean {
   const { archiveRoot } = job.config();
-  const physical = (path: string) => physicalPath(resolve(expandHome(path)));
+  const physical = (path: string) => physicalPath(pathOnDisk(resolve(expandHome(path))));
   return !archiveRoot || physical(archiveRoot) === physical(job.archive.root);
 }
 

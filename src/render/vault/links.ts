@@ -15,8 +15,10 @@ export interface ThreadLink {
   contextId: string | undefined;
 }
 
-export function relativePath(fromNote: string, to: string): string {
-  const folder = fromNote.slice(0, fromNote.lastIndexOf('/') + 1);
+/** In composed form (NFC), as Obsidian knows a file however the disk spells it. So every machine writes the same link. */
+export function relativePath(fromNote: string, toFile: string): string {
+  const folder = fromNote.slice(0, fromNote.lastIndexOf('/') + 1).normalize();
+  const to = toFile.normalize();
   return to.startsWith(folder) ? to.slice(folder.length) : posix.relative(`/${folder}`, `/${to}`);
 }
 

@@ -1,8 +1,6 @@
-/** Noticing that the documents beside the threads have changed. We write by renaming, which changes a folder too. */
-import { readdirSync } from 'node:fs';
 import type { Archive } from '../../archive/archive.ts';
 import { ACCOUNT_PAGES, IMPORTS, SPACES } from '../../archive/layout.ts';
-import { fileVersion, ifPresent } from '../../base/files.ts';
+import { fileVersion, listEntries } from '../../base/files.ts';
 import type { Store } from '../store.ts';
 
 export type FolderVersions = [folder: string, version: string][];
@@ -18,7 +16,7 @@ export function documentFolders(
 ): FolderVersions {
   return folders.flatMap((folder) => {
     const version = fileVersion(archive.path(folder));
-    const entries = ifPresent(() => readdirSync(archive.path(folder), { withFileTypes: true })) ?? [];
+    const entries = listEntries(archive.path(folder));
     const below = entries.filter((entry) => entry.isDirectory()).map(({ name }) => `${folder}/${name}`);
     return [[folder, version], ...documentFolders(archive, below)];
   });
