@@ -7,6 +7,7 @@ import { stringify } from 'smol-toml';
 import { pacingViolations } from './pacing.js';
 import { startProgram } from './program.js';
 import { listFiles, snapshot } from './tree.js';
+import { startWarmIfSuitable } from './warm-process.js';
 
 if (!process.env.VITEST) register('./typescript-hooks.js', import.meta.url);
 const { startSimulator } = await import('../../src/simulator/simulator.ts');
@@ -45,18 +46,22 @@ class World {
     this.cookies = this.writeCookies(sim.logins.signIn(sim.logins.accounts[0].name));
   }
 
-  start(args, { program = 'pplx-export', env, input = '', cwd = this.dir, under } = {}) {
-    const run = startProgram(program, args, { cwd, input, under, env: { ...this.env, ...env } });
+  start(args, options) {
+    return this.#launch(startProgram, args, options);
+  }
+
+  run(args, options) {
+    return this.#launch(startWarmIfSuitable, args, options).done;
+  }
+
+  #launch(start, args, { program = 'pplx-export', env, input = '', cwd = this.dir, under } = {}) {
+    const run = start(program, args, { cwd, input, under, env: { ...this.env, ...env } });
     this.#runs.add(run);
     run.done.then(({ signal, code }) => {
       this.#runs.delete(run);
       if (signal || code > 128) this.#kills.push(performance.now());
     });
     return run;
-  }
-
-  run(args, options) {
-    return this.start(args, options).done;
   }
 
   /** The arguments, plus the cookie file and the archive. */

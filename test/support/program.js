@@ -3,10 +3,11 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { repositoryRoot } from './samples.js';
 
+export const scriptOf = (program) => join(repositoryRoot, 'dist', `${program}.js`);
+
 /** Starts a built program. `output` grows as it runs, and `done` never rejects for an exit code. */
 export function startProgram(program, args, { cwd, env, input, under = [] }) {
-  const script = join(repositoryRoot, 'dist', `${program}.js`);
-  const [command, ...words] = [...under, process.execPath, script, ...args];
+  const [command, ...words] = [...under, process.execPath, scriptOf(program), ...args];
   const child = spawn(command, words, { cwd, env });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) {
@@ -21,7 +22,7 @@ export function startProgram(program, args, { cwd, env, input, under = [] }) {
     code,
     signal,
     ...output,
-    json: parse(output.stdout),
+    json: parseJson(output.stdout),
   }));
 
   /** Resolves once the program has printed a match, and rejects if it ends first. */
@@ -36,7 +37,7 @@ export function startProgram(program, args, { cwd, env, input, under = [] }) {
   return { child, done, output, printed };
 }
 
-function parse(stdout) {
+export function parseJson(stdout) {
   try {
     return JSON.parse(stdout);
   } catch {
