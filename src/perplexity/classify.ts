@@ -92,9 +92,12 @@ function isChallenge({ headers, text, json }: CompleteReply): boolean {
   return json === undefined && /^\s*</.test(text) && /Just a moment|cf[-_]chl|Attention Required/.test(text);
 }
 
-/** No source records a whole error body, and the code has been seen in three places. */
+/** No source records a whole error body, and the code has been seen in three places. One that we know counts in two more. */
 function statedCode(json: unknown): string | undefined {
   const body = asObject(json);
   const stated = [body.error_code, asObject(body.detail).error_code, body._response_type].map(asString);
-  return stated.find((code) => KNOWN_CODES.includes(code)) ?? stated.find((code) => /^\w{1,64}$/.test(code));
+  const anywhere = [...stated, asString(body.detail), asString(body.error)];
+  return (
+    anywhere.find((code) => KNOWN_CODES.includes(code)) ?? stated.find((code) => /^\w{1,64}$/.test(code))
+  );
 }

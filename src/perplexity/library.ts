@@ -36,10 +36,16 @@ export async function listLibrary(
   const list = await collect(pagesOf(libraryPager(service)), (rows) => {
     onProgress?.(rows.length);
     const last = rows.at(-1);
-    stoppedEarly = Boolean(last && isKnown?.(last));
+    stoppedEarly = Boolean(last && isKnown?.(last)) && !endsInAscendingOrder(rows);
     return stoppedEarly;
   });
   return { ...list, complete: !stoppedEarly && !list.error };
+}
+
+/** Then the list is not newest first, and a known row says nothing about those below it. */
+function endsInAscendingOrder(rows: ListedThread[]): boolean {
+  const [previous, last] = rows.slice(-2).map(({ lastUpdated }) => parseInstant(lastUpdated));
+  return previous !== undefined && last !== undefined && last > previous;
 }
 
 /** The main list can leave a pinned thread out, so these are listed too. */

@@ -5,6 +5,8 @@ import { BLOCKS_GAP } from '../net/rules.ts';
 import type { Service } from './service.ts';
 
 const PAGE_SIZE = 100;
+/** What the web app asks for, and so the likeliest limit if the service has a lower one than ours. */
+const WEB_APP_PAGE_SIZE = 20;
 
 const SCHEMATIZED = {
   with_schematized_response: true,
@@ -68,7 +70,8 @@ function checkPage(page: JsonObject, earlier: JsonObject[], turnsListed: number)
   if (lacksLatest && earlier.length > 0 && entries.length === 0)
     throw new BadReplyError('the pages of the thread end before its latest turn');
   // `has_next_page` alone is not believed: a last page may carry it too.
-  const seemsShort = entries.length >= PAGE_SIZE || seen.size < turnsListed || lacksLatest;
+  const isFull = entries.length >= PAGE_SIZE || entries.length === WEB_APP_PAGE_SIZE;
+  const seemsShort = isFull || seen.size < turnsListed || lacksLatest;
   if (page.has_next_page === true && !page.next_cursor && !isBareEnd && seemsShort) {
     throw new BadReplyError('the thread has more pages, but the reply names no next one');
   }

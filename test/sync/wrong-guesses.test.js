@@ -29,7 +29,7 @@ async function exitCodes(world, runs) {
   return codes;
 }
 
-const rowOf = ({ uuid, title }) => ({ uuid, title, last_query_datetime: '2026-01-01T00:00:00' });
+const rowOf = ({ uuid, title }, time = '2026-01-01T00:00:00') => ({ uuid, title, last_query_datetime: time });
 
 test('a row without an id is named, and costs no other thread (G1)', async () => {
   const { world, threads, faults } = await account(2);
@@ -175,4 +175,87 @@ test('a plain sync moves a thread that it sees in another space', async () => {
   await online(world, 'sync');
   expect(world.readJson(threads[0]).space.title).toBe('Sea');
   expect(world.snapshot()[`spaces/${sea.slug}.md`]).toContain(threads[0].title);
+});
+
+test.each([
+  ['thread', { detail: 'RATE_LIMITED' }],
+  ['probe', { error: 'RATE_LIMITED' }],
+])('a rate limit under HTTP 200 is waited out: %s, %j (B1)', async (kind, body) => {
+  const { world, faults } = await account(1);
+  faults.add({ kind, body });
+  expect((await online(world, 'batch')).stderr).toContain('RATE_LIMITED');
+  expect(world.folders().size).toBe(1);
+});
+
+test('a list that comes oldest first is read to its end', async () => {
+  const { world, threads, faults } = await account(9);
+  await online(world, 'batch');
+  const oldestFirst = [...threads.toReversed(), world.sim.library.add({})];
+  const rows = oldestFirst.map((thread, day) => rowOf(thread, `2020-01-${10 + day}T00:00:00`));
+  const serve = (amount) => {
+    faults.clear();
+    for (const offset of rows.keys()) {
+      const body = rows.slice(0, amount).slice(offset, offset + 8);
+      faults.add({ kind: 'list', when: (request) => request.offset === offset, times: ALWAYS, body });
+    }
+  };
+  serve(9);
+  await online(world, 'batch');
+  serve(10);
+  await online(world, 'batch');
+  expect(world.folders().size).toBe(10);
+});
+
+test('a row whose time wavers from one listing to the next costs no fetch (G5)', async () => {
+  const { world, threads, faults } = await account(1);
+  for (const second of ['27', '00', '27']) {
+    faults.clear();
+    faults.add({ kind: 'list', times: ALWAYS, body: [rowOf(threads[0], `2026-01-01T00:00:${second}`)] });
+    await online(world, 'batch');
+    if (second === '00') expect(requested(world, 'thread')).toEqual([]);
+  }
+  expect(requested(world, 'thread')).toEqual([]);
+});
+
+test('a sweep finds the follow-up of a thread whose row has no time', async () => {
+  const { world, threads, faults } = await account(2);
+  faults.add({ kind: 'list', times: ALWAYS, body: [rowOf(threads[0]), rowOf(threads[1], null)] });
+  await online(world, 'sync');
+  threads[1].appendTurn({ answer: 'Neap tides.' });
+  age(world, 8);
+  await online(world, 'sync');
+  expect(requested(world, 'thread')).toEqual([threads[1].uuid]);
+  expect(world.read(threads[1])).toContain('Neap tides.');
+  await expectComplete(world);
+});
+
+test('a pinned row that holds less than the main one takes no thread out of its space', async () => {
+  const { world, faults } = await account(0);
+  const thread = world.sim.library.add({ space: 'Tea', pinned: true });
+  faults.add({ kind: 'pinned', times: ALWAYS, body: [rowOf(thread)] });
+  await online(world, 'sync');
+  await online(world, 'sync --full');
+  expect(world.readJson(thread).space.title).toBe('Tea');
+});
+
+test("a thread that is cut at the web app's page size, with no cursor, is a gap (E6)", async () => {
+  const { world, faults } = await account(0);
+  const thread = world.sim.library.add({ turns: 20 });
+  faults.add({ thread, body: { ...thread.reply(), has_next_page: true, next_cursor: null } });
+  await online(world, 'sync', 3);
+  await expectGap(world, 'failing', thread);
+});
+
+test('a sweep ends although a part breaks down for every space (G4)', async () => {
+  const { world, faults } = await account(1);
+  for (const title of ['Tea', 'Sea', 'Sky']) world.sim.library.addSpace({ title });
+  faults.add({ kind: 'space-files', times: ALWAYS, status: 500 });
+  expect(await exitCodes(world, 2)).toEqual([3, 3]);
+  expect((await gaps(world)).map(({ name }) => name)).toEqual(Array(3).fill('space-files'));
+});
+
+test('lists that are all empty are not believed without a word', async () => {
+  const { world, faults } = await account(1);
+  for (const kind of ['list', 'recent']) faults.add({ kind, times: ALWAYS, body: [] });
+  expect((await online(world, 'sync')).stderr).toContain('lists no threads for alice');
 });

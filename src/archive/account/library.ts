@@ -32,7 +32,6 @@ export interface LibraryRow extends JsonObject {
   answer_preview?: string | undefined;
   /** When the service will drop a temporary thread. */
   expires_at?: string | undefined;
-  pinned?: true | undefined;
   /** Only for another member's thread. */
   author?: string | undefined;
 }

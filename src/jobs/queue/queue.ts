@@ -68,11 +68,12 @@ class Queue {
       stop(error);
     }
     await this.job.catalog.save().catch(stop);
-    const untried = ({ due = [], tried }: Lane) => due.filter(({ id }) => !tried.has(id)).length;
     return {
       ...this.#triage.outcome(),
       stoppedBy,
-      remaining: new Map(this.#lanes.filter(({ due }) => due).map((lane) => [lane.work, untried(lane)])),
+      remaining: new Map(
+        this.#lanes.filter(({ due }) => due).map((lane) => [lane.work, countRemaining(lane)]),
+      ),
       isIdle: this.#lanes.every(({ tried }) => tried.size === 0),
     };
   }
@@ -127,6 +128,11 @@ function nextTurns(lane: Lane, isWanted: (task: Task) => boolean): Turn[] {
     .sort(byLastAttempt)
     .slice(0, work.limit ? work.limit - tried.size : undefined)
     .map((task) => ({ task, lane }));
+}
+
+/** A task that was passed over and has a failure on record is known to be failing, and holds up no sweep. */
+function countRemaining({ due = [], tried, skipped }: Lane): number {
+  return due.filter((task) => !tried.has(task.id) && !(skipped.has(task.id) && hasFailed(task))).length;
 }
 
 function byLastAttempt(left: Task, right: Task): number {

@@ -32,7 +32,6 @@ import { listByOtherMeans, listLibrary, listPinned, listRecent } from '../../per
 import { checkWhole, EmptyPageError } from '../../perplexity/paging.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
 import { isIncognito } from '../asking/incognito-threads.ts';
-
 import type { JobResult } from '../job.ts';
 import { type OnlineJob, warn } from '../job.ts';
 import { runQueue } from '../queue/queue.ts';
@@ -172,7 +171,14 @@ async function fetchListing(
   const isFirstAndEmpty = !listing.error && !before?.threads.length;
   if (!(error instanceof TransientError || (isFirstAndEmpty && session.probed)))
     await session.checkLogin().catch(explainProbeFailure);
-  if (isFirstAndEmpty && (await listRecent(service)).rows.length === 0) return listing;
+  if (isFirstAndEmpty && (await listRecent(service)).rows.length === 0) {
+    warn(
+      job,
+      `Perplexity lists no threads for ${session.account.key}. If your Library on Perplexity has some, the ` +
+        'archive is not complete: report this with the output of `pplx-export doctor --json`.',
+    );
+    return listing;
+  }
 
   const isBroken = isRefusal(error) ? isEmpty || hasFailed : hasFailed && !isRateLimit(error);
   const rows = [...(isBroken ? await listByOtherMeans(service) : []), ...listing.rows];

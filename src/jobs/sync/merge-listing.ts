@@ -7,7 +7,7 @@ import { MINUTE, parseInstant } from '../../base/time.ts';
 import type { Listing } from '../../perplexity/library.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
 
-/** Two lists can stamp one change a little differently. */
+/** Two listings can stamp one change a little differently. */
 const LIST_SKEW = 5 * MINUTE;
 
 /** A time at or below the watermark is not enough: one row that is dated in the future would hide all below it. */
@@ -20,10 +20,10 @@ export function knownRowTest(library: Library | undefined): ((thread: ListedThre
   };
 }
 
-/** Whether a row tells of the same change as the known one. Only a pinned thread is in two lists. */
+/** Whether a row tells of the same change as the known one. */
 function isSameChange(known: LibraryRow, thread: ListedThread): boolean {
   const lead = rowTime(known) - rowTime(thread);
-  return lead === 0 || (known.pinned === true && lead > 0 && lead < LIST_SKEW);
+  return lead >= 0 && lead < LIST_SKEW;
 }
 
 /** Of two rows for one thread the later time is kept (G5), and a row without a time replaces none that has one. */
@@ -61,24 +61,18 @@ export function withListing(library: Library, { rows: listed, oddRows, complete,
 /** After a full listing, `isWhole` shows which of the threads that only this list had are still in it. */
 export function withPinned(library: Library, pinned: ListedThread[], isWhole: boolean) {
   const ids = pinned.map(({ uuid }) => uuid);
-  const marked = (row: LibraryRow): LibraryRow => ({
-    ...row,
-    pinned: ids.includes(row.entryUUID) || (isWhole ? undefined : row.pinned),
-  });
-  const { rows, changed } = withRows({ ...library, threads: library.threads.map(marked) }, pinned);
-  const [known, wasApart] = [
-    new Set(library.threads.map(({ entryUUID }) => entryUUID)),
-    library.pinned_apart ?? [],
-  ];
+  const known = new Map(library.threads.map((row) => [row.entryUUID, rowTime(row)]));
+  const wasApart = library.pinned_apart ?? [];
   const apart = [
     ...wasApart.filter((uuid) => !isWhole || ids.includes(uuid)),
     ...ids.filter((uuid) => !known.has(uuid)),
   ];
   const stays = ({ entryUUID }: LibraryRow) => !wasApart.includes(entryUUID) || apart.includes(entryUUID);
-  return {
-    library: withThreads({ ...library, pinned_apart: ifAny(apart) }, rows.map(marked), stays),
-    changed,
-  };
+  // A pinned row may hold less than the main list's, so it replaces that only to tell of a later change.
+  const isNews = (thread: ListedThread) =>
+    apart.includes(thread.uuid) || rowTime(thread) >= (known.get(thread.uuid) ?? 0) + LIST_SKEW;
+  const { rows, changed } = withRows(library, pinned.filter(isNews));
+  return { library: withThreads({ ...library, pinned_apart: ifAny(apart) }, rows, stays), changed };
 }
 
 /** The rows that do not stay are kept as `departed`. */

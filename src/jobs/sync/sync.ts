@@ -30,7 +30,7 @@ import type { RefreshedLibrary } from './list.ts';
 import { listAccount, pinnedWork, updateListing } from './list.ts';
 import type { PlanOptions } from './plan.ts';
 import type { SyncOptions, SyncRun } from './sync-run.ts';
-import { pageWork, ThreadWork } from './threads.ts';
+import { pageWork, ThreadWork, undatedWork } from './threads.ts';
 
 export interface BatchResult extends JobResult {
   tally: Tally;
@@ -76,7 +76,7 @@ export async function runSync(job: OnlineJob, options: SyncOptions): Promise<Syn
   const spacesSince = options.refreshSpaces ? startedAt : isFirst && !options.full ? undefined : sweepStart;
   const spaces = new SpaceWorks(job, () => listing.library, spacesSince);
   const parts = new PartWork(run, spaces.fetched);
-  const rest = [deletions ?? [], pageWork(run), spaces.list, spaces.each, parts].flat();
+  const rest = [deletions ?? [], undatedWork(run), pageWork(run), spaces.list, spaces.each, parts].flat();
   const { result, queue } = await workOff(run, rest);
   await runFinalStep(result, () => parts.confirm(result.stoppedBy));
   const pages = await runFinalStep(result, () =>

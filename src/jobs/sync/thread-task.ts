@@ -1,5 +1,6 @@
 /** Fetching one thread or Page, as a task of the queue. */
 
+import type { LibraryRow } from '../../archive/account/library.ts';
 import { readIntactLibrary } from '../../archive/account/library.ts';
 import { readThreadRecord } from '../../archive/folder/thread-record.ts';
 import { REFUSALS_TO_GIVE_UP } from '../../archive/state/attempts.ts';
@@ -48,7 +49,6 @@ export function threadTask(
   };
 }
 
-/** Reads an archived Page again. Once that has failed, the Page is retried among the threads. */
 export function pageTask({ job, tally }: SyncRun, uuid: string, title: string): Task {
   const run = async () => {
     try {
@@ -59,18 +59,22 @@ export function pageTask({ job, tally }: SyncRun, uuid: string, title: string): 
       if (!isNotFound(error)) await markWithdrawn(job, uuid, tally);
       inform(job, `Perplexity no longer gives out the Page "${oneLine(title)}". Its copy is kept.`);
     }
-    return readNow();
   };
+  return rereadTask(job, { id: uuid, key: `page ${uuid}`, title, run });
+}
+
+export function undatedTask({ job, tally }: SyncRun, row: LibraryRow): Task {
+  const uuid = row.entryUUID;
+  const run = () => fetchAndCount(job, { uuid, row, effort: 'failing' }, tally);
+  return rereadTask(job, { id: uuid, key: `undated ${uuid}`, title: row.title || uuid, run });
+}
+
+/** Reads an archived thread or Page again. Once that has failed, it is retried among the threads. */
+function rereadTask(job: OnlineJob, task: Pick<Task, 'id' | 'title' | 'run'> & { key: string }): Task {
+  const run = () => task.run().then(readNow);
   return {
-    ...tracker(job)({
-      kind: threadKind(job),
-      id: uuid,
-      key: `page ${uuid}`,
-      title,
-      pauses: meanThreadPause(job),
-      run,
-    }),
-    saveFailure: (attempt) => job.catalog.setVerdict(uuid, { status: 'error', ...attempt }),
+    ...tracker(job)({ ...task, kind: threadKind(job), pauses: meanThreadPause(job), run }),
+    saveFailure: (attempt) => job.catalog.setVerdict(task.id, { status: 'error', ...attempt }),
   };
 }
 

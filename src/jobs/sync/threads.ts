@@ -96,3 +96,21 @@ export function pageWork(run: SyncRun): Work {
   };
   return { noun: 'Page', limit: options.limit, plan };
 }
+
+/** A row without a time cannot show a follow-up, so a sweep reads its thread again. */
+export function undatedWork(run: SyncRun): Work {
+  const { job, options, listing, tally, sweepStart } = run;
+  const plan = async () => {
+    // While the main list is gone, every row lacks a time and the listing is a gap.
+    if (sweepStart === undefined || listing.failures.length > 0) return [];
+    const { undatedTask } = await import('./thread-task.ts');
+    const isArchived = (uuid: string) => job.catalog.states.get(uuid)?.status === 'ok';
+    return listing.library.threads
+      .filter(
+        ({ entryUUID: uuid, lastUpdated }) => !lastUpdated && isArchived(uuid) && !tally.fetched.has(uuid),
+      )
+      .map((row) => undatedTask(run, row))
+      .filter(({ attempt }) => isReadingDue(attempt, sweepStart));
+  };
+  return { noun: 'thread', limit: options.limit, plan };
+}
