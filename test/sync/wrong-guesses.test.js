@@ -96,7 +96,7 @@ test.each([{ status: 403, code: 'THREAD_LOCKED' }, { effect: 'challenge' }])(
     expect(await exitCodes(world, 4)).toEqual([3, 3, 0, 0]);
     expect(kinds(world)).toEqual(['probe', 'list']);
     const byHand = (thread) =>
-      gap('failing', thread, { final: true, remedy: expect.stringContaining(thread.uuid) });
+      gap('not-fetched', thread, { final: true, remedy: expect.stringContaining(thread.uuid) });
     await expectComplete(world, ...locked.map(byHand));
 
     faults.clear();
@@ -118,7 +118,7 @@ test('threads that break the server are told from an outage by a control, and gi
 
   age(world, 8);
   await online(world, 'sync');
-  await expectComplete(world, ...bad.map((thread) => gap('failing', thread, { final: true })));
+  await expectComplete(world, ...bad.map((thread) => gap('not-fetched', thread, { final: true })));
   expect(world.pacingViolations()).toEqual([]);
 });
 
