@@ -1,4 +1,6 @@
 import { readFileSync, statfsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
 const MEMORY_FOLDER = '/dev/shm';
@@ -17,7 +19,11 @@ function canUseMemoryFolder() {
 export default defineConfig({
   test: {
     include: ['test/**/*.test.js'],
-    env: canUseMemoryFolder() ? { TMPDIR: MEMORY_FOLDER } : {},
+    env: {
+      // Code that runs inside a test's own process must not touch the developer's state folder.
+      XDG_STATE_HOME: join(tmpdir(), 'pplx-test-state'),
+      ...(canUseMemoryFolder() && { TMPDIR: MEMORY_FOLDER }),
+    },
     testTimeout: 120_000,
     hookTimeout: 120_000,
     // Tests spend about half their time in the programs' pauses, so four keep two cores busy.

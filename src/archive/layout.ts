@@ -25,6 +25,7 @@ export const RAW_ACCOUNTS = 'raw/account';
 export const IMPORTS = 'imports';
 export const RELATIONS = 'relations';
 export const BATCH_STATE = 'index/batch_state.json';
+export const MACHINES = 'index/machines';
 export const CHANGE_LOG = 'index/changes.log';
 export const JOURNALS = 'index/.writing';
 /** In `index/`. It captures the account. */

@@ -18,6 +18,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { errorCode, PplxError } from './errors.ts';
 import { isObject, type JsonObject, tryParseJson } from './json.ts';
+import { machineId } from './machine.ts';
 import { isStray, pathOnDisk } from './paths.ts';
 import { SECOND } from './time.ts';
 import { expandHome } from './user-folders.ts';
@@ -167,9 +168,9 @@ export interface WriteOptions {
   unlocked?: boolean;
 }
 
-/** Where a file is written before it takes its name. A later write clears what a killed one left. */
+/** Where a file is written before it takes its name. A later write on this machine clears what a killed one left. */
 export function temporaryPath(path: string): string {
-  return join(dirname(path), `.${basename(path)}.tmp`);
+  return join(dirname(path), `.${basename(path)}.${machineId()}.tmp`);
 }
 
 /** Replaces the file whole or not at all. Writers that could meet on one path hold a lock or say `unlocked`. */

@@ -1,4 +1,5 @@
 /** One `batch` or `sync` for an account at a time, and a note for `status` of how it went. */
+
 import { resolve } from 'node:path';
 import { namedAccount } from '../accounts/account.ts';
 import { listedAccounts } from '../archive/account/library.ts';
@@ -11,13 +12,16 @@ import {
 import type { Archive } from '../archive/archive.ts';
 import type { ProgressNote } from '../archive/state/run-progress.ts';
 import { describeError, needsSignIn, PplxError, UsageError } from '../base/errors.ts';
+import { machineId } from '../base/machine.ts';
 import { count } from '../base/text.ts';
 import { formatInstant } from '../base/time.ts';
 import { oldestReading } from '../jobs/gaps/account-gaps.ts';
 import { gapsAfterRun } from '../jobs/gaps/find-gaps.ts';
 import type { Gap } from '../jobs/gaps/gap.ts';
 import type { OfflineJob, OnlineJob } from '../jobs/job.ts';
+import { announceJob } from '../jobs/schedule/installed.ts';
 import type { BatchResult } from '../jobs/sync/sync.ts';
+import { withMachineClaim } from './machine-claim.ts';
 import type { Call } from './settings.ts';
 
 type Run = Omit<RunRecord, 'at'>;
@@ -40,7 +44,10 @@ export function asAccountRun<Result extends BatchResult>(
   const signedIn = (online: OnlineJob) => {
     hasSignedIn = true;
     const { key } = online.session.account;
-    const run = () => progress.keptDuring(archive, key, () => runAndNote(online, work, scheduled));
+    const run = () =>
+      progress.keptDuring(archive, key, () =>
+        withMachineClaim(online, (claimed) => runAndNote(claimed, work, scheduled)),
+      );
     return key === name ? run() : archive.withAccountClaimed(key, run);
   };
   // A second run must end at once, before its probe has waited in line to learn whose account it is.
@@ -61,7 +68,13 @@ async function runAndNote<Result extends BatchResult>(
 ) {
   const { archive, signal } = job;
   const account = job.session.account.key;
-  await note(archive, account, { result: 'running', pid: process.pid, scheduled }, 'new');
+  await note(
+    archive,
+    account,
+    { result: 'running', machine: machineId(), pid: process.pid, scheduled },
+    'new',
+  );
+  if (scheduled) announceJob(archive);
   const noteStop = (error: unknown, counts?: RunRecord['counts']) =>
     note(archive, account, { ...(signal.aborted ? INTERRUPTED : failure(error)), counts, scheduled }).catch(
       ignore,

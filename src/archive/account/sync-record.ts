@@ -26,6 +26,8 @@ export interface RunRecord {
   stopped?: boolean;
   /** Only the user can go on, by signing in or answering a challenge. */
   needs_user?: boolean | undefined;
+  /** While it is `running`: the `machineId` of the machine that has this `pid`. */
+  machine?: string;
   pid?: number;
 }
 

@@ -1,10 +1,19 @@
 /** How far each running `sync` or `batch` is, kept in the user's state folder for other processes to see. */
+
 import { join } from 'node:path';
 import type { RunEvent } from '../../base/events.ts';
 import { listNames, readJson, removeFile, writeAtomically } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { isObject } from '../../base/json.ts';
+import { isRunning } from '../../base/lock.ts';
+import { machineId } from '../../base/machine.ts';
+import { MINUTE } from '../../base/time.ts';
+import type { RunRecord } from '../account/sync-record.ts';
 import type { Archive } from '../archive.ts';
+import { noticesOfOthers, wasRenewedWithin } from './machines.ts';
+
+/** For onlookers, who cannot wait to see a claim renewed. */
+const CLAIM_LIFETIME = 10 * MINUTE;
 
 type OnEvent = (event: RunEvent) => void;
 
@@ -69,6 +78,21 @@ export function runningSyncs(archive: Archive): RunProgress[] {
     const progress = readJson(path);
     return isObject(progress) ? (progress as unknown as RunProgress) : [];
   });
+}
+
+/**
+ * Where a run that is recorded as `running` still is: on this machine, or on the one with that name. Undefined for one
+ * that was killed. Version 0.2.0 recorded no machine.
+ */
+export function whereRunning(
+  archive: Archive,
+  { machine, pid }: RunRecord,
+): { elsewhere?: string } | undefined {
+  if (machine === undefined || machine === machineId()) return pid && isRunning(pid) ? {} : undefined;
+  const claim = noticesOfOthers(archive, 'sync').find(
+    (notice) => notice.machineId === machine && wasRenewedWithin(notice, CLAIM_LIFETIME),
+  );
+  return claim && { elsewhere: claim.machineName };
 }
 
 function noteNamed(archive: Archive, name: string) {

@@ -6,7 +6,12 @@ import { formatInstant, formatLocal } from '../../base/time.ts';
 import type { PastRun } from '../../jobs/gaps/account-gaps.ts';
 import type { Gap } from '../../jobs/gaps/gap.ts';
 import type { AccountStatus, ArchiveStatus, SweepStatus } from '../../jobs/gaps/status.ts';
-import { type JobStatus, jobStatus } from '../../jobs/schedule/installed.ts';
+import {
+  type JobElsewhere,
+  type JobStatus,
+  jobStatus,
+  jobsElsewhere,
+} from '../../jobs/schedule/installed.ts';
 import type { PlannedThread } from '../../jobs/sync/plan.ts';
 import { SAVE_BY_HAND } from '../../perplexity/parts.ts';
 import type { Context } from '../context.ts';
@@ -21,21 +26,26 @@ export async function run(context: Context, { check }: { check?: boolean }): Pro
   const status = await context.archive.status({ check });
   const { gaps } = status;
   const job = await jobStatus(context.archive.storage);
-  context.print(json && { ...statusJson(status), schedule: job ?? null }, () => [
-    `Archive: ${context.archive.root}`,
-    `Schedule: ${scheduleText(job)}`,
-    ...status.accounts.flatMap((each) => accountLines(each, gaps, verbose)),
-    ...unlistedLines(status, verbose),
-    '',
-    ...status.conflictCopies.map(conflictCopyLine),
-    check &&
-      status.accounts.length > 0 &&
-      `Not archived, so save by hand if you have any: ${SAVE_BY_HAND.join('; ')}.`,
-    ...gapLines(gaps, verbose > 0 ? 'all' : check ? 'final' : 'few', {
-      account: context.flags.account,
-      asOf: status.asOf,
-    }),
-  ]);
+  const elsewhere = jobsElsewhere(context.archive.storage);
+  context.print(
+    json && { ...statusJson(status), schedule: job ?? null, schedule_elsewhere: elsewhere },
+    () => [
+      `Archive: ${context.archive.root}`,
+      (job || elsewhere.length === 0) && `Schedule: ${scheduleText(job)}`,
+      ...elsewhere.map((other) => `Schedule: ${dailyText(other)}, on another machine (${other.machine})`),
+      ...status.accounts.flatMap((each) => accountLines(each, gaps, verbose)),
+      ...unlistedLines(status, verbose),
+      '',
+      ...status.conflictCopies.map(conflictCopyLine),
+      check &&
+        status.accounts.length > 0 &&
+        `Not archived, so save by hand if you have any: ${SAVE_BY_HAND.join('; ')}.`,
+      ...gapLines(gaps, verbose > 0 ? 'all' : check ? 'final' : 'few', {
+        account: context.flags.account,
+        asOf: status.asOf,
+      }),
+    ],
+  );
   if (check && gaps.some(({ final }) => !final))
     context.exitWith(status.needsUser ? EXIT.signIn : EXIT.incomplete);
 }
@@ -125,7 +135,8 @@ function accountLines(status: AccountStatus, gaps: Gap[], verbosity: number): st
 
 function lastSyncText(run: PastRun | undefined, hasGaps: boolean): string {
   if (!run) return 'none yet';
-  if (run.result === 'running') return `running since ${formatLocal(run.at)}`;
+  if (run.result === 'running')
+    return `running since ${formatLocal(run.at)}${run.elsewhere ? `, on ${run.elsewhere}` : ''}`;
   return runText(run, hasGaps && run.result === 'ok' ? 'finished, but see the gaps below' : run.result);
 }
 
@@ -144,7 +155,11 @@ function scheduleText(job: JobStatus | undefined): string {
   if (!job) return 'no job installed; `pplx-export schedule --install` syncs every day';
   if (!job.installed)
     return `${job.scheduler} no longer shows the job; run \`pplx-export schedule --install\` again`;
-  return `every day at ${job.at}, for ${job.account ?? 'every account'} (${job.scheduler})`;
+  return `${dailyText(job)} (${job.scheduler})`;
+}
+
+function dailyText({ at, account }: JobStatus | JobElsewhere): string {
+  return `every day at ${at}, for ${account ?? 'every account'}`;
 }
 
 function sweepText({ lastAt, dueAt, isDue }: SweepStatus): string {

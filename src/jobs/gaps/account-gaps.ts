@@ -9,7 +9,7 @@ import {
   syncedAccounts,
 } from '../../archive/account/sync-record.ts';
 import type { Archive } from '../../archive/archive.ts';
-import { isRunning } from '../../base/lock.ts';
+import { whereRunning } from '../../archive/state/run-progress.ts';
 import { oneLine } from '../../base/text.ts';
 import { DAY, formatDuration, parseInstant } from '../../base/time.ts';
 import { type Gap, gap, isTooMany, outlookOf, REPORT_IT, SIGN_IN_AND_SYNC } from './gap.ts';
@@ -20,11 +20,18 @@ const ERROR_LENGTH = 200;
 export interface PastRun extends Pick<RunRecord, 'result' | 'counts' | 'scheduled'> {
   at: number;
   error: string | undefined;
+  /** The name of the other machine on which it is running. */
+  elsewhere?: string;
 }
 
 /** The account of someone who has signed out on purpose does not go stale, but what was left undone stays so. */
-export function accountGaps(account: string, record: SyncRecord, { isSignedOut = false } = {}): Gap[] {
-  const undone = [runGap(record, isSignedOut), sweepGap(record, isSignedOut)];
+export function accountGaps(
+  archive: Archive,
+  account: string,
+  record: SyncRecord,
+  { isSignedOut = false } = {},
+): Gap[] {
+  const undone = [runGap(archive, record, isSignedOut), sweepGap(record, isSignedOut)];
   const remedy = (each: Gap) => (isSignedOut && !each.final ? SIGN_IN_AND_SYNC : each.remedy);
   return [...listGaps(record), ...undone].flatMap((each) =>
     each ? { ...each, account, remedy: remedy(each) } : [],
@@ -32,14 +39,15 @@ export function accountGaps(account: string, record: SyncRecord, { isSignedOut =
 }
 
 /** The last runs, newest first. One that is `running` while its process is not was killed. */
-export function runsOf({ last_run, earlier_runs }: SyncRecord): PastRun[] {
+export function runsOf(archive: Archive, { last_run, earlier_runs }: SyncRecord): PastRun[] {
   return [last_run, earlier_runs].flat().flatMap((run) => {
     const at = parseInstant(run?.at);
     if (!run || at === undefined) return [];
-    const { result, error, counts, scheduled, pid } = run;
-    const wasKilled = result === 'running' && !(run === last_run && pid && isRunning(pid));
+    const { result, error, counts, scheduled } = run;
+    const running = result === 'running' && run === last_run ? whereRunning(archive, run) : undefined;
+    const wasKilled = result === 'running' && !running;
     const end = wasKilled ? { result: 'failed' as const, error: 'it did not finish' } : { result, error };
-    return { at, ...end, counts, scheduled };
+    return { at, ...end, counts, scheduled, ...running };
   });
 }
 
@@ -66,9 +74,9 @@ export function oddRowGaps({ account, odd_rows = [], threads }: Library): Gap[] 
   return odd_rows.map((title) => gap({ kind: 'not-fetched', account, title, reason, ...outlook }));
 }
 
-function runGap(record: SyncRecord, isSignedOut: boolean): Gap | undefined {
+function runGap(archive: Archive, record: SyncRecord, isSignedOut: boolean): Gap | undefined {
   const run = record.last_run;
-  const [last] = runsOf(record);
+  const [last] = runsOf(archive, record);
   if (last?.result === 'running')
     return gap({ kind: 'sync', reason: 'a sync is still running', remedy: 'Let it finish.' });
   const remedy = run?.needs_user ? { remedy: SIGN_IN_AND_SYNC } : {};

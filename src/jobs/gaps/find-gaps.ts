@@ -146,7 +146,7 @@ function gapsBeyondThreads(job: OfflineJob, account: string, library: Library | 
   const record = readSyncRecord(archive, account);
   const reason = `${libraryPath(archive, account)} is missing or damaged, so it is not known which threads there are`;
   return [
-    ...accountGaps(account, record, { isSignedOut: isSignedOut(job, account) }),
+    ...accountGaps(archive, account, record, { isSignedOut: isSignedOut(job, account) }),
     ...(library ? oddRowGaps(library) : [gap({ kind: 'account-part', account, name: 'library', reason })]),
     ...spaceGaps(archive, account, record, library),
     ...partGaps(archive, account, record, library),

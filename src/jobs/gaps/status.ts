@@ -140,7 +140,7 @@ function accountStatus(
     if (trouble) troubles.push(trouble);
   }
   const sync = readSyncRecord(archive, account);
-  const runs = runsOf(sync);
+  const runs = runsOf(archive, sync);
   const times = {
     listedAt: listedAt(archive, account, sync),
     lastSync: runs[0],

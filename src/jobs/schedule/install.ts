@@ -9,6 +9,7 @@ import { type Invocation, jobFile, scheduledCommand } from './command.ts';
 import {
   type InstalledJob,
   jobName,
+  jobsElsewhere,
   loadScheduler,
   noteInstalledJob,
   readInstalledJob,
@@ -63,6 +64,10 @@ export async function installJob(job: OfflineJob, options: InstallOptions): Prom
   if (earlier && account && earlier.account !== account) {
     const whose = earlier.account ?? 'every account';
     warn(job, `This takes the place of the job for ${whose}. Without --account, one job syncs them all.`);
+  }
+  for (const { machine, at } of jobsElsewhere(archive)) {
+    const advice = 'One job is enough: run `pplx-export schedule --remove` there or here.';
+    warn(job, `${machine} already syncs this archive every day at ${at}. ${advice}`);
   }
   return { ...installed, name, accounts, label: scheduler.label, caveat: scheduler.caveat };
 }
