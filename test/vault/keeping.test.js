@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlin
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { perplexityMarkdown, TURNS } from '../import/support.js';
 import { inProgram, worldWithPackage } from '../library/support.js';
 import { snapshot } from '../support/tree.js';
 import { TIDES, tidesWorld, vaultWorld } from './support.js';
@@ -312,4 +313,23 @@ test("an empty file at a note's former name does not take its place", async () =
 
   expect(vault.read('Sea/Ebb.md')).toContain('The Sun helps.');
   expect(vault.read(TIDES)).toBe('');
+});
+
+test('an imported thread keeps its note when it gets its real id', async () => {
+  const { world, vault } = await vaultWorld();
+  await world.export('import', world.write('export.md', perplexityMarkdown()));
+  await vault.update();
+  const [note] = vault.files().filter((path) => vault.read(path).includes(`## ${TURNS[0].question}`));
+  vault.edit(note, (text) => text + MINE);
+  vault.move(note, 'Mine/Renamed.md');
+  const thread = world.sim.library.add({ turns: TURNS });
+  thread.appendTurn({ question: 'More?', answer: 'Dunlins.' });
+  await vault.sync();
+
+  expect(await vault.update()).toMatchObject({ new: 0, kept_edits: [] });
+  expect(vault.files()).toEqual(['Mine/Renamed.md', 'No space/No space.md']);
+  expect(vault.read('Mine/Renamed.md')).toMatch(
+    new RegExp(`Dunlins\\..*pplx-export ${thread.uuid} .*My own`, 's'),
+  );
+  expect(await vault.update()).toMatchObject({ new: 0, updated: 0 });
 });

@@ -28,6 +28,8 @@ export interface NoteChange {
 /** Where a note is to be written. */
 export interface NoteFile {
   id: string;
+  /** The id that an imported thread had until its real one was known. Its note may still have it. */
+  formerId?: string | undefined;
   /** Relative to the vault. */
   path: string;
   /** Whether it was there when the run began. */
@@ -64,7 +66,11 @@ export function isKeptEdit(path: string): boolean {
 }
 
 /** Makes `markdown` our part of a note in the vault at `root`. */
-export function writeNote(root: string, { id, path, exists }: NoteFile, markdown: string): NoteChange {
+export function writeNote(
+  root: string,
+  { id, formerId, path, exists }: NoteFile,
+  markdown: string,
+): NoteChange {
   const file = join(root, path);
   // A thread may quote one of these notes. The space keeps that from being taken for the marker.
   const ours = `${withUnixLineEnds(markdown).replaceAll(`\n${MARKER_START}`, `\n ${MARKER_START}`)}\n\n## My notes\n\n`;
@@ -82,7 +88,7 @@ export function writeNote(root: string, { id, path, exists }: NoteFile, markdown
     return { change: 'new' };
   }
 
-  const old = readNote(text, id);
+  const old = readNote(text, id) ?? (formerId && readNote(text, formerId));
   if (!old) throw taken();
   const isEdited = hashOf(old.ours) !== old.hash;
   // An edit stays in place for as long as we have nothing new to say.

@@ -40,6 +40,11 @@ export function planNotes(job: OfflineJob, vault: Vault, contents: VaultContents
   const spaces = new Spaces(job);
   const threads = readThreads(job, spaces);
   const planned = new Map([...threads, ...spaces.all].map((note) => [note.id, note]));
+  for (const thread of threads) {
+    // Should a thread go by that id again, the note is its own.
+    if (thread.formerId && planned.has(thread.formerId)) thread.formerId = undefined;
+    if (thread.formerId) planned.set(thread.formerId, thread);
+  }
   const found = findNotes(vault, contents.markdownFiles, (id) => {
     const note = planned.get(id);
     return note && `${vaultName(('space' in note ? note.space : note).title)}/${noteName(note.title)}`;
@@ -54,8 +59,9 @@ export function planNotes(job: OfflineJob, vault: Vault, contents: VaultContents
     claimed.push(posix.dirname(space.path));
   }
   for (const thread of threads) {
-    thread.exists = found.has(thread.id);
-    thread.path = found.get(thread.id) ?? contents.newNote(posix.dirname(thread.space.path), thread.title);
+    const path = found.get(thread.id) ?? found.get(thread.formerId ?? thread.id);
+    thread.exists = path !== undefined;
+    thread.path = path ?? contents.newNote(posix.dirname(thread.space.path), thread.title);
   }
   return { threads, spaces: spaces.all };
 }
@@ -73,6 +79,7 @@ function readThreads({ archive, catalog }: OfflineJob, spaces: Spaces): PlannedT
     const record = readThreadRecord(path);
     return {
       ...{ id, folder, folderStamp: stamp, path: '', exists: false },
+      formerId: record?.former_uuid,
       title: withoutSignatures(record?.title ?? title),
       time: parseInstant(record?.lastUpdated) ?? 0,
       contextId: record?.psc_uuid ?? undefined,

@@ -135,6 +135,17 @@ function linkTo({ path, title, time, contextId }: PlannedThread): ThreadLink {
   return { path, title, time, contextId };
 }
 
-function orderFor({ id, folder, path, space, exists }: PlannedThread, mentioned?: ThreadLink[]): string {
-  return JSON.stringify({ id, folder, path, spacePath: space.path, exists, mentioned } satisfies NoteOrder);
+function orderFor(
+  { id, formerId, folder, path, space, exists }: PlannedThread,
+  mentioned?: ThreadLink[],
+): string {
+  return JSON.stringify({
+    id,
+    formerId,
+    folder,
+    path,
+    spacePath: space.path,
+    exists,
+    mentioned,
+  } satisfies NoteOrder);
 }
