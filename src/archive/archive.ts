@@ -111,6 +111,15 @@ export class Archive {
     return this.lock(`threads-${lockGroup(uuid)}`).hold(work, signal);
   }
 
+  isAnyThreadLocked(): boolean {
+    return [...'0123456789abcdef'].some((group) => {
+      const lock = this.lock(`threads-${group}`);
+      const isFree = lock.tryAcquire(0);
+      lock.release();
+      return !isFree;
+    });
+  }
+
   /** An account has one batch or sync at a time (P10). A second one ends at once, and does not wait. */
   async withAccountClaimed<T>(account: string, work: () => Promise<T>): Promise<T> {
     const lock = this.lock(`batch-${shortHash(account)}`);

@@ -25,9 +25,9 @@ export const RAW_ACCOUNTS = 'raw/account';
 export const IMPORTS = 'imports';
 export const RELATIONS = 'relations';
 export const BATCH_STATE = 'index/batch_state.json';
+export const GONE_THREADS = 'index/gone_threads.json';
 export const MACHINES = 'index/machines';
 export const CHANGE_LOG = 'index/changes.log';
-export const JOURNALS = 'index/.writing';
 /** In `index/`. It captures the account. */
 export const LIBRARY_FILE = /^library_(.+)\.json$/;
 

@@ -218,9 +218,3 @@ export function syncFolder(folder: string): void {
 export function modeOf(path: string): number | undefined {
   return ifPresent(() => statSync(path).mode & 0o777);
 }
-
-/** Differs whenever the file has been replaced or changed; empty when it is missing. */
-export function fileVersion(path: string): string {
-  const stats = ifPresent(() => statSync(path, { throwIfNoEntry: false }));
-  return stats ? `${stats.ino}:${stats.mtimeMs}:${stats.size}` : '';
-}

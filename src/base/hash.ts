@@ -1,6 +1,5 @@
 import { createHash, hash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { fileVersion } from './files.ts';
 
 export function sha256(content: string | Uint8Array): string {
   return hash('sha256', content);
@@ -9,11 +8,6 @@ export function sha256(content: string | Uint8Array): string {
 /** Stands for the text in a file name. */
 export function shortHash(text: string | Uint8Array): string {
   return sha256(text).slice(0, 16);
-}
-
-/** Differs whenever one of the files has come, gone or changed. It reads none of them. */
-export function versionOfFiles(paths: string[]): string {
-  return sha256(paths.map((path) => `${path} ${fileVersion(path)}`).join('\n'));
 }
 
 export async function sha256OfFile(path: string): Promise<string> {

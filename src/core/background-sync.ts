@@ -4,9 +4,9 @@ import { syncedAccounts } from '../archive/account/sync-record.ts';
 import type { Archive } from '../archive/archive.ts';
 import { safeName } from '../archive/names.ts';
 import { type RunProgress, runningSyncs } from '../archive/state/run-progress.ts';
+import { stampFile } from '../archive/store/cache.ts';
 import { describeError, PplxError, SignInError } from '../base/errors.ts';
 import type { RunEvent } from '../base/events.ts';
-import { versionOfFiles } from '../base/hash.ts';
 import type { OfflineJob } from '../jobs/job.ts';
 import { everyAccount } from '../jobs/schedule/accounts.ts';
 import type { OpenArchive } from './open-archive.ts';
@@ -91,14 +91,14 @@ export class BackgroundSync {
 
 /** Tells whether any process has since run each of the accounts, or, if they are not known, any at all. */
 function watchForRuns(archive: Archive, accounts: (string | undefined)[]): () => boolean {
-  const versions = () =>
+  const stamps = () =>
     (accounts.length > 0 ? accounts : [undefined]).map((account) =>
-      versionOfFiles(
-        (account ? [account] : syncedAccounts(archive)).map((name) => archive.indexFile('sync', name)),
-      ),
+      (account ? [account] : syncedAccounts(archive))
+        .map((name) => stampFile(archive.indexFile('sync', name)))
+        .join(),
     );
-  const before = versions();
-  return () => versions().every((version, index) => version !== before[index]);
+  const before = stamps();
+  return () => stamps().every((stamp, index) => stamp !== before[index]);
 }
 
 /** Those that the archive holds, so that one click never pours a further account into it. Else the usual one. */

@@ -1,11 +1,11 @@
 /** The archive's status, kept up to date for a program that runs for long and must answer at once. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { syncedAccounts } from '../archive/account/sync-record.ts';
-import { takeFingerprint } from '../archive/state/fingerprint.ts';
 import { type RunProgress, runningSyncs } from '../archive/state/run-progress.ts';
+import { stampFile, stampIndex } from '../archive/store/cache.ts';
 import { describeError } from '../base/errors.ts';
 import type { RunEvent } from '../base/events.ts';
-import { shortHash, versionOfFiles } from '../base/hash.ts';
+import { shortHash } from '../base/hash.ts';
 import { MINUTE, SECOND } from '../base/time.ts';
 import { runInWorker, type Task } from '../base/worker-pool.ts';
 import type { Gap } from '../jobs/gaps/gap.ts';
@@ -13,7 +13,7 @@ import type { AccountStatus, ArchiveStatus } from '../jobs/gaps/status.ts';
 import { OpenArchive } from './open-archive.ts';
 import type { Settings } from './settings.ts';
 
-/** Damage from outside, and the passing of time, change no fingerprint. */
+/** Damage from outside, and the passing of time, change no stamp of the index. */
 const LONGEST_TRUSTED = MINUTE;
 /** How long after a reading began a caller still waits for it, rather than take the one before. */
 const PATIENCE = 1.5 * SECOND;
@@ -143,8 +143,8 @@ export class HealthWatch {
     const { storage } = this.archive;
     return shortHash(
       JSON.stringify([
-        takeFingerprint(storage),
-        versionOfFiles(syncedAccounts(storage).map((account) => storage.indexFile('sync', account))),
+        stampIndex(storage),
+        syncedAccounts(storage).map((account) => stampFile(storage.indexFile('sync', account))),
         runs.map(({ account }) => account),
       ]),
     );

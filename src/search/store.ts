@@ -6,7 +6,7 @@ import { type Database, openDatabase, type SqlValue } from '../base/sqlite.ts';
 import type { Passage } from './model.ts';
 
 /** Raise it with any change to the tables or to what is indexed; older indexes are then built anew. */
-const VERSION = 11;
+const VERSION = 12;
 const BUSY_TIMEOUT = 10_000;
 
 const SCHEMA = `

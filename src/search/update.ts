@@ -10,11 +10,10 @@ import {
 } from '../archive/account/library.ts';
 import { accountFinder } from '../archive/account/owners.ts';
 import { findFolders } from '../archive/folder/find-folders.ts';
-import { BATCH_STATE } from '../archive/layout.ts';
-import { takeFingerprint } from '../archive/state/fingerprint.ts';
+import { readStates } from '../archive/state/state-files.ts';
+import { goneReason } from '../archive/state/thread-state.ts';
+import { stampIndex, stampLibraries, stampRescan } from '../archive/store/cache.ts';
 import { warn } from '../base/events.ts';
-import { readJsonObject } from '../base/files.ts';
-import { asObject } from '../base/json.ts';
 import { count } from '../base/text.ts';
 import { WORTH_WORKERS, WorkerPool } from '../base/worker-pool.ts';
 import { type FolderReading, indexTask, listedDocument } from './documents.ts';
@@ -33,24 +32,26 @@ import {
 } from './writing.ts';
 
 export async function updateIndex(store: Store, job: IndexJob): Promise<void> {
-  const { threads, parents } = findFolders(job.archive);
-  const fingerprint = takeFingerprint(job.archive, parents);
+  const { archive } = job;
+  const [index, libraries, rescan] = [stampIndex(archive), stampLibraries(archive), stampRescan(archive)];
+  const { threads, parents } = findFolders(archive);
+  const look = { index, parents, rescan };
   if (!store.note('noted')) job.report({ type: 'activity', text: 'Building the search index' });
-  store.transaction(() => queueChanges(store, job.archive, fingerprint, threads));
+  store.transaction(() => queueChanges(store, archive, look, threads));
   for (let waiting = waitingFolders(store); waiting.length > 0; waiting = waitingFolders(store)) {
     await readWaiting(store, job, waiting);
   }
-  const changed = store.note('libraries') === fingerprint.libraries ? undefined : readLibraries(job);
+  const changed = store.note('libraries') === libraries ? undefined : readLibraries(job);
   if (changed) {
     store.transaction(() => {
       followLibraries(store, changed);
-      store.setNote('libraries', fingerprint.libraries);
+      store.setNote('libraries', libraries);
     });
   }
   store.transaction(() => completeVocabulary(store));
   store.transaction(() => followOwners(store, job, changed));
   store.setNote('gone', goneThreads(store, job));
-  store.setNote('complete', fingerprint);
+  store.setNote('complete', look);
 }
 
 function waitingFolders(store: Store): string[] {
@@ -129,12 +130,11 @@ function followOwners(store: Store, { archive }: IndexJob, alreadyRead: Library[
 
 function goneThreads(store: Store, { archive }: IndexJob): GoneThreads {
   const unfetched = store.column<string>('SELECT uuid FROM threads WHERE folder IS NULL');
-  const states =
-    unfetched.length > 0 ? asObject(readJsonObject(archive.path(BATCH_STATE), { anyCodePage: true })) : {};
+  const states = unfetched.length > 0 ? readStates(archive).states : undefined;
   const gone: GoneThreads = {};
   for (const uuid of unfetched) {
-    const { status } = asObject(states[uuid]);
-    if (status === 'expired' || status === 'deleted') gone[uuid] = status;
+    const reason = goneReason(states?.get(uuid));
+    if (reason) gone[uuid] = reason;
   }
   return gone;
 }

@@ -1,5 +1,5 @@
 // The library, as a program that imports the built package sees it.
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { madeSample, repositoryRoot } from '../support/samples.js';
@@ -33,7 +33,6 @@ test('two syncs, a cancelled one and a search share a process, and then another 
   );
   const open = ['sync', 'not-fetched', 'not-fetched'];
   expect(result).toEqual({ news: [2, 2], reason: 'enough', open, gaps: [], hits: 3 });
-  expect(readdirSync(join(world.out, 'index/.writing'))).toEqual([]);
   await offline(world, 'verify');
 });
 

@@ -1,6 +1,7 @@
 /** `index/library_<account>.json`: an account's threads as the service last listed them, newest first. */
+import { existsSync } from 'node:fs';
 import { PplxError } from '../../base/errors.ts';
-import { fileVersion, listNames, readJson, readJsonObject, writeIfChanged } from '../../base/files.ts';
+import { listNames, readJson, readJsonObject, writeIfChanged } from '../../base/files.ts';
 import { asObject, asObjects, asString, type JsonObject } from '../../base/json.ts';
 import { parseInstant } from '../../base/time.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
@@ -101,7 +102,7 @@ function isConflictCopy(archive: Archive, name: string, names: string[]): boolea
 /** Undefined when the account has none. Throws a `DamagedLibraryError` when it cannot be read. */
 export function readLibrary(archive: Archive, account: string): Library | undefined {
   const path = libraryPath(archive, account);
-  if (!fileVersion(path)) return undefined;
+  if (!existsSync(path)) return undefined;
   const library = readJsonObject(path, { anyCodePage: true });
   if (!library || !Array.isArray(library.threads)) {
     throw new DamagedLibraryError(`${path} is damaged. \`pplx-export index\` lists the account again.`);

@@ -2,12 +2,13 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { errorCode } from '../../base/errors.ts';
-import { fileVersion, listNames } from '../../base/files.ts';
+import { listNames } from '../../base/files.ts';
 import { isStray } from '../../base/paths.ts';
 import type { Mode } from '../../thread/model.ts';
 import type { Archive } from '../archive.ts';
 import { RAW_ACCOUNTS, RAW_FILES, RAW_SPACES, RESERVED_FOLDERS, THREAD_JSON } from '../layout.ts';
 import { firstFreeName, nameKey, safeName, threadFolderName } from '../names.ts';
+import { type Stamps, stampFile } from '../store/cache.ts';
 import { readThreadRecord } from './thread-record.ts';
 
 /** Ends the walk through a link that leads in a circle, or through a large tree that shares the root. */
@@ -17,8 +18,8 @@ const THREAD_NAME = /^\d{4}-\d\d-\d\d_.*_[0-9a-f]{8}(?:_\d+)?$/;
 
 export interface Folders {
   threads: string[];
-  /** The version of each folder that was looked into. One changes whenever a thread's folder comes or goes. */
-  parents: Record<string, string>;
+  /** The stamp of each folder that was looked into. One changes whenever a thread's folder comes or goes. */
+  parents: Stamps;
 }
 
 /**
@@ -26,7 +27,7 @@ export interface Folders {
  * with a name like ours is not opened, which keeps this cheap on any archive.
  */
 export function findFolders(archive: Archive): Folders {
-  const found: Folders = { threads: [], parents: { '.': fileVersion(archive.root) } };
+  const found: Folders = { threads: [], parents: { '.': stampFile(archive.root) } };
   const visit = (folder: string, name: string, depth: number) => {
     const holds = (file: string) => existsSync(archive.path(folder, file));
     if (THREAD_NAME.test(name) || holds(THREAD_JSON) || (depth === 3 && holds(RAW_FILES.plain))) {
@@ -35,9 +36,9 @@ export function findFolders(archive: Archive): Folders {
     }
     if (depth === DEEPEST_THREAD || folder === RAW_SPACES || folder === RAW_ACCOUNTS) return;
     // Taken first, so that a change during the listing shows next time.
-    const version = fileVersion(archive.path(folder));
+    const stamp = stampFile(archive.path(folder));
     const names = subfolderNames(archive.path(folder));
-    if (names) found.parents[folder] = version;
+    if (names) found.parents[folder] = stamp;
     for (const child of names ?? []) visit(`${folder}/${child}`, child, depth + 1);
   };
   for (const name of ownerFolders(archive)) visit(name, name, 1);

@@ -19,8 +19,8 @@ import type { Archive } from '../archive.ts';
 import { BATCH_STATE, INDEX } from '../layout.ts';
 import { firstFreeName } from '../names.ts';
 import type { Catalog } from '../state/catalog.ts';
+import { isBeingWritten } from '../state/run-progress.ts';
 import type { ThreadState } from '../state/thread-state.ts';
-import { WriteJournal } from '../state/write-journal.ts';
 import type { Finding } from './finding.ts';
 
 const TABLE = /^(?:space_meta|credit_usage_.+)\.json$/;
@@ -36,17 +36,17 @@ export interface StateFinding extends Finding {
 export function checkState({ archive, states }: Catalog): StateFinding[] {
   const finding = (problem: string): Finding => ({ kind: 'state', path: BATCH_STATE, problem });
   // A running sync saves the state only every few seconds.
-  const beingWritten = new Set(new WriteJournal(archive).read().active);
+  const mayLag = isBeingWritten(archive);
   const isMissing = !existsSync(archive.path(BATCH_STATE));
   const stored = readJsonObject(archive.path(BATCH_STATE), { anyCodePage: true });
   if (!stored) return [finding('is damaged')];
-  if (isMissing && beingWritten.size === 0) return states.size > 0 ? [finding('is missing')] : [];
+  if (isMissing && !mayLag) return states.size > 0 ? [finding('is missing')] : [];
 
   return [...states].flatMap(([uuid, state]): StateFinding[] => {
     const thread = `"${oneLine(state.title ?? '')}" (${uuid})`;
     if (!state.copy)
       return state.status === 'ok' ? [{ ...finding(`has ${thread}, whose folder is gone`), lost: uuid }] : [];
-    if (beingWritten.has(state.copy.folder) || agrees(stored[uuid], state)) return [];
+    if (mayLag || agrees(stored[uuid], state)) return [];
     return [finding(uuid in stored ? `disagrees with the folder of ${thread}` : `lacks ${thread}`)];
   });
 }

@@ -8,9 +8,10 @@ import { readThreadRecord } from '../folder/thread-record.ts';
 import { twinAddsSomething } from '../folder/twins.ts';
 import { ASSET_FILES, CONVERSATION, MANIFEST, RAW_FILES, THREAD_JSON } from '../layout.ts';
 import { unlessDamaged } from '../raw/thread-replies.ts';
+import { folderStamp } from '../store/cache.ts';
 import { checkFolder } from './check-folder.ts';
 import type { FolderReport } from './finding.ts';
-import { folderStamp, type Inspection } from './inspections.ts';
+import type { Inspection } from './inspections.ts';
 
 /** Another process may be writing the folder, and a report on half of that write would be wrong. */
 const MOST_LOOKS = 3;

@@ -1,11 +1,11 @@
-import { fileVersion, readJsonObject, setAsideDamaged, writeIfChanged } from '../../base/files.ts';
-import { isObject } from '../../base/json.ts';
+import { existsSync } from 'node:fs';
 import { parseInstant, SECOND } from '../../base/time.ts';
 import type { Archive } from '../archive.ts';
 import { findFolders, holdsContent } from '../folder/find-folders.ts';
 import { type ThreadRecord, writeThreadRecord } from '../folder/thread-record.ts';
-import { BATCH_STATE, toJson } from '../layout.ts';
-import { logChange } from './change-log.ts';
+import { Cache, folderStamp, type Stamp } from '../store/cache.ts';
+import { LOG_START, logChange, readLog } from './change-log.ts';
+import { readStates, stampStates, writeStates } from './state-files.ts';
 import {
   type FoundFolder,
   freshState,
@@ -16,39 +16,39 @@ import {
   type Verdict,
   withoutVerdict,
 } from './thread-state.ts';
-import { WriteJournal } from './write-journal.ts';
 
 const SAVE_INTERVAL = 5 * SECOND;
 
 /**
- * Every thread that the archive knows, by UUID. The folders are the truth; `index/batch_state.json`
- * spares a run from opening them, and is corrected wherever it is found to be lost or wrong.
+ * Every thread that the archive knows, by UUID. The folders are the truth. `batch_state.json` spares a run from
+ * opening a folder only where this machine has compared the two, and neither has changed since.
  */
 export class Catalog {
-  readonly #path: string;
-  readonly #journal: WriteJournal;
   readonly #known = new Map<string, ThreadState>();
   #isLoaded = false;
-  /** The threads whose state differs from the file's. */
-  readonly #unsaved = new Set<string>();
-  readonly #savedWrongly = new Set<string>();
+  /** The threads that this run has written or given a verdict on. Its state of these wins over the file's. */
+  readonly #ownChanges = new Set<string>();
+  #isUnsaved = false;
+  #savedAt = performance.now();
+  #fileStamp: Stamp | undefined;
+  #damagedFiles: string[] = [];
+  /** The folders that the states are true about. It is saved only while the file has those same states. */
+  #compared: Cache<true> | undefined;
+  readonly #folderStamps = new Map<string, Stamp>();
   /** UUIDs by their first eight characters. Made when a run first names a folder. */
   #byStart: Map<string, Set<string>> | undefined;
   /** Further folders of threads that have several, as two machines or the Python tool can leave them. */
   readonly #twins = new Map<string, Set<string>>();
   readonly #nameless = new Set<string>();
-  #fileVersion = '';
-  #fileIsDamaged = false;
-  #savedAt = performance.now();
+  #logPosition = LOG_START;
+  /** Folders that the change log names and this run has not seen. */
+  readonly #announced = new Set<string>();
 
-  /** Reads nothing until it is asked, and writes nothing until it is told. */
+  /** Reads nothing until it is asked, and writes nothing to the archive until it is told. */
   constructor(
     readonly archive: Archive,
     private readonly warn: (text: string) => void,
-  ) {
-    this.#path = archive.path(BATCH_STATE);
-    this.#journal = new WriteJournal(archive);
-  }
+  ) {}
 
   get states(): ReadonlyMap<string, ThreadState> {
     return this.#states;
@@ -60,17 +60,33 @@ export class Catalog {
     return [...this.#nameless];
   }
 
-  /**
-   * Takes in what has happened on disk since the last look. With `thorough` it reads every `thread.json`,
-   * instead of trusting the state about the folders that it knows.
-   */
+  /** Every folder, also the further and the nameless ones, with the `folderStamp` that it had at the last look. */
+  get folderStamps(): ReadonlyMap<string, Stamp> {
+    if (!this.#isLoaded) this.load();
+    return this.#folderStamps;
+  }
+
+  /** Takes in what has happened on disk since the last look. With `thorough` it reads the unchanged folders too. */
   load({ thorough = false }: { thorough?: boolean | undefined } = {}): void {
     this.#isLoaded = true;
     this.#twins.clear();
     this.#nameless.clear();
-    this.#refresh(() => true);
-    if (this.#fileIsDamaged) this.warn(`${this.#path} is damaged; rebuilding it from the thread folders.`);
-    this.#compareWithFolders(thorough);
+    this.#folderStamps.clear();
+    if (this.#hasFileChanged) this.#readFile();
+
+    const unclaimed = new Set(findFolders(this.archive).threads);
+    this.#known.forEach((state, uuid) => {
+      const folder = state.copy?.folder;
+      if (folder === undefined) return;
+      if (!unclaimed.delete(folder)) this.#dropCopy(uuid);
+      else if (thorough || !this.#isUnchanged(folder)) this.#reread(uuid, folder);
+    });
+    for (const folder of unclaimed) {
+      if (this.#read(folder)) continue;
+      if (holdsContent(this.archive.path(folder))) this.#nameless.add(folder);
+      else this.#folderStamps.delete(folder);
+    }
+    this.#saveCache();
   }
 
   /** The absolute path of a thread's folder, if it has one. */
@@ -97,19 +113,6 @@ export class Catalog {
     return leads;
   }
 
-  /** For folders in which a file has changed: a backup or a synced drive may have put back an older copy. */
-  reread(folders: string[]): void {
-    const wanted = new Set(folders);
-    for (const [uuid, state] of this.#states) {
-      if (state.copy && wanted.has(state.copy.folder)) this.#reread(uuid, state, state.copy.folder);
-    }
-  }
-
-  /** Whether reading the folder showed the state's file to be wrong about it, and that is not saved yet. */
-  isSavedWrongly(folder: string): boolean {
-    return this.#savedWrongly.has(folder);
-  }
-
   /** For a folder whose own record cannot be read. */
   threadIn(folder: string): string | undefined {
     for (const [uuid, { copy }] of this.#states) if (copy?.folder === folder) return uuid;
@@ -127,43 +130,38 @@ export class Catalog {
   }
 
   forgetFolder(uuid: string): void {
-    const state = this.#states.get(uuid);
-    if (state) this.#set(uuid, { ...state, copy: undefined, account: state.copy?.via ?? state.account });
-  }
-
-  /** For a thread whose folder now goes by another id. */
-  #forgetThread(uuid: string): void {
-    this.#states.delete(uuid);
-    this.#unsaved.add(uuid);
+    this.#dropCopy(uuid);
+    this.#ownChanges.add(uuid);
   }
 
   /** Takes back the `ok` of a thread whose folder is gone. */
   acceptLoss(uuid: string): void {
     const state = this.#states.get(uuid);
-    if (state?.status === 'ok' && !state.copy) this.#set(uuid, { ...state, status: 'pending' });
+    if (state?.status !== 'ok' || state.copy) return;
+    this.#set(uuid, { ...state, status: 'pending' });
+    this.#ownChanges.add(uuid);
   }
 
   /** The thread's state as its folder shows it right now, whoever has written to it since the last look. */
   recheck(uuid: string): ThreadState | undefined {
-    if (this.#isLoaded) this.#refresh((folder) => folder.includes(uuid.slice(0, 8)));
-    const folder = this.#states.get(uuid)?.copy?.folder;
-    if (folder) this.#adopt(inspectFolder(this.archive.root, folder));
-    return this.#states.get(uuid);
+    if (this.#hasFileChanged || (!this.#known.get(uuid)?.copy && this.#mayHaveNewFolder(uuid))) this.load();
+    const folder = this.#known.get(uuid)?.copy?.folder;
+    if (folder) this.#read(folder);
+    return this.#known.get(uuid);
   }
 
-  /** Runs a write to a folder such that the state ends up true, even if the process is killed in it. */
+  /** Runs a write to a folder, and takes in its result. After a kill, the folder's stamp tells the next run. */
   async track<T>(folder: string, write: () => Promise<T>, { fetched = false } = {}): Promise<T> {
-    this.#journal.add(folder);
+    // So that a run which has already listed the folders does not make a second one for the thread.
+    if (!this.folderStamps.has(folder)) logChange(this.archive.root, folder);
     let finished = false;
     try {
       const result = await write();
       finished = true;
       return result;
     } finally {
-      this.#adopt(
-        inspectFolder(this.archive.root, folder),
-        fetched && finished ? freshState : stateWithFolder,
-      );
+      const found = this.#read(folder, fetched && finished ? freshState : stateWithFolder);
+      if (found) this.#ownChanges.add(found.record.web_uuid);
     }
   }
 
@@ -190,6 +188,7 @@ export class Catalog {
       listed_at: listed?.lastUpdated ?? undefined,
       account: known.copy ? undefined : (known.account ?? account),
     });
+    this.#ownChanges.add(uuid);
   }
 
   /** Saves at most every few seconds. */
@@ -199,18 +198,17 @@ export class Catalog {
 
   /** Merges our changes into the file. No write to a folder may be under way in this run. */
   async save(): Promise<void> {
-    if (this.#unsaved.size > 0 || this.#fileIsDamaged) {
+    if (this.#isUnsaved) {
       await this.archive.withIndexLock(() => {
-        this.#loadIfChanged();
-        if (this.#fileIsDamaged) setAsideDamaged(this.#path);
-        writeIfChanged(this.#path, toJson(Object.fromEntries(this.#states)));
-        this.#fileVersion = fileVersion(this.#path);
-        this.#fileIsDamaged = false;
-        this.#unsaved.clear();
-        this.#savedWrongly.clear();
+        if (this.#hasFileChanged) this.load();
+        writeStates(this.archive, { states: this.#known, damaged: this.#damagedFiles });
+        this.#fileStamp = stampStates(this.archive);
+        this.#damagedFiles = [];
+        this.#isUnsaved = false;
+        this.#saveCache();
       });
     }
-    this.#journal.clear();
+    this.#ownChanges.clear();
     this.#savedAt = performance.now();
   }
 
@@ -219,73 +217,91 @@ export class Catalog {
     return this.#known;
   }
 
-  #refresh(isOfInterest: (folder: string) => boolean): void {
-    // In this order: a process saves the state before it clears its journal.
-    const { abandoned, active } = this.#journal.read();
-    this.#loadIfChanged();
-    for (const folder of new Set([...abandoned, ...active.filter(isOfInterest)])) {
-      this.#adopt(inspectFolder(this.archive.root, folder));
-    }
+  get #hasFileChanged(): boolean {
+    return stampStates(this.archive) !== this.#fileStamp;
   }
 
-  #loadIfChanged(): void {
-    const version = fileVersion(this.#path);
-    if (version === this.#fileVersion) return;
-    this.#fileVersion = version;
+  #readFile(): void {
+    this.#fileStamp = stampStates(this.archive);
+    this.#compared = new Cache(this.archive, 'catalog', String(this.#fileStamp));
     this.#byStart = undefined;
-    const stored = readJsonObject(this.#path, { anyCodePage: true });
-    this.#fileIsDamaged = !stored;
-    if (!stored) return;
+    const { states, damaged, disagree } = readStates(this.archive);
+    for (const path of damaged) this.warn(`${path} is damaged; rebuilding it.`);
+    this.#damagedFiles = damaged;
+    this.#isUnsaved = disagree || damaged.length > 0 || this.#ownChanges.size > 0;
 
-    // Another process has given these their true ids.
-    for (const [uuid, { copy }] of this.#states) {
-      if (
-        copy?.lesser &&
-        !(uuid in stored) &&
-        !this.#unsaved.has(uuid) &&
-        inspectFolder(this.archive.root, copy.folder)?.record.former_uuid === uuid
-      )
-        this.#states.delete(uuid);
-    }
-    for (const uuid in stored) {
-      const state = stored[uuid];
-      if (isObject(state) && !this.#unsaved.has(uuid)) this.#states.set(uuid, state as ThreadState);
-    }
-    // The other process may have written one of our unsaved threads after we did.
-    for (const uuid of this.#unsaved) {
-      const folder = this.#states.get(uuid)?.copy?.folder;
-      if (folder) this.#adopt(inspectFolder(this.archive.root, folder));
+    for (const uuid of this.#known.keys())
+      if (!states.has(uuid) && !this.#ownChanges.has(uuid)) this.#known.delete(uuid);
+    states.forEach((state, uuid) => {
+      if (!this.#ownChanges.has(uuid)) this.#known.set(uuid, state);
+    });
+    // Another process may have written one of our threads after we did.
+    for (const uuid of this.#ownChanges) {
+      const folder = this.#known.get(uuid)?.copy?.folder;
+      if (folder) this.#read(folder);
     }
   }
 
-  #compareWithFolders(thorough = false): void {
-    const unclaimed = new Set(findFolders(this.archive).threads);
-    for (const [uuid, state] of this.#states) {
-      if (!state.copy) continue;
-      if (!unclaimed.delete(state.copy.folder)) this.forgetFolder(uuid);
-      else if (thorough) this.#reread(uuid, state, state.copy.folder);
-    }
-    for (const folder of unclaimed) {
-      const found = inspectFolder(this.archive.root, folder);
-      if (found) this.#adopt(found);
-      else if (holdsContent(this.archive.path(folder))) this.#nameless.add(folder);
-    }
+  #saveCache(): void {
+    if (this.#isUnsaved) return;
+    this.#compared?.retain(this.#folderStamps);
+    this.#compared?.save(String(this.#fileStamp));
   }
 
-  #reread(uuid: string, state: ThreadState, folder: string): void {
+  /** Whether another run, living or killed, has made a folder for the thread since the folders were listed. */
+  #mayHaveNewFolder(uuid: string): boolean {
+    const { folders, position } = readLog(this.archive.root, this.#logPosition);
+    this.#logPosition = position;
+    if (!folders) return true;
+    const isUnseen = (folder: string) => !this.#folderStamps.has(folder);
+    for (const folder of folders.filter(isUnseen)) this.#announced.add(folder);
+    const start = uuid.slice(0, 8);
+    return [...this.#announced].some(
+      (folder) => folder.includes(start) && isUnseen(folder) && existsSync(this.archive.path(folder)),
+    );
+  }
+
+  #stamp(folder: string): Stamp {
+    const stamp = folderStamp(`${this.archive.root}/${folder}`);
+    this.#folderStamps.set(folder, stamp);
+    return stamp;
+  }
+
+  #isUnchanged(folder: string): boolean {
+    return this.#compared?.get(folder, () => this.#stamp(folder)) ?? false;
+  }
+
+  /** Undefined when the folder has no readable record. */
+  #read(folder: string, toState = stateWithFolder): FoundFolder | undefined {
+    const stamp = this.#stamp(folder);
     const found = inspectFolder(this.archive.root, folder);
-    if (found && found.record.web_uuid !== uuid && found.record.former_uuid !== uuid) this.forgetFolder(uuid);
-    else if (!found && state.copy) this.#set(uuid, { ...state, copy: { ...state.copy, pending: 'writing' } });
-    this.#adopt(found);
-    if (this.#states.get(uuid) !== state) this.#savedWrongly.add(folder);
+    if (!found) return undefined;
+    this.#adopt(found, toState);
+    if (!this.#compared?.get(folder, () => stamp)) this.#compared?.set(folder, stamp, true);
+    return found;
   }
 
-  #adopt(found: FoundFolder | undefined, toState = stateWithFolder): void {
-    if (!found) return;
+  /** For a folder that the state gives to this thread. A backup or a synced drive may have put anything there. */
+  #reread(uuid: string, folder: string): void {
+    const found = this.#read(folder);
+    const state = this.#known.get(uuid);
+    if (!state?.copy) return;
+    if (!found) this.#set(uuid, { ...state, copy: { ...state.copy, pending: 'writing' } });
+    else if (found.record.web_uuid !== uuid) this.#dropCopy(uuid);
+  }
+
+  #dropCopy(uuid: string): void {
+    const state = this.#states.get(uuid);
+    if (state) this.#set(uuid, { ...state, copy: undefined, account: state.copy?.via ?? state.account });
+  }
+
+  #adopt(found: FoundFolder, toState: typeof stateWithFolder): void {
     this.#nameless.delete(found.copy.folder);
     const { web_uuid: uuid, former_uuid: former } = found.record;
-    if (former && former !== uuid && this.#states.get(former)?.copy?.folder === found.copy.folder)
-      this.#forgetThread(former);
+    if (former && former !== uuid && this.#states.get(former)?.copy?.folder === found.copy.folder) {
+      this.#states.delete(former);
+      this.#isUnsaved = true;
+    }
     const known = this.#states.get(uuid);
     const other = known?.copy?.folder;
     if (other && other !== found.copy.folder) {
@@ -306,7 +322,7 @@ export class Catalog {
     if (JSON.stringify(state) === JSON.stringify(this.#states.get(uuid))) return;
     this.#states.set(uuid, state);
     this.#noteStart(uuid);
-    this.#unsaved.add(uuid);
+    this.#isUnsaved = true;
   }
 
   #noteStart(uuid: string): void {

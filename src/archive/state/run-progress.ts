@@ -95,6 +95,11 @@ export function whereRunning(
   return claim && { elsewhere: claim.machineName };
 }
 
+/** Whether a run is at work, so that a folder may be half written and `batch_state.json` a little behind. */
+export function isBeingWritten(archive: Archive): boolean {
+  return runningSyncs(archive).length > 0 || archive.isAnyThreadLocked();
+}
+
 function noteNamed(archive: Archive, name: string) {
   return { path: join(archive.stateFile('progress'), name), lock: archive.lock(`progress-${name}`) };
 }

@@ -1,7 +1,6 @@
 /** Which file is the note of which thread or space, wherever the user has put it. Copies are passed over. */
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { fileVersion } from '../../base/files.ts';
 import { compareText } from '../../base/text.ts';
 import { isUnreadable } from './contents.ts';
 import { isBlank, isKeptEdit, type Marked, markersIn } from './note.ts';
@@ -50,8 +49,7 @@ export function findNotes(vault: Vault, files: string[], usualPath: UsualPath): 
 function rankOf(vault: Vault, path: string, marked: Marked, usualPath: UsualPath): number {
   const { id, opensFile, isInProperties } = marked;
   if (!opensFile && !isInProperties) return 0;
-  const inode = (version = '') => version.split(':')[0];
-  if (inode(vault.notes.get(id)?.stamp) === inode(fileVersion(join(vault.root, path)))) return 4;
+  if (vault.isSameFile(id, path)) return 4;
   const unnumbered = (name: string) => name.normalize().replace(/_\d+(?=\.md$)/, '');
   const [actual, usual] = [unnumbered(path), unnumbered(usualPath(id) ?? '')];
   if (actual === usual) return 3;

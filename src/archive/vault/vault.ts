@@ -3,14 +3,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { PplxError, UsageError } from '../../base/errors.ts';
-import {
-  fileVersion,
-  ifPresent,
-  listNames,
-  makeFolder,
-  readJson,
-  writeAtomically,
-} from '../../base/files.ts';
+import { ifPresent, listNames, makeFolder, readJson, writeAtomically } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
 import { asArray, asObject } from '../../base/json.ts';
 import { Lock } from '../../base/lock.ts';
@@ -20,7 +13,14 @@ import { readSyncRecord, syncedAccounts } from '../account/sync-record.ts';
 import type { Archive, IfGone } from '../archive.ts';
 import { findFolders } from '../folder/find-folders.ts';
 import { MARKDOWN_REVISION } from '../layout.ts';
-import { type Fingerprint, isUnchangedSince, takeFingerprint } from '../state/fingerprint.ts';
+import {
+  type ArchiveStamp,
+  isArchiveUnchanged,
+  stampFile,
+  stampFiles,
+  stampIndex,
+  stampRescan,
+} from '../store/cache.ts';
 
 /** Raise the first number with any change to src/render/vault/. Either number renews the notes. */
 const NOTE_REVISION = `3.${MARKDOWN_REVISION}`;
@@ -41,9 +41,9 @@ export interface KnownNote {
 }
 
 /** The archive at the start of a run. */
-export interface Source {
-  spaces: string;
-  fingerprint: Fingerprint;
+export interface Source extends ArchiveStamp {
+  /** A hash of what the archive's stamp leaves out. */
+  rest: string;
 }
 
 export class Vault {
@@ -87,14 +87,19 @@ export class Vault {
   get isCurrent(): boolean {
     const source = this.#source;
     return (
-      source?.spaces === this.#versionOfSpaces() &&
-      isUnchangedSince(this.archive, source.fingerprint) &&
+      source?.rest === this.#hashOfRest() &&
+      isArchiveUnchanged(this.archive, source) &&
       [...this.notes.values()].every((note) => this.isUntouched(note))
     );
   }
 
-  isUntouched({ path, files, stamp }: KnownNote): boolean {
-    return stampOf(this.root, path, files) === stamp;
+  isUntouched({ path, files = [], stamp }: KnownNote): boolean {
+    return stamp.endsWith(`:${stampFiles(this.root, [path, ...files])}`);
+  }
+
+  /** Whether the file is the one that we last left as this note, under whatever name. */
+  isSameFile(id: string, path: string): boolean {
+    return this.notes.get(id)?.stamp.startsWith(`${inodeOf(this.root, path)}:`) ?? false;
   }
 
   /** The archive may lie inside the vault. */
@@ -104,8 +109,9 @@ export class Vault {
 
   sourceNow(): Source {
     return {
-      spaces: this.#versionOfSpaces(),
-      fingerprint: takeFingerprint(this.archive, findFolders(this.archive).parents),
+      rest: this.#hashOfRest(),
+      index: stampIndex(this.archive),
+      parents: findFolders(this.archive).parents,
     };
   }
 
@@ -116,11 +122,13 @@ export class Vault {
   }
 
   /** The links, files and skills of spaces are among the parts of an account. */
-  #versionOfSpaces(): string {
+  #hashOfRest(): string {
     const parts = syncedAccounts(this.archive).map(
       (account) => readSyncRecord(this.archive, account).attempts,
     );
-    return shortHash(JSON.stringify([fileVersion(spaceRecords(this.archive).path), parts]));
+    return shortHash(
+      JSON.stringify([stampFile(spaceRecords(this.archive).path), parts, stampRescan(this.archive)]),
+    );
   }
 
   #checkStillThere(ifGone: IfGone, lastDrive: unknown): void {
@@ -135,15 +143,11 @@ export class Vault {
   }
 }
 
-/** Differs whenever the note or one of its files has been changed, moved or removed. */
+/** The note's inode, which follows it when it is moved, and the stamp of the note and its files. */
 export function stampOf(root: string, note: string, files: string[] = []): string {
-  try {
-    return files.reduce(
-      (stamp, file) => `${stamp} ${fileVersion(`${root}/${file}`)}`,
-      fileVersion(`${root}/${note}`),
-    );
-  } catch {
-    // Reading it will say what is wrong.
-    return 'unreadable';
-  }
+  return `${inodeOf(root, note)}:${stampFiles(root, [note, ...files])}`;
+}
+
+function inodeOf(root: string, path: string): number | undefined {
+  return ifPresent(() => statSync(join(root, path)).ino);
 }

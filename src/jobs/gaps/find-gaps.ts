@@ -13,6 +13,7 @@ import {
   readSyncRecord,
   syncedAccounts,
 } from '../../archive/account/sync-record.ts';
+import { cacheConclusion } from '../../archive/inspection/inspections.ts';
 import { safeName } from '../../archive/names.ts';
 import type { ThreadState } from '../../archive/state/thread-state.ts';
 import { parseInstant } from '../../base/time.ts';
@@ -21,7 +22,6 @@ import { assessAccount, type PlannedThread } from '../sync/plan.ts';
 import { accountGaps, oddRowGaps } from './account-gaps.ts';
 import { aimedAt, type Gap, gap } from './gap.ts';
 import { partGaps } from './part-gaps.ts';
-import { noteIfSettled, type Settled } from './settled.ts';
 import { spaceGaps } from './space-gaps.ts';
 import { type Survey, surveyArchive } from './survey.ts';
 import { gapsOfAccount, gapsOfStray, gapsOfUnlisted } from './thread-gaps.ts';
@@ -100,6 +100,13 @@ function neverListed(job: OfflineJob, known: string[], unclaimed: Assessment['ot
   );
 }
 
+/** An account whose threads need no fetch and no mending. It is cached, so that the next run need not plan. */
+export interface Settled {
+  /** How many of the library's threads are archived and current. */
+  threads: number;
+  gaps: Gap[];
+}
+
 /** For the end of a run. `settled` is what the run began with, if it found nothing to do. */
 export async function gapsAfterRun(
   job: OfflineJob,
@@ -109,8 +116,7 @@ export async function gapsAfterRun(
   const { account } = library;
   if (settled) return aimRemedies(job, [...gapsBeyondThreads(job, account, library), ...settled.gaps]);
   let gaps: Gap[] = [];
-  await noteIfSettled(job.archive, account, async () => {
-    job.catalog.load();
+  await cacheConclusion<Settled>(job.archive, account, async () => {
     const survey = await surveyArchive(job);
     const { accounts, threadGaps, gaps: all } = assessArchive(job, survey, account);
     gaps = all;

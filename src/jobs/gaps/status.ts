@@ -84,7 +84,6 @@ export async function readStatus(
 ): Promise<ArchiveStatus> {
   const { archive } = job;
   archive.checkStillThere();
-  job.catalog.load({ thorough });
   const survey = await surveyArchive(job, { thorough });
   const { accounts, others, gaps } = await (thorough ? assessThoroughly : assessArchive)(
     job,

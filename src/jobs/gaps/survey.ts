@@ -22,21 +22,20 @@ export interface SurveyOptions {
   onReport?: (report: FolderReport, isTwin: boolean) => void;
 }
 
+/** It loads the catalog anew. */
 export async function surveyArchive(job: OfflineJob, options: SurveyOptions = {}): Promise<Survey> {
   const { archive, catalog } = job;
+  catalog.load(options);
   const leads = catalog.twinLeads();
-  const folders = [...catalog.folders(), ...Object.keys(leads), ...catalog.nameless];
   const inspections = new Inspections(archive);
-  const unread = inspections.keepCurrent(folders, options);
+  const unread = inspections.keepCurrent(catalog.folderStamps, options);
   if (unread.length > 0) {
     const [{ runOnEveryCore }, { inspectTask: task }] = await Promise.all([
       import('../loops/offline.ts'),
       import('../../archive/inspection/inspect.ts'),
     ]);
-    if (!options.thorough) catalog.reread(unread);
     const onOutcome = (inspection: Inspection) => {
-      // Each run looks at such a folder again, until one has saved the state.
-      inspections.add(inspection, { lookAgain: catalog.isSavedWrongly(inspection.report.folder) });
+      inspections.add(inspection);
       options.onReport?.(inspection.report, inspection.report.folder in leads);
     };
     const work = { label: 'Checking', folders: unread, task, shared: { root: archive.root, leads } };

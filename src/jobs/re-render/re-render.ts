@@ -2,6 +2,7 @@
 import { accountsWithParts } from '../../archive/account/part-store.ts';
 import { findFolders } from '../../archive/folder/find-folders.ts';
 import { RECOVERED } from '../../archive/layout.ts';
+import { requestRescan } from '../../archive/store/cache.ts';
 import { type JobResult, type OfflineJob, warn } from '../job.ts';
 import { runOnEveryCore } from '../loops/offline.ts';
 import { writeSpacePages } from '../spaces/pages.ts';
@@ -35,6 +36,7 @@ export async function reRender(
   } catch (error) {
     result.stoppedBy = error;
   }
+  if (!dryRun) requestRescan(archive);
   result.changed.sort();
   return result;
 }

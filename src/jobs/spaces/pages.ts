@@ -5,9 +5,9 @@ import { spaceRecords } from '../../archive/account/space-records.ts';
 import { LISTS, readSyncRecord, syncedAccounts } from '../../archive/account/sync-record.ts';
 import type { Archive } from '../../archive/archive.ts';
 import { ACCOUNT_PAGES, SPACES } from '../../archive/layout.ts';
-import { takeFingerprint } from '../../archive/state/fingerprint.ts';
-import { listNames, readText, writeIfChanged } from '../../base/files.ts';
-import { shortHash, versionOfFiles } from '../../base/hash.ts';
+import { Cache, type Stamp, stampFile, stampFiles, stampIndex } from '../../archive/store/cache.ts';
+import { listNames } from '../../base/files.ts';
+import { shortHash } from '../../base/hash.ts';
 import { CONTENTS_PAGE } from '../../render/space.ts';
 import type { JobResult, OfflineJob } from '../job.ts';
 
@@ -23,15 +23,16 @@ export interface SpacePages extends JobResult {
 export async function writeSpacePages(job: OfflineJob, { ifStale = false } = {}): Promise<SpacePages> {
   const { archive } = job;
   const folder = archive.path(SPACES);
-  const stampPath = archive.stateFile('space-pages');
+  const cache = new Cache<string>(archive, 'pages', '1');
   const result = { contents: join(folder, CONTENTS_PAGE), failures: [] };
-  if (ifStale && readText(stampPath) === versionOfPages(archive))
+  if (ifStale && cache.get(SPACES, () => stampPages(archive)) === hashOfReadings(archive))
     return { ...result, changed: [], keptEdits: [] };
 
   const { renewPages } = await import('./render-pages.ts');
   return archive.withIndexLock(() => {
     const changes = renewPages(job, folder);
-    writeIfChanged(stampPath, versionOfPages(archive));
+    cache.set(SPACES, stampPages(archive), hashOfReadings(archive));
+    cache.save();
     return { ...result, ...changes };
   });
 }
@@ -42,19 +43,23 @@ export async function writePagesIfCited(job: OfflineJob, uuids: Iterable<string>
   return copies.some((copy) => copy?.cites || copy?.cited_items) ? writeSpacePages(job) : { failures: [] };
 }
 
-function versionOfPages(archive: Archive): string {
+function stampPages(archive: Archive): Stamp {
   const folders = [
     SPACES,
     ...subfolders(archive.path(ACCOUNT_PAGES)).map((name) => join(ACCOUNT_PAGES, name)),
   ];
   const pages = folders.flatMap((folder) =>
-    listNames(archive.path(folder)).map((name) => archive.path(folder, name)),
+    listNames(archive.path(folder)).map((name) => join(folder, name)),
   );
+  return stampFiles(archive.root, pages, stampFile(spaceRecords(archive).path, stampIndex(archive)));
+}
+
+/** Every sync rewrites its record, so only the keys that the pages show are compared. */
+function hashOfReadings(archive: Archive): string {
   const parts = syncedAccounts(archive).map((account) => {
     const { attempts = {}, left_out, listed_spaces } = readSyncRecord(archive, account);
     const parts = Object.entries(attempts).filter(([key]) => key !== LISTS.pinned);
     return [parts, left_out, listed_spaces];
   });
-  const files = versionOfFiles([spaceRecords(archive).path, ...pages]);
-  return JSON.stringify([takeFingerprint(archive), files, shortHash(JSON.stringify(parts))]);
+  return shortHash(JSON.stringify(parts));
 }

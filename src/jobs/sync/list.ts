@@ -15,8 +15,8 @@ import {
   updateSyncRecord,
 } from '../../archive/account/sync-record.ts';
 import { afterFailure } from '../../archive/state/attempts.ts';
+import { stampFile } from '../../archive/store/cache.ts';
 import { needsSignIn } from '../../base/errors.ts';
-import { fileVersion } from '../../base/files.ts';
 import { count } from '../../base/text.ts';
 import { parseInstant, timestamp } from '../../base/time.ts';
 import {
@@ -61,14 +61,14 @@ export async function refreshLibrary(job: OnlineJob, { full = false } = {}): Pro
 export async function listAccount(job: OnlineJob, { full }: { full: boolean }): Promise<RefreshedLibrary> {
   const { archive, session } = job;
   const { key, userId } = session.account;
-  const versionRead = fileVersion(libraryPath(archive, key));
+  const stampRead = stampFile(libraryPath(archive, key));
   const before = readUsableLibrary(job);
   const attempt = readSyncRecord(archive, key).attempts?.[LISTS.library];
   const listing = await fetchListing(job, before, { full, hasFailed: Boolean(attempt) });
   const { complete, error } = listing;
 
   const merged = await archive.withIndexLock(() => {
-    const current = fileVersion(libraryPath(archive, key)) === versionRead ? before : readUsableLibrary(job);
+    const current = stampFile(libraryPath(archive, key)) === stampRead ? before : readUsableLibrary(job);
     const merged = withListing(current ?? { account: key, threads: [] }, listing);
     if (merged.library !== current) writeLibrary(archive, merged.library);
     return merged;

@@ -11,7 +11,7 @@ import { ifAny } from '../../base/json.ts';
 import { parseInstant } from '../../base/time.ts';
 import type { PartsRead } from '../account/parts.ts';
 import { PartWork } from '../account/parts.ts';
-import type { Settled } from '../gaps/settled.ts';
+import type { Settled } from '../gaps/find-gaps.ts';
 import type { SharedThread } from '../gaps/shared-threads.ts';
 import { sharedLeftOut } from '../gaps/shared-threads.ts';
 import type { JobResult, OnlineJob } from '../job.ts';

@@ -3,11 +3,11 @@
 import type { Library } from '../../archive/account/library.ts';
 import { spacesIn } from '../../archive/account/library.ts';
 import { isReadingDue } from '../../archive/account/sync-record.ts';
+import { cachedConclusion } from '../../archive/inspection/inspections.ts';
 import { actionFor, needsFetch } from '../../archive/state/freshness.ts';
 import { warn } from '../../base/events.ts';
 import { suggestSpace } from '../../perplexity/space-names.ts';
-import type { Settled } from '../gaps/settled.ts';
-import { readSettled } from '../gaps/settled.ts';
+import type { Settled } from '../gaps/find-gaps.ts';
 import { surveyArchive, wantedAt } from '../gaps/survey.ts';
 import type { Task, Work } from '../queue/task.ts';
 import type { PlannedThread } from './plan.ts';
@@ -48,7 +48,7 @@ export class ThreadWork implements Work {
     const isFirst = !this.#planned;
     const isSweep = sweepStart !== undefined;
     const isPlain = !(isSweep || force || mode || space || since !== undefined);
-    this.settled = isFirst && isPlain ? readSettled(job.archive, library.account) : undefined;
+    this.settled = isFirst && isPlain ? cachedConclusion<Settled>(job.archive, library.account) : undefined;
     if (this.settled) return { tasks: [], skipped: [] };
 
     if (isFirst && space && !library.threads.some((row) => isSpace(row.space, space)))
@@ -58,7 +58,6 @@ export class ThreadWork implements Work {
       import('./thread-task.ts'),
     ]);
     const thorough = isFirst && isSweep;
-    job.catalog.load({ thorough });
     let survey = await surveyArchive(job, { thorough });
     // Mending comes first, so that nothing is fetched which the folders can give.
     if (isFirst && (await mendFolders(job, survey, tally))) survey = await surveyArchive(job);

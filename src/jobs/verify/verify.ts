@@ -12,7 +12,7 @@ import {
 } from '../../archive/inspection/check-index.ts';
 import type { Finding, FolderReport } from '../../archive/inspection/finding.ts';
 import { ORIGINALS } from '../../archive/layout.ts';
-import { WriteJournal } from '../../archive/state/write-journal.ts';
+import { isBeingWritten } from '../../archive/state/run-progress.ts';
 import { compareText } from '../../base/text.ts';
 import { oldestReading } from '../gaps/account-gaps.ts';
 import { assessThoroughly } from '../gaps/find-gaps.ts';
@@ -120,9 +120,9 @@ class VerifyRun {
       result.findings.push(...faulty.flatMap((report) => outcomes(report, survey, result.gaps)));
   }
 
-  #isBeingWritten({ folder, findings }: FolderReport): boolean {
+  #isBeingWritten({ findings }: FolderReport): boolean {
     const isUnfinished = findings.every(({ kind }) => kind === 'unfinished');
-    return isUnfinished && new WriteJournal(this.job.archive).read().active.includes(folder);
+    return isUnfinished && isBeingWritten(this.job.archive);
   }
 
   #note(finding: Finding, mend: () => Outcome): void {

@@ -1,8 +1,8 @@
 /** Indexes the documents beside the threads. Each is entered like a thread, with its path for an id. */
 import { type ArchiveDocument, listDocumentFiles, listDocuments } from '../../archive/account/documents.ts';
+import { stampFile } from '../../archive/store/cache.ts';
 import { describeError } from '../../base/errors.ts';
 import { warn } from '../../base/events.ts';
-import { fileVersion } from '../../base/files.ts';
 import { goneSinceIn } from '../../render/account/items.ts';
 import { unescapeText } from '../../render/escape.ts';
 import { type Entry, entryOf } from '../entry.ts';
@@ -11,7 +11,7 @@ import type { IndexedDocument, IndexJob, Passage } from '../model.ts';
 import { arrange, fromMarkdown } from '../passages.ts';
 import type { Store } from '../store.ts';
 import { completeVocabulary, putThread, removeThread } from '../writing.ts';
-import { documentFolders } from './changes.ts';
+import { stampDocuments } from './changes.ts';
 import { documentText } from './read.ts';
 
 type Document = Omit<ArchiveDocument, 'kind'> &
@@ -26,13 +26,13 @@ const LOCAL_LINK = /\\?\[([^[\]\n]*?)\\?\]\([^\s():]+\)/g;
 export async function updateDocuments(store: Store, job: IndexJob): Promise<void> {
   const { archive, signal, account } = job;
   // Taken first, so that a write during the reading shows as a change.
-  const folders = documentFolders(archive);
+  const stamp = stampDocuments(archive);
   const indexed = store.all<{ path: string; version: string }>('SELECT path, version FROM folders');
   const left = new Map(indexed.map(({ path, version }) => [path, version]));
   for (const document of [...listDocuments(archive), ...listDocumentFiles(archive)]) {
     signal.throwIfAborted();
     const { path, seenBy } = document;
-    const version = JSON.stringify([fileVersion(archive.path(path)), document]);
+    const version = JSON.stringify([stampFile(archive.path(path)), document]);
     const isCurrent = left.get(path) === version;
     left.delete(path);
     if (isCurrent) continue;
@@ -54,7 +54,7 @@ export async function updateDocuments(store: Store, job: IndexJob): Promise<void
       store.run('DELETE FROM folders WHERE path = ?', path);
     }
     completeVocabulary(store);
-    store.setNote('complete', folders);
+    store.setNote('complete', stamp);
   });
 }
 
