@@ -102,7 +102,7 @@ export class Archive {
   }
 
   /** For short rewrites of the files that all threads share. */
-  withIndexLock<T>(work: () => T): Promise<T> {
+  withIndexLock<T>(work: () => T | Promise<T>): Promise<T> {
     return this.lock('index').hold(work);
   }
 

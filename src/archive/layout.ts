@@ -2,7 +2,7 @@
 export { ASSET_FILES, RECOVERED } from '../render/input.ts';
 
 /** Raise it with any change to what is rendered. The next sync then renews the files that it changes. */
-export const MARKDOWN_REVISION = 4;
+export const MARKDOWN_REVISION = 5;
 
 export const THREAD_JSON = 'thread.json';
 export const CONVERSATION = 'conversation.md';
@@ -27,6 +27,7 @@ export const RELATIONS = 'relations';
 export const BATCH_STATE = 'index/batch_state.json';
 export const GONE_THREADS = 'index/gone_threads.json';
 export const MACHINES = 'index/machines';
+export const RAW_LEDGER = 'index/raw_files.json';
 export const CHANGE_LOG = 'index/changes.log';
 /** In `index/`. It captures the account. */
 export const LIBRARY_FILE = /^library_(.+)\.json$/;

@@ -15,8 +15,9 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { errorCode, PplxError } from './errors.ts';
+import { conflictSides } from './git-conflicts.ts';
 import { isObject, type JsonObject, tryParseJson } from './json.ts';
 import { machineId } from './machine.ts';
 import { isStray, pathOnDisk } from './paths.ts';
@@ -86,7 +87,7 @@ export function readUserText(path: string): string {
 
 /** Undefined when the file is missing or is not JSON in UTF-8. */
 export function readJson(path: string): unknown {
-  return tryParseJson(ifPresent(() => decodeUtf8(readFileSync(path))) ?? '');
+  return parseOwnJson(ifPresent(() => decodeUtf8(readFileSync(path))) ?? '');
 }
 
 /**
@@ -96,8 +97,13 @@ export function readJson(path: string): unknown {
 export function readJsonObject(path: string, { anyCodePage = false } = {}): JsonObject | undefined {
   const bytes = ifPresent(() => readFileSync(path));
   if (!bytes) return {};
-  const json = tryParseJson(decodeUtf8(bytes) ?? (anyCodePage ? bytes.toString() : ''));
+  const json = parseOwnJson(decodeUtf8(bytes) ?? (anyCodePage ? bytes.toString() : ''));
   return isObject(json) ? json : undefined;
+}
+
+/** After a merge conflict this machine's side counts. Git still has the other. */
+function parseOwnJson(text: string): unknown {
+  return tryParseJson(text) ?? tryParseJson(conflictSides(text)?.[0] ?? '');
 }
 
 /** What cannot be read may still be mended by hand, so it is never overwritten. Returns its new name. */
@@ -173,6 +179,14 @@ export function temporaryPath(path: string): string {
   return join(dirname(path), `.${basename(path)}.${machineId()}.tmp`);
 }
 
+const scratchFolders = new Set<string>();
+
+/** Nothing in `folder` counts until the caller has synced and moved it, so meanwhile its files are written plainly. */
+export async function writingInto<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  scratchFolders.add(folder + sep);
+  return work().finally(() => scratchFolders.delete(folder + sep));
+}
+
 /** Replaces the file whole or not at all. Writers that could meet on one path hold a lock or say `unlocked`. */
 export function writeAtomically(
   target: string,
@@ -183,6 +197,10 @@ export function writeAtomically(
   const temporary = temporaryPath(options.unlocked ? `${path}.${process.pid}` : path);
   const { mode = PRIVATE_FILE } = options;
   makeFolder(dirname(path));
+  if ([...scratchFolders].some((folder) => path.startsWith(folder))) {
+    writeFileSync(path, content, { mode });
+    return;
+  }
   try {
     writeFileSync(temporary, content, { mode, flush: options.durable });
     // The umask may have taken some of it away.

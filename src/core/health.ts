@@ -3,12 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { syncedAccounts } from '../archive/account/sync-record.ts';
 import { type RunProgress, runningSyncs } from '../archive/state/run-progress.ts';
 import { stampFile, stampIndex } from '../archive/store/cache.ts';
+import type { Problem } from '../archive/store/problem.ts';
 import { describeError } from '../base/errors.ts';
 import type { RunEvent } from '../base/events.ts';
 import { shortHash } from '../base/hash.ts';
 import { MINUTE, SECOND } from '../base/time.ts';
 import { runInWorker, type Task } from '../base/worker-pool.ts';
-import type { Gap } from '../jobs/gaps/gap.ts';
 import type { AccountStatus, ArchiveStatus } from '../jobs/gaps/status.ts';
 import { OpenArchive } from './open-archive.ts';
 import type { Settings } from './settings.ts';
@@ -25,11 +25,11 @@ export type AccountHealth = Omit<AccountStatus, 'threads'> & { listed: number };
 
 /** The archive's status, with counts in place of its lists of threads. */
 export interface Health
-  extends Pick<ArchiveStatus, 'totals' | 'archived' | 'gaps' | 'asOf' | 'conflictCopies'> {
+  extends Pick<ArchiveStatus, 'totals' | 'archived' | 'problems' | 'asOf' | 'conflictCopies'> {
   accounts: AccountHealth[];
   unlisted: number;
   warnings: string[];
-  gapsByThread: Map<string, Gap[]>;
+  problemsByThread: Map<string, Problem[]>;
   /** Differs whenever the archive did between two readings. */
   version?: string;
   /** The archive has changed since, and is being read again. */
@@ -48,10 +48,10 @@ interface Reading {
 }
 
 const NOTHING_ARCHIVED: Health = {
-  ...{ accounts: [], unlisted: 0, archived: 0, gaps: [], conflictCopies: [], warnings: [] },
+  ...{ accounts: [], unlisted: 0, archived: 0, problems: [], conflictCopies: [], warnings: [] },
   totals: { ok: 0, expired: 0, deleted: 0, error: 0 },
   asOf: undefined,
-  gapsByThread: new Map(),
+  problemsByThread: new Map(),
 };
 
 export class HealthWatch {
@@ -156,22 +156,25 @@ export const healthTask: Task<ArchiveChoice & { check: boolean }, Health> = {
   async run(_root, { check, ...choice }) {
     const warnings: string[] = [];
     const onEvent = (event: RunEvent) => event.type === 'notice' && warnings.push(event.text);
-    const status = await new OpenArchive({ ...choice, command: 'the reader' }).status({ check, onEvent });
+    const { gaps: _, ...status } = await new OpenArchive({ ...choice, command: 'the reader' }).status({
+      check,
+      onEvent,
+    });
     const accounts = status.accounts.map(({ threads, ...rest }) => ({ ...rest, listed: threads.length }));
     return {
       ...status,
       accounts,
       unlisted: status.unlisted.length,
       warnings,
-      gapsByThread: byThread(status.gaps),
+      problemsByThread: byThread(status.problems),
     };
   },
 };
 
-function byThread(gaps: Gap[]): Map<string, Gap[]> {
-  const groups = new Map<string, Gap[]>();
-  for (const gap of gaps) {
-    if (gap.uuid && !groups.get(gap.uuid)?.push(gap)) groups.set(gap.uuid, [gap]);
+function byThread(problems: Problem[]): Map<string, Problem[]> {
+  const groups = new Map<string, Problem[]>();
+  for (const problem of problems) {
+    if (problem.uuid && !groups.get(problem.uuid)?.push(problem)) groups.set(problem.uuid, [problem]);
   }
   return groups;
 }

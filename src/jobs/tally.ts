@@ -1,8 +1,9 @@
 /** The figures of a run that writes threads, and all in it that the user should hear about. */
 import { join } from 'node:path';
 import type { FileProblem } from '../archive/files/file-saver.ts';
-import type { Written } from '../archive/folder/locked-thread.ts';
+import type { Written } from '../archive/folder/write-thread.ts';
 import { RECOVERED } from '../archive/layout.ts';
+import type { Published } from '../archive/store/publish.ts';
 import { type Listener, warn } from '../base/events.ts';
 import { oneLine } from '../base/text.ts';
 import type { Surprise } from '../thread/model.ts';
@@ -51,10 +52,9 @@ export class Tally {
   }
 
   addFiles(job: Listener, written: Written): void {
-    const { stored, savedFiles, fileProblems, keptEdits } = written;
-    if (written.recovered) announceRecovery(job, stored.folder);
+    const { stored, savedFiles, fileProblems } = written;
     this.files += savedFiles;
-    this.addKeptEdits(job, stored.folder, keptEdits);
+    this.addPublished(job, stored.folder, written);
     this.addFileProblems(job, { id: stored.record.web_uuid, title: stored.title }, fileProblems);
   }
 
@@ -66,6 +66,10 @@ export class Tally {
       else this.failures.push({ id, title, reason: problem });
       warn(job, `${isFinal ? 'Cannot be saved' : 'Failed'}: ${oneLine(title)}: ${problem}`);
     }
+  }
+
+  addPublished(job: Listener, folder: string, published: Published): void {
+    this.keptEdits.push(...announce(job, folder, published));
   }
 
   addKeptEdits(job: Listener, folder: string, keptEdits: string[]): void {
@@ -81,8 +85,11 @@ export class Tally {
   }
 }
 
-export function announceRecovery(job: Listener, folder: string): void {
-  warn(job, `Some text is in no raw file any more. It is kept in ${join(folder, RECOVERED)}`);
+/** Tells the user what was kept of the pages in a folder, and returns the full paths of their kept edits. */
+export function announce(job: Listener, folder: string, { changed, keptEdits }: Published): string[] {
+  if (changed.includes(RECOVERED))
+    warn(job, `Some text is in no raw file any more. It is kept in ${join(folder, RECOVERED)}`);
+  return announceKeptEdits(job, folder, keptEdits);
 }
 
 /** Tells the user where their hand-edited files were kept, and returns those paths in full. */

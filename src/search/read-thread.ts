@@ -1,7 +1,7 @@
 /** One thread, by whatever a person calls it, as one Markdown text. */
 import { ThreadFolder } from '../archive/folder/confined-folder.ts';
 import { CONVERSATION, RECOVERED, REPORT } from '../archive/layout.ts';
-import { withoutSeal } from '../archive/markdown/generated-files.ts';
+import { withoutSeal } from '../archive/store/seal.ts';
 import { describeError, PplxError, UsageError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
 import { parseArchiveReference } from '../perplexity/urls.ts';

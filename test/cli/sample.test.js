@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readRaw } from '../../src/archive/raw/thread-replies.ts';
+import { readRaw } from '../../src/archive/folder/stored-thread.ts';
 import { parseThread } from '../../src/thread/parse.ts';
 import { madeSample } from '../support/samples.js';
 import { createWorld } from '../support/world.js';

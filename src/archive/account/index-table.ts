@@ -22,14 +22,17 @@ export class IndexTable<Row extends JsonObject> {
   }
 
   update(key: string, change: (row: Row | undefined) => Row): Promise<boolean> {
-    return this.archive.withIndexLock(() => {
-      const stored = readJsonObject(this.path);
-      if (!stored) setAsideDamaged(this.path);
-      const rows = new Map(Object.entries(stored ?? {}));
-      const old = rows.get(key);
-      rows.set(key, change(isObject(old) ? (old as Row) : undefined));
-      return writeIfChanged(this.path, toJson(Object.fromEntries(rows)), { durable: true });
-    });
+    return this.archive.withIndexLock(() => this.change(key, change));
+  }
+
+  /** The same for a caller that holds the index's lock. */
+  change(key: string, change: (row: Row | undefined) => Row): boolean {
+    const stored = readJsonObject(this.path);
+    if (!stored) setAsideDamaged(this.path);
+    const rows = new Map(Object.entries(stored ?? {}));
+    const old = rows.get(key);
+    rows.set(key, change(isObject(old) ? (old as Row) : undefined));
+    return writeIfChanged(this.path, toJson(Object.fromEntries(rows)), { durable: true });
   }
 }
 

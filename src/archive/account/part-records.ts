@@ -1,8 +1,9 @@
 import { PART_NAMES, PARTS, type PartName } from '../../perplexity/parts.ts';
 import { SPACE_REFUSAL } from '../../perplexity/space-details.ts';
 import type { Archive } from '../archive.ts';
+import type { Problem } from '../store/problem.ts';
 import { type Library, spacesIn } from './library.ts';
-import { partHash } from './part-files.ts';
+import { filesOfPart } from './part-files.ts';
 import { spaceRecords } from './space-records.ts';
 import type { Reading, SyncRecord } from './sync-record.ts';
 
@@ -33,9 +34,18 @@ export function closedPartsOf(archive: Archive, sync: SyncRecord, library: Libra
   return partsOfSpaces(sync, spacesOf(archive, sync, library).closed);
 }
 
-/** Whether a file of a part that was read has since been lost or damaged, so that it must be read again. */
-export function isPartDamaged(archive: Archive, account: string, part: Part, record: Reading | undefined) {
-  return record?.hash !== undefined && record.hash !== partHash(archive, account, part);
+/** Whether a saved file of a part has been lost since the part was read, so that it must be read again. */
+export function hasLostFiles(
+  archive: Archive,
+  account: string,
+  part: Part,
+  reading: Reading | undefined,
+): boolean {
+  return countSavedFiles(archive, account, part) < (reading?.files ?? 0);
+}
+
+export function countSavedFiles(archive: Archive, account: string, part: Part): number {
+  return filesOfPart(archive, account, part).filter(({ path }) => path).length;
 }
 
 function wantedNames({ left_out = [] }: SyncRecord): PartName[] {
@@ -63,4 +73,8 @@ function spacesOf(archive: Archive, sync: SyncRecord, library: Library | undefin
   for (const [slug, { uuid, title }] of records)
     if (uuid && askedAbout.has(uuid)) closed.set(uuid, { uuid, slug, title: title || slug });
   return { open: [...open.values()], closed: [...closed.values()].filter(({ uuid }) => !open.has(uuid)) };
+}
+
+export function subjectOfPart(account: string, { space }: Part): Pick<Problem, 'account' | 'uuid' | 'title'> {
+  return { account, uuid: space?.uuid, title: space?.title };
 }

@@ -1,16 +1,25 @@
 /** The raw replies of an account's other parts, in `raw/account/<name>/<part>/`, and all that they ever listed. */
+
+import { existsSync } from 'node:fs';
 import { asObject, asObjects, asString, type JsonObject, tryParseJson } from '../../base/json.ts';
+import { withoutSignatures } from '../../base/signatures.ts';
+import { compareText } from '../../base/text.ts';
 import { formatInstant } from '../../base/time.ts';
 import { type PartItem, readItems, type StoredPartName } from '../../perplexity/part-items.ts';
 import type { KeptItem } from '../../render/account/items.ts';
 import { isContainedIn } from '../../thread/raw/replies.ts';
 import type { Archive } from '../archive.ts';
 import { RAW_ACCOUNTS } from '../layout.ts';
-import { type RawCopy, RawStore, toRawBytes } from '../raw/store.ts';
+import { inputOf } from '../store/inputs.ts';
+import { keepReply } from '../store/item.ts';
+import { LedgerTable } from '../store/ledger.ts';
+import { toRawBytes } from '../store/raw-bytes.ts';
+import type { Format, RawCopy } from '../store/records.ts';
+import { Records } from '../store/records.ts';
 import { type PartPlace, RAW_REPLIES, rawPartFolder, subfolders } from './part-places.ts';
 
 /** What one reading of a part brought. */
-interface Reading {
+interface PartCopy {
   /** When this content was first seen. */
   seen_at: string;
   /** The list broke off, so what it lacks may still be there. */
@@ -18,23 +27,48 @@ interface Reading {
   replies: JsonObject[];
 }
 
-/** Earlier replies that say something which these do not are kept as a version. */
+const PART_FORMAT: Format = {
+  names: [RAW_REPLIES],
+  isUsable: (bytes) => readingIn(new Map([[RAW_REPLIES, bytes]])).length > 0,
+  covers(next, old) {
+    const [[newer], [older]] = [readingIn(next), readingIn(old)];
+    return Boolean(
+      newer && older && newer.partial === older.partial && isContainedIn(older.replies, newer.replies),
+    );
+  },
+};
+
+/** With `wasRead`, its raw file must be there even if no ledger says so. */
+export function partRecords(
+  archive: Archive,
+  account: string,
+  part: PartPlace,
+  { ledgers = new LedgerTable(archive), wasRead = false } = {},
+): Records {
+  const folder = rawPartFolder(account, part);
+  const isLost = wasRead && !existsSync(archive.path(folder, RAW_REPLIES));
+  return new Records(
+    archive.path(folder),
+    PART_FORMAT,
+    ledgers.of(folder, isLost ? { raw_files: { [RAW_REPLIES]: '' } } : {}),
+  );
+}
+
+/** Replies that say nothing new keep the time at which they were first seen. */
 export function savePart(
   archive: Archive,
   account: string,
   part: PartPlace,
-  { replies, partial }: Omit<Reading, 'seen_at'>,
+  { replies, partial }: Omit<PartCopy, 'seen_at'>,
 ): Promise<void> {
-  const store = storeOf(archive, account, part);
-  const fresh = tryParseJson(toRawBytes(replies).toString());
+  const copyAt = (seen_at: string): RawCopy =>
+    new Map([[RAW_REPLIES, toRawBytes({ seen_at, partial, replies })]]);
   return archive.withIndexLock(() => {
-    const old = store.current();
-    const [before] = readingIn(old);
-    const losesNothing = before?.partial === partial && isContainedIn(before.replies, fresh);
-    if (losesNothing && isContainedIn(fresh, before.replies)) return;
-    if (old.size > 0 && !losesNothing) store.keepAsVersion(old);
-    const seen_at = losesNothing ? before.seen_at : formatInstant(Date.now());
-    store.replace(old, new Map([[RAW_REPLIES, toRawBytes({ seen_at, partial, replies })]]));
+    const records = partRecords(archive, account, part);
+    const old = records.current();
+    const sameTime = copyAt(readingIn(old)[0]?.seen_at ?? '');
+    if (!PART_FORMAT.covers(sameTime, old)) return keepReply(records, copyAt(formatInstant(Date.now())));
+    return keepReply(records, PART_FORMAT.covers(old, sameTime) ? old : sameTime);
   });
 }
 
@@ -44,8 +78,13 @@ export function keptItems(
   account: string,
   part: PartPlace & { name: StoredPartName },
 ): KeptItem[] | undefined {
-  const store = storeOf(archive, account, part);
-  const readings = [...store.versions(), store.current()].flatMap(readingIn);
+  const records = partRecords(archive, account, part);
+  // A copy from another machine is kept last, but was seen in its own time.
+  const earlier = records
+    .earlier()
+    .flatMap(readingIn)
+    .sort((left, right) => compareText(left.seen_at, right.seen_at));
+  const readings = [...earlier, ...readingIn(records.current())];
   if (readings.length === 0) return undefined;
   let kept = new Map<string, KeptItem>();
   for (const { seen_at, partial, replies } of readings) {
@@ -80,13 +119,17 @@ function renewed(old: KeptItem | undefined, item: PartItem, day: string): KeptIt
 }
 
 /** None when the file is missing or damaged. */
-function readingIn(copy: RawCopy): Reading[] {
+function readingIn(copy: RawCopy): PartCopy[] {
   const { seen_at, partial, replies } = asObject(tryParseJson(copy.get(RAW_REPLIES)?.toString() ?? ''));
   return Array.isArray(replies)
     ? [{ seen_at: asString(seen_at), partial: partial === true, replies: asObjects(replies) }]
     : [];
 }
 
-function storeOf(archive: Archive, account: string, part: PartPlace): RawStore {
-  return new RawStore(archive.path(rawPartFolder(account, part)), [RAW_REPLIES]);
+/** Each text that an item has or had is an input of the page that shows it. */
+export function inputsOfItems(items: KeptItem[] | undefined): string[] {
+  const states = (items ?? []).flatMap((item): PartItem[] => [item, ...item.earlier]);
+  return states.flatMap(({ title, text }) =>
+    text === undefined ? [] : inputOf(withoutSignatures(text || title)),
+  );
 }

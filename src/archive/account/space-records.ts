@@ -5,7 +5,6 @@ import type { FullSpace, Member } from '../../perplexity/space-details.ts';
 import type { SpaceDetails } from '../../perplexity/spaces.ts';
 import type { Archive } from '../archive.ts';
 import { nameKey, safeName } from '../names.ts';
-import type { Inventory } from '../raw/store.ts';
 import { IndexTable, stampedIfChanged } from './index-table.ts';
 
 /** Stands for a slug, for the threads outside any space. */
@@ -27,8 +26,7 @@ export interface SpaceRecord extends JsonObject {
   description?: string;
   /** Absent until a reply has told them. */
   instructions?: string | undefined;
-  /** Its raw files in `raw/spaces/`. Absent in the records of the Python tool and of version 0.1.0. */
-  raw_files?: Inventory;
+
   /** Instructions that the space no longer has, oldest first. */
   earlier_instructions?: string[] | undefined;
   owner?: SpaceMember | null;

@@ -7,15 +7,11 @@ import { isContainedIn } from '../../thread/raw/replies.ts';
 import type { Archive } from '../archive.ts';
 import { RAW_SPACES } from '../layout.ts';
 import { safeName } from '../names.ts';
-import {
-  findLosses,
-  inventoryOf,
-  isVersionPath,
-  type Loss,
-  type RawCopy,
-  RawStore,
-  toRawBytes,
-} from '../raw/store.ts';
+import { keepReply } from '../store/item.ts';
+import { LedgerTable } from '../store/ledger.ts';
+import { toRawBytes } from '../store/raw-bytes.ts';
+import type { Format, RawCopy } from '../store/records.ts';
+import { Records } from '../store/records.ts';
 import { type SpaceRecord, spaceRecords, withDetails } from './space-records.ts';
 
 /** The space's row in the list of spaces, and the reply for the space itself, which adds its members. */
@@ -23,13 +19,46 @@ const [ROW, DETAILS] = ['raw_row.json', 'raw_space.json'];
 
 type SpaceReply = SpaceDetails | FullSpace;
 
-export function saveSpace(archive: Archive, slug: string, space: SpaceReply): Promise<unknown> {
-  const store = storeOf(archive, space.uuid);
-  return spaceRecords(archive).update(slug, (old) => {
-    const known = completed(old, slug, store);
-    writeRaw(store, 'maxContributors' in space ? DETAILS : ROW, space.raw);
-    return { ...withDetails(known, slug, space), raw_files: inventoryOf(store.all()) };
+const SPACE_FORMAT: Format = {
+  names: [ROW, DETAILS],
+  isUsable: (bytes) => parse(bytes) !== undefined,
+  covers(next, old) {
+    const instructions = [...next.values()].flatMap((bytes) => parse(bytes)?.instructions ?? []);
+    const isCovered = ([name, bytes]: [string, Buffer]) => {
+      const [older, newer] = [parse(bytes), next.get(name)];
+      return older && newer && isContainedIn(older, parse(newer));
+    };
+    return new Set(instructions).size <= 1 && [...old].every(isCovered);
+  },
+};
+
+export function rawSpaceFolder(uuid: string): string {
+  return `${RAW_SPACES}/${safeName(uuid, '_')}`;
+}
+
+export function rawSpace(archive: Archive, uuid: string, ledgers = new LedgerTable(archive)): Records {
+  return new Records(archive.path(rawSpaceFolder(uuid)), SPACE_FORMAT, ledgers.of(rawSpaceFolder(uuid)));
+}
+
+export function saveSpace(archive: Archive, slug: string, space: SpaceReply): Promise<void> {
+  return archive.withIndexLock(async () => {
+    const records = rawSpace(archive, space.uuid);
+    const table = spaceRecords(archive);
+    const known = completed(table.read().get(slug), slug, records);
+    await keepReply(records, new Map([['maxContributors' in space ? DETAILS : ROW, toRawBytes(space.raw)]]));
+    table.change(slug, () => withDetails(known, slug, space));
   });
+}
+
+/** Whether the space itself has been asked for, and not only listed. */
+export function hasOwnReply(archive: Archive, uuid: string): boolean {
+  return rawSpace(archive, uuid).current().has(DETAILS);
+}
+
+/** Every description and instruction that a raw reply of any space holds. */
+export function rawSpaceTexts(archive: Archive): unknown[] {
+  const replies = listNames(archive.path(RAW_SPACES)).flatMap((uuid) => repliesIn(rawSpace(archive, uuid)));
+  return replies.flatMap(({ description, instructions }) => [description, instructions]);
 }
 
 /** The records by slug, with all that only the raw replies still know. */
@@ -39,7 +68,7 @@ export function readSpaces(
 ): Map<string, SpaceRecord> {
   const spaces = new Map(records);
   for (const uuid of listNames(archive.path(RAW_SPACES))) {
-    const store = storeOf(archive, uuid);
+    const store = rawSpace(archive, uuid);
     const slug = repliesIn(store).at(-1)?.slug;
     const record = slug && completed(spaces.get(slug), slug, store);
     if (record) spaces.set(slug, record);
@@ -47,38 +76,7 @@ export function readSpaces(
   return spaces;
 }
 
-/** Paths are relative to the root. A kill can leave the record one reply behind, which loses nothing. */
-export function spaceLosses(archive: Archive, { uuid, raw_files, instructions }: SpaceRecord): Loss[] {
-  if (!uuid || !raw_files) return [];
-  const files = storeOf(archive, uuid).all();
-  const found = inventoryOf(files);
-  const isHeld = (path: string) => {
-    const bytes = isVersionPath(path) ? undefined : files.get(path);
-    const reply = bytes && parse(bytes);
-    return (
-      Object.values(found).includes(raw_files[path] ?? '') ||
-      (reply && readSpace(reply).instructions === instructions)
-    );
-  };
-  return findLosses(raw_files, found)
-    .filter(({ path }) => !isHeld(path))
-    .map((loss) => ({ ...loss, path: `${folderOf(uuid)}/${loss.path}` }));
-}
-
-function writeRaw(store: RawStore, name: string, reply: JsonObject): void {
-  const old = store.current();
-  const bytes = toRawBytes(reply);
-  const losesSomething = [...old].some(([oldName, oldBytes]) => {
-    const older = parse(oldBytes);
-    if (!older) return true;
-    if (oldName === name) return !isContainedIn(older, parse(bytes));
-    return 'instructions' in older && 'instructions' in reply && older.instructions !== reply.instructions;
-  });
-  if (losesSomething) store.keepAsVersion(old);
-  store.replace(old, new Map([...(losesSomething ? [] : old), [name, bytes]]));
-}
-
-function completed(record: SpaceRecord | undefined, slug: string, store: RawStore): SpaceRecord | undefined {
+function completed(record: SpaceRecord | undefined, slug: string, store: Records): SpaceRecord | undefined {
   const replies = repliesIn(store);
   const isUnknown = ({ instructions }: SpaceReply) =>
     !record?.fetched_at ||
@@ -94,24 +92,16 @@ function completed(record: SpaceRecord | undefined, slug: string, store: RawStor
 }
 
 /** Oldest first. */
-function repliesIn(store: RawStore): SpaceReply[] {
+function repliesIn(store: Records): SpaceReply[] {
   const read = (copy: RawCopy) =>
     [...copy].flatMap(([name, bytes]) => {
       const reply = parse(bytes);
       return reply ? [name === DETAILS ? readFullSpace(reply) : readSpace(reply)] : [];
     });
-  return [...store.versions(), store.current()].flatMap(read);
+  return [...store.earlier(), store.current()].flatMap(read);
 }
 
 function parse(bytes: Buffer): JsonObject | undefined {
   const reply = tryParseJson(bytes.toString());
   return isObject(reply) && asString(reply.uuid) ? reply : undefined;
-}
-
-function storeOf(archive: Archive, uuid: string): RawStore {
-  return new RawStore(archive.path(folderOf(uuid)), [ROW, DETAILS]);
-}
-
-function folderOf(uuid: string): string {
-  return `${RAW_SPACES}/${safeName(uuid, '_')}`;
 }

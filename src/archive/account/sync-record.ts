@@ -35,8 +35,8 @@ export interface RunRecord {
 export interface Reading extends Attempt {
   /** When it was last read to its end. */
   read_at?: string | undefined;
-  /** A part's `partHash` then. */
-  hash?: string | undefined;
+  /** How many files of a part were saved then. */
+  files?: number | undefined;
 }
 
 /** The lists of an account, each with its key among the `attempts`. */
@@ -77,7 +77,7 @@ export function readSyncRecord(archive: Archive, account: string): SyncRecord {
 function withOneTableOfAttempts({ parts, unread, unsettled: _, ...record }: SyncRecord): SyncRecord {
   const attempts = { ...record.attempts };
   for (const [key, old] of Object.entries({ ...asObject(unread), ...asObject(parts) })) {
-    const { turned_down, sweep: __, ...reading } = asObject(old);
+    const { turned_down, sweep: __, hash: ___, ...reading } = asObject(old);
     attempts[key] = {
       ...reading,
       ...(turned_down === true && { unavailable: true, failed_at: record.last_full_index_at }),

@@ -11,6 +11,7 @@ import type { RawThread } from '../../thread/raw/replies.ts';
 import type { LibraryRow } from '../account/library.ts';
 import { MARKDOWN_REVISION } from '../layout.ts';
 import { rowStamp } from '../state/freshness.ts';
+import type { FolderName } from './find-folders.ts';
 import { type Doubt, NOT_GONE, type Pending, type ThreadRecord } from './thread-record.ts';
 
 export interface Arrival {
@@ -87,6 +88,9 @@ export function withoutNewTimes(record: ThreadRecord, old: ThreadRecord): Thread
   return record.row ? { ...record, as_of, exported_at } : { ...record, as_of, exported_at, row, lastUpdated };
 }
 
-export function folderDate(record: ThreadRecord, { exportedAt }: Thread): string {
-  return formatInstant(parseInstant(record.lastUpdated) ?? exportedAt ?? Date.now()).slice(0, 10);
+export function folderNameFor(arrival: Omit<Arrival, 'owner'>): Omit<FolderName, 'owner'> {
+  const { uuid, thread } = arrival;
+  const { title, lastUpdated } = recordFor(arrival, thread, undefined);
+  const date = formatInstant(parseInstant(lastUpdated) ?? thread.exportedAt ?? Date.now()).slice(0, 10);
+  return { uuid, mode: thread.mode, title, date };
 }

@@ -15,13 +15,12 @@ import {
   TURNS,
   VERSIONS,
 } from '../layout.ts';
-import { lossesOf } from '../raw/backing.ts';
-import { DamagedThreadError } from '../raw/thread-replies.ts';
 import { readStoredThread, type StoredThread } from './stored-thread.ts';
 import { readThreadRecord, type ThreadRecord } from './thread-record.ts';
+import { DamagedThreadError } from './thread-replies.ts';
 
 export type ShownThread = RenderInput &
-  Pick<StoredThread, 'record'> & {
+  Pick<StoredThread, 'record' | 'records' | 'current'> & {
     /** Set when a file that the Markdown was made from is lost, so that the Markdown may say more. */
     loss: string | undefined;
   };
@@ -69,7 +68,7 @@ export class ThreadFolder {
     });
     if (stray) throw new DamagedThreadError(stray, 'is a link that leads out of its folder');
     const stored = readStoredThread(this.#path);
-    const [loss] = lossesOf(stored);
+    const [loss] = stored.records.losses();
     return { ...stored, files: this.#confined(stored.files), loss: loss && `${loss.path} ${loss.problem}` };
   }
 

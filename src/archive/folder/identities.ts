@@ -2,12 +2,11 @@
 import { isImportFormat, isMadeId } from '../../thread/imports/formats.ts';
 import { isSameThread, openingKeys, type Wording } from '../../thread/imports/likeness.ts';
 import type { Thread } from '../../thread/model.ts';
-import { readShownTurns } from '../markdown/shown-turns.ts';
-import { lossesOf } from '../raw/backing.ts';
-import { unlessDamaged } from '../raw/thread-replies.ts';
 import type { Catalog } from '../state/catalog.ts';
+import { readShownTurns } from './shown-turns.ts';
 import { readStoredThread } from './stored-thread.ts';
 import { readThreadRecord } from './thread-record.ts';
+import { unlessDamaged } from './thread-replies.ts';
 
 /** The ids of threads by any number of keys. It is filled when it is first asked, since that opens folders. */
 class LazyIndex {
@@ -118,7 +117,8 @@ export class Identities {
     const folder = this.catalog.folderOf(uuid);
     if (folder === undefined) return [this.#assumed.get(uuid) ?? []].flat();
     const stored = unlessDamaged(() => readStoredThread(folder));
-    if (stored && !(stored.current.importedFrom && lossesOf(stored).length > 0)) return [stored.thread];
+    if (stored && !(stored.current.importedFrom && stored.records.losses().length > 0))
+      return [stored.thread];
     const origin = readThreadRecord(folder)?.origin ?? '';
     const shown = { turns: readShownTurns(folder), ...(isImportFormat(origin) && { importedFrom: origin }) };
     // With no turn, nothing would tell it from any other thread.

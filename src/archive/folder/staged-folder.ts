@@ -1,22 +1,14 @@
-/**
- * A new thread's folder, written whole in a hidden place and then moved into the archive by one rename. That
- * needs no lock while it is written, a kill leaves no half of one, and many can be synced to disk together.
- */
-import { writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { makeFolder, PRIVATE_FILE } from '../../base/files.ts';
-import { renderThread } from '../../render/thread.ts';
+import { writingInto } from '../../base/files.ts';
 import type { Surprise } from '../../thread/model.ts';
-import { FileSaver } from '../files/file-saver.ts';
 import { countUnfetched } from '../files/saved-files.ts';
-import { THREAD_JSON, toJson } from '../layout.ts';
-import { sealed } from '../markdown/generated-files.ts';
-import { noteRendered } from '../markdown/thread-markdown.ts';
-import type { RawCopy } from '../raw/store.ts';
-import { type Arrival, folderDate, recordFor } from './arrival.ts';
+import type { Arrival } from './arrival.ts';
+import { folderNameFor } from './arrival.ts';
+import { withOriginal, withReplies } from './changes.ts';
 import type { FolderName } from './find-folders.ts';
-import { storedThread } from './stored-thread.ts';
+import type { Original } from './originals.ts';
+import { writeThread } from './write-thread.ts';
 
 const SYNCS_AT_ONCE = 16;
 
@@ -33,33 +25,24 @@ export interface StagedFolder {
   surprises: Surprise[];
 }
 
-/** `backing` holds the raw files or the original that the arrival was read from. */
+/** Without an `original`, the arrival's replies are the record. */
 export async function stageFolder(
   path: string,
   arrival: Omit<Arrival, 'owner'>,
-  backing: RawCopy,
+  original?: Original,
 ): Promise<StagedFolder> {
   const { uuid, thread } = arrival;
-  const record = recordFor(arrival, thread, undefined);
-  const stored = storedThread(path, record, thread, []);
-  const saver = new FileSaver(stored.files);
-  makeFolder(path);
-  await saver.saveInline(stored.thread.files);
-  saver.finish();
-  const derived = renderThread(stored);
-  noteRendered(record, backing, derived);
-
-  const files = new Map<string, Buffer | string>([...backing, [THREAD_JSON, toJson(record)]]);
-  for (const [name, text] of derived) files.set(name, sealed(name, text));
-  for (const folder of subfoldersOf(path, [...files.keys()])) makeFolder(folder);
-  for (const [name, content] of files) writeFileSync(join(path, name), content, { mode: PRIVATE_FILE });
+  const change = original
+    ? withOriginal(uuid, original, thread.space)
+    : withReplies({ ...arrival, owner: '' }, { before: undefined, record: undefined });
+  const { stored, savedFiles } = await writingInto(path, () => writeThread(path, change));
   return {
     path,
-    backing: [...backing.keys()],
-    name: { uuid, mode: thread.mode, title: record.title, date: folderDate(record, thread) },
+    backing: Object.keys(stored.record.raw_files ?? {}),
+    name: folderNameFor(arrival),
     author: thread.author,
     isAnswering: !thread.finished,
-    savedFiles: saver.saved,
+    savedFiles,
     linkedFiles: countUnfetched(stored),
     surprises: thread.surprises,
   };

@@ -1,11 +1,11 @@
 /** One thread as its folder holds it, with all that its earlier copies add. */
-
 import { existsSync } from 'node:fs';
 import { readText } from '../../base/files.ts';
 import { isObject } from '../../base/json.ts';
 import { withoutSignatures } from '../../base/signatures.ts';
 import { threadUrl } from '../../perplexity/urls.ts';
 import type { RenderInput } from '../../render/input.ts';
+import { RECOVERED } from '../../render/input.ts';
 import { withArtifacts } from '../../thread/files/artifacts.ts';
 import { withEarlierCopies } from '../../thread/history/earlier-copies.ts';
 import type { LesserCopy } from '../../thread/imports/draft.ts';
@@ -13,17 +13,30 @@ import { isImportFormat, isMadeId } from '../../thread/imports/formats.ts';
 import { withLesserCopies } from '../../thread/imports/merge.ts';
 import type { Thread } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
+import type { RawThread } from '../../thread/raw/replies.ts';
 import { wayToAccount } from '../account/part-places.ts';
 import { FolderFiles } from '../files/saved-files.ts';
-import { RAW_FILES, RECOVERED, THREAD_JSON } from '../layout.ts';
-import { readLesserCopies } from '../raw/originals.ts';
-import { DamagedThreadError, readEarlierRaw, readRaw } from '../raw/thread-replies.ts';
-import { goneMark, isLesserCopy, readThreadRecord, type ThreadRecord } from './thread-record.ts';
+import { THREAD_JSON } from '../layout.ts';
+import type { LedgerEntry } from '../store/ledger.ts';
+import { ledgerIn } from '../store/legacy.ts';
+import type { RawCopy } from '../store/records.ts';
+import { Records } from '../store/records.ts';
+import { readLesserCopies } from './originals.ts';
+import type { ThreadRecord } from './thread-record.ts';
+import { goneMark, isLesserCopy, readThreadRecord } from './thread-record.ts';
+import {
+  DamagedThreadError,
+  THREAD_FORMAT,
+  toReplies,
+  unlessDamaged,
+  wholeReplies,
+} from './thread-replies.ts';
 
 export interface StoredThread extends RenderInput {
   /** Absolute. */
   folder: string;
   record: ThreadRecord;
+  records: Records;
   /** What the current raw files or the fullest lesser copy say, without what other copies add to `thread`. */
   current: Thread;
   files: FolderFiles;
@@ -33,37 +46,77 @@ export interface StoredThread extends RenderInput {
 export function readStoredThread(folder: string): StoredThread {
   const record = readThreadRecord(folder);
   if (!record) throw new DamagedThreadError(THREAD_JSON, 'is missing or damaged');
-  const copies = readLesserCopies(folder);
-  return storedThread(folder, record, readCurrent(folder, record, copies), copies);
+  const records = threadRecords(folder, record);
+  const copies = readLesserCopies(records);
+  return storedThread(records, record, readCurrent(records, record, copies), copies);
+}
+
+/** The ledger is the one in `record`. A new one is handed to `onLedger`, to be saved with the next record. */
+export function threadRecords(
+  folder: string,
+  record = readThreadRecord(folder),
+  onLedger?: (entry: LedgerEntry) => void,
+): Records {
+  let entry: LedgerEntry | undefined;
+  return new Records(folder, THREAD_FORMAT, {
+    read: (records) =>
+      (entry ??= ledgerIn(record, records, () => unlessDamaged(() => readCurrent(records, record)))),
+    isWritten: () => record?.raw_files !== undefined,
+    write: (next) => {
+      entry = next;
+      onLedger?.(next);
+    },
+  });
+}
+
+/** Throws when there is no raw file, or one cannot be read. */
+export function readRaw(folder: string): RawThread {
+  return wholeReplies(threadRecords(folder).current());
 }
 
 /** What the raw replies say, or for a thread that has never had any, its fullest lesser copy. */
-export function readCurrent(folder: string, record: ThreadRecord | undefined, copies?: LesserCopy[]): Thread {
+export function readCurrent(
+  records: Records,
+  record: ThreadRecord | undefined,
+  copies?: LesserCopy[],
+): Thread {
   const mayBeLesser = !record || isLesserCopy(record) || (!record.raw_files && isImportFormat(record.origin));
-  if (mayBeLesser && !Object.values(RAW_FILES).some((name) => existsSync(`${folder}/${name}`))) {
-    const [lead] = copies ?? readLesserCopies(folder);
+  if (mayBeLesser && records.current().size === 0) {
+    const [lead] = copies ?? readLesserCopies(records);
     if (lead) return lead;
     const [lost] = Object.keys(record?.raw_files ?? {});
     if (lost) throw new DamagedThreadError(lost, 'is missing or damaged');
   }
-  return parseThread(readRaw(folder), { url: record?.url });
+  return parseThread(wholeReplies(records.current()), { url: record?.url });
+}
+
+/** For a folder whose current raw files are lost: the newest that can still be read, else a lesser copy. */
+export function readSalvage(records: Records, { url }: ThreadRecord): Thread | undefined {
+  const raw = [...records.earlier(), records.current()]
+    .map(toReplies)
+    .findLast(({ plain, blocks }) => plain || blocks);
+  return raw ? parseThread(raw, { url }) : readLesserCopies(records)[0];
+}
+
+export function parseCopies(copies: RawCopy[]): Thread[] {
+  return copies.map((copy) => parseThread(toReplies(copy)));
 }
 
 export function storedThread(
-  folder: string,
+  records: Records,
   record: ThreadRecord,
   current: Thread,
-  copies = readLesserCopies(folder),
+  copies = readLesserCopies(records),
 ): StoredThread {
-  const earlier = readEarlierRaw(folder).map((raw) => parseThread(raw));
+  const { folder } = records;
   const { thread, superseded } = withLesserCopies(
-    withEarlierCopies(current, earlier),
+    withEarlierCopies(current, parseCopies(records.lasting())),
     current.importedFrom ? copies.slice(1) : copies,
   );
-  const recovered = `${folder}/${RECOVERED}`;
   return {
     folder,
     record,
+    records,
     current,
     // The record's identity wins: the first turn, which gave the thread its id, may since have been rewritten.
     thread: {
@@ -77,6 +130,11 @@ export function storedThread(
     files: new FolderFiles(folder),
     gone: goneMark(record),
     accountFolder: () => (record.export_via ? wayToAccount(folder, record.export_via) : undefined),
-    recovered: existsSync(recovered) ? withoutSignatures(readText(recovered) ?? '') : undefined,
+    recovered: readRecovered(folder),
   };
+}
+
+export function readRecovered(folder: string): string | undefined {
+  const path = `${folder}/${RECOVERED}`;
+  return existsSync(path) ? withoutSignatures(readText(path) ?? '') : undefined;
 }

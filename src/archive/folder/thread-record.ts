@@ -7,7 +7,7 @@ import { asObject, asString, type JsonObject } from '../../base/json.ts';
 import type { ImportFormat } from '../../thread/imports/formats.ts';
 import type { Cited, Gone, Mode, Space } from '../../thread/model.ts';
 import { ORIGINALS, THREAD_JSON, toJson } from '../layout.ts';
-import type { Inventory } from '../raw/store.ts';
+import type { LedgerEntry } from '../store/ledger.ts';
 
 /** What the listing said when the thread was fetched. Any difference means that it has changed. */
 export interface RowStamp {
@@ -38,7 +38,7 @@ export interface Doubt {
 }
 
 /** Keys that are not named here, the user's own among them, are carried along. */
-export interface ThreadRecord extends JsonObject {
+export interface ThreadRecord extends LedgerEntry {
   web_uuid: string;
   /** The id under which a lesser copy was archived until the thread's own became known. */
   former_uuid?: string;
@@ -71,14 +71,7 @@ export interface ThreadRecord extends JsonObject {
   remote_expired?: string | undefined;
   /** A Page that the service no longer gives out. It does not say why, so every sweep asks again. */
   remote_withdrawn?: string | undefined;
-  /** What the Markdown was made from. */
-  raw_files?: Inventory | undefined;
-  /** During a write, what it will leave. */
-  raw_files_next?: Inventory | undefined;
-  /** Earlier versions that have gone missing, and that no fetch can bring back. */
-  raw_files_lost?: Inventory | undefined;
-  /** During a write: the Markdown may hold text that no raw file has, which must be saved before it is renewed. */
-  needs_recovery?: true | undefined;
+
   /** The `MARKDOWN_REVISION` that wrote the Markdown; 0 while it is the Python tool's. */
   markdown_revision: number;
   /** The hash of `sources.json` as we wrote it, by which an edit shows. */

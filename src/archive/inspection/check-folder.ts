@@ -1,136 +1,139 @@
-/** What is wrong inside a thread's folder, and what it lacks. It writes nothing. */
+/** What is wrong with a thread's folder, and what it lacks. It writes nothing. */
 import { join } from 'node:path';
 import { describeError, errorCode } from '../../base/errors.ts';
 import { count } from '../../base/text.ts';
-import { savedFileFault } from '../files/file-checks.ts';
-import { type ManifestEntry, savedName } from '../files/manifest.ts';
-import { readCurrent, type StoredThread, storedThread } from '../folder/stored-thread.ts';
+import { RECOVERED } from '../../render/input.ts';
+import type { Thread } from '../../thread/model.ts';
+import type { StoredThread } from '../folder/stored-thread.ts';
+import { readCurrent, readSalvage, storedThread, threadRecords } from '../folder/stored-thread.ts';
 import { readThreadRecord } from '../folder/thread-record.ts';
-import { ASSET_FILES, MANIFEST, MARKDOWN_REVISION, THREAD_JSON } from '../layout.ts';
-import type { Difference } from '../markdown/generated-files.ts';
-import { salvageableMarkdown } from '../markdown/salvage.ts';
-import { hasPythonMarkdown, markdownDifferences, UnrenderableError } from '../markdown/thread-markdown.ts';
-import { backingFiles, lossesOf } from '../raw/backing.ts';
-import { holdsToken, type RawCopy } from '../raw/store.ts';
-import { DamagedThreadError, threadRawStore } from '../raw/thread-replies.ts';
-import { type Finding, type FolderReport, HAND_EDIT } from './finding.ts';
-import { findLacks } from './lacks.ts';
+import { DamagedThreadError } from '../folder/thread-replies.ts';
+import { hasPythonMarkdown, isTurnFile, threadItem, UnrenderableError } from '../kinds/thread.ts';
+import { MANIFEST, MARKDOWN_REVISION, THREAD_JSON } from '../layout.ts';
+import { inspectPages, inspectRecords, OUTDATED } from '../store/item.ts';
+import type { Problem } from '../store/problem.ts';
+import { damaged, harmless } from '../store/problem.ts';
+import { contentProblems, fileProblems } from './incomplete.ts';
 
-const TURN_FILE = /^turns\/turn_\d+\.md$/;
 /** Any other file may be one that only a later version writes. */
 const ALWAYS_WRITTEN = /^(?:conversation|report|sources|turns\/turn_\d+)\.\w+$/;
 
-export async function checkFolder(root: string, folder: string): Promise<FolderReport> {
-  const check = new FolderCheck(root, folder);
-  try {
-    await check.run();
-    if (check.report.findings.some(({ kind }) => kind === 'raw'))
-      for (const { path } of salvageableMarkdown(join(root, folder)))
-        check.note('markdown', path, 'is missing or cut short');
-  } catch (error) {
-    // A bad sector or a wrong permission in one folder must not hide the state of the others.
-    if (!errorCode(error)) throw error;
-    check.note('unreadable', '', describeError(error));
-  }
-  return check.report;
+export interface FolderReport {
+  folder: string;
+  /** Undefined without a readable `thread.json`. */
+  uuid: string | undefined;
+  problems: Problem[];
+  hasPythonMarkdown?: boolean;
 }
 
-class FolderCheck {
-  readonly report: FolderReport;
-  readonly #path: string;
-
-  constructor(root: string, folder: string) {
-    this.#path = join(root, folder);
-    this.report = { folder, uuid: undefined, findings: [], lacks: [] };
+export async function checkFolder(root: string, folder: string): Promise<FolderReport> {
+  const report: FolderReport = { folder, uuid: undefined, problems: [] };
+  try {
+    report.problems = await findProblems(join(root, folder), report);
+  } catch (error) {
+    if (error instanceof UnrenderableError)
+      report.problems = [
+        damaged('unrenderable', folder, '', `${error.message}; its raw JSON is whole`, 'none'),
+      ];
+    // A bad sector or a wrong permission in one folder must not hide the state of the others.
+    else if (errorCode(error))
+      report.problems = [
+        {
+          ...damaged('unreadable', folder, '', describeError(error), 'user'),
+          advice: `Mend ${folder} by hand.`,
+        },
+      ];
+    else throw error;
   }
+  return report;
+}
 
-  note(kind: Finding['kind'], file: string, problem: string): void {
-    const { folder, findings } = this.report;
-    findings.push({ kind, path: file ? `${folder}/${file}` : folder, file: file || undefined, problem });
+/** A fault in the record or the raw files hides the rest, since all else is judged against them. */
+async function findProblems(path: string, report: FolderReport): Promise<Problem[]> {
+  const { folder } = report;
+  const record = readThreadRecord(path);
+  report.uuid = record?.web_uuid;
+  if (record?.pending === 'writing')
+    return [
+      {
+        ...damaged('unfinished', folder, '', 'waits to be fetched again', 'fetch'),
+        kind: 'behind',
+        reason: 'its last fetch was cut short',
+      },
+    ];
+
+  const records = threadRecords(path, record);
+  const ofRecords = inspectRecords({ sources: [{ records, name: folder }] });
+  const lostRecord = record
+    ? []
+    : [damaged('record', folder, THREAD_JSON, 'is missing or damaged', 'offline')];
+  let current: Thread;
+  try {
+    current = readCurrent(records, record);
+  } catch (error) {
+    if (!(error instanceof DamagedThreadError)) throw error;
+    const { file, message } = error;
+    const unreadable = { ...damaged('raw', folder, '', message, 'fetch'), name: file };
+    const salvage = record && readSalvage(records, record);
+    const known = [
+      unreadable,
+      ...ofRecords.filter(({ name, damage }) => name !== file || damage?.kind !== 'raw'),
+    ];
+    const ofPages = salvage
+      ? await pageProblems(report, storedThread(records, record, salvage), known, true)
+      : [];
+    return [
+      ...lostRecord.map((each): Problem => ({ ...harmless(each), fix: 'fetch' })),
+      ...known,
+      ...ofPages,
+    ];
   }
+  if (!record) return [...lostRecord, ...ofRecords.filter(({ kind }) => kind === 'harmless')];
 
-  /** A fault in the record or the raw files ends the check: all else is judged against them. */
-  async run(): Promise<void> {
-    const record = readThreadRecord(this.#path);
-    if (!record) this.note('record', THREAD_JSON, 'is missing or damaged');
-    this.report.uuid = record?.web_uuid;
-    let stored: StoredThread;
-    try {
-      const current = readCurrent(this.#path, record);
-      if (!record) return;
-      stored = storedThread(this.#path, record, current);
-    } catch (error) {
-      if (!(error instanceof DamagedThreadError)) throw error;
-      const { folder: path, findings } = this.report;
-      if (record?.pending === 'writing') this.note('unfinished', '', 'waits to be fetched again');
-      else findings.push({ kind: 'raw', path, file: error.file, problem: error.message });
-      return this.#checkTokens(threadRawStore(this.#path).all());
-    }
-    const found = backingFiles(stored);
-    await this.#checkContent(stored, found);
-    this.#checkTokens(found);
-  }
+  const stored = storedThread(records, record, current);
+  if (ofRecords.some(({ damage }) => damage?.kind === 'raw'))
+    return [...ofRecords, ...(await pageProblems(report, stored, ofRecords))];
+  const ofManifest = manifestProblem(folder, stored);
+  if (ofManifest) return [...ofRecords, ofManifest];
+  const ofFiles = await fileProblems(folder, stored);
+  // The Markdown rightly still links a file that is lost, and holds a report's text.
+  const ofPages = ofFiles.some(({ damage }) => damage) ? [] : await pageProblems(report, stored, ofRecords);
+  const recovered: Problem[] =
+    stored.recovered && records.lostForGood().length === 0
+      ? [
+          {
+            kind: 'damaged',
+            name: RECOVERED,
+            reason: `a raw file of it was lost; what was readable of it is kept in ${RECOVERED}`,
+            fix: 'none',
+          },
+        ]
+      : [];
+  return [...ofRecords, ...ofPages, ...contentProblems(stored), ...ofFiles, ...recovered];
+}
 
-  async #checkContent(stored: StoredThread, found: RawCopy): Promise<void> {
-    const { record, thread, files } = stored;
-    const losses = lossesOf(stored, found);
-    const isReport = ({ path }: { path: string }) => path.startsWith(ASSET_FILES);
-    for (const { path, problem } of losses.filter((loss) => !isReport(loss))) this.note('raw', path, problem);
-    if (this.report.findings.length > 0) return;
-    if (record.pending === 'writing') return this.note('unfinished', '', 'waits to be fetched again');
-    if (files.manifest.damaged) return this.note('manifest', MANIFEST, 'is damaged');
-    const unlisted =
-      record.origin === 'python-tool' ? [] : thread.files.filter((file) => !files.manifest.find(file));
-    if (unlisted.length > 0 && record.markdown_revision === MARKDOWN_REVISION)
-      return this.note('manifest', MANIFEST, `lacks ${count(unlisted.length, 'file')}`);
+function manifestProblem(folder: string, { record, thread, files }: StoredThread): Problem | undefined {
+  const problem = (text: string) => damaged('manifest', folder, MANIFEST, text, 'offline');
+  if (files.manifest.damaged) return problem('is damaged');
+  const unlisted =
+    record.origin === 'python-tool' ? [] : thread.files.filter((file) => !files.manifest.find(file));
+  const isExpected = unlisted.length > 0 && record.markdown_revision === MARKDOWN_REVISION;
+  return isExpected ? problem(`lacks ${count(unlisted.length, 'file')}`) : undefined;
+}
 
-    const faults = new Map<ManifestEntry, string>();
-    for (const entry of files.manifest.entries) {
-      const fault = await savedFileFault(stored, entry);
-      if (!fault) continue;
-      faults.set(entry, fault);
-      this.note('file', `${ASSET_FILES}/${savedName(entry)}`, fault);
-    }
-    this.report.lacks = findLacks(stored, found, faults);
-    // The Markdown rightly still links a file that is lost, and holds a report's text.
-    if (faults.size > 0) return;
-    if (losses.length > 0) for (const { path, problem } of losses) this.note('raw', path, problem);
-    else this.#checkMarkdown(stored);
-  }
-
-  #checkMarkdown(stored: StoredThread): void {
-    const { record, thread, files } = stored;
-    let differences: Difference[];
-    try {
-      differences = markdownDifferences(stored);
-    } catch (error) {
-      if (!(error instanceof DamagedThreadError)) throw error;
-      this.note(error instanceof UnrenderableError ? 'unrenderable' : 'unreadable', '', error.message);
-      return;
-    }
-    const isPythons = hasPythonMarkdown(stored);
-    const isOutdated = !isPythons && record.markdown_revision !== MARKDOWN_REVISION;
-    for (const { path, found } of differences) {
-      // Of our files, the turns are those that the Python tool always writes too.
-      if (isPythons && !(found === 'missing' && TURN_FILE.test(path))) continue;
-      if (found === 'missing' && (!isOutdated || ALWAYS_WRITTEN.test(path)))
-        this.note('markdown', path, 'is missing');
-      else if (found === 'edited') this.note('markdown', path, HAND_EDIT);
-      else if (found === 'unsealed') this.note('markdown', path, 'was cut short, or edited by hand');
-      else if (!isOutdated) this.note('markdown', path, 'differs from what the raw files give');
-    }
-    const hasUnwrittenFile = thread.files.some(
-      (file) => file.content.kind === 'inline' && 'missing' in files.locate(file),
-    );
-    this.report.hasPythonMarkdown = isPythons;
-    this.report.needsRenewal =
-      hasUnwrittenFile || (!isPythons && (!record.raw_files || (isOutdated && differences.length > 0)));
-  }
-
-  #checkTokens(found: RawCopy): void {
-    for (const [path, bytes] of found) {
-      if (!path.startsWith(ASSET_FILES) && holdsToken(bytes))
-        this.note('token', path, 'holds a token with which the thread can be deleted');
-    }
-  }
+/** The Markdown of the Python tool or of an earlier version differs from ours without being wrong. */
+async function pageProblems(report: FolderReport, stored: StoredThread, known: Problem[], isSalvage = false) {
+  const problems = await inspectPages(threadItem(report.folder, stored, isSalvage), known);
+  const isMissing = ({ damage }: Problem) => damage?.problem === 'is missing';
+  report.hasPythonMarkdown = hasPythonMarkdown(stored);
+  // Of our files, the turns are those that the Python tool always writes too.
+  if (report.hasPythonMarkdown)
+    return problems.filter((each) => isMissing(each) && isTurnFile(each.name ?? ''));
+  const isOlder = stored.record.markdown_revision !== MARKDOWN_REVISION;
+  const isOnlyOlder = (each: Problem) =>
+    each === OUTDATED ||
+    (isOlder &&
+      (isMissing(each) ? !ALWAYS_WRITTEN.test(each.name ?? '') : each.damage?.problem.startsWith('differs')));
+  const isOutdated = problems.some(isOnlyOlder) || (known.length === 0 && !stored.record.raw_files);
+  return [...problems.filter((each) => !isOnlyOlder(each)), ...(isOutdated ? [OUTDATED] : [])];
 }

@@ -14,27 +14,26 @@ import { oneLine } from '../../base/text.ts';
 import { IndexTable } from '../account/index-table.ts';
 import { type Library, listedAccounts, readIntactLibrary } from '../account/library.ts';
 import { spaceRecords } from '../account/space-records.ts';
-import { spaceLosses } from '../account/space-store.ts';
 import type { Archive } from '../archive.ts';
 import { BATCH_STATE, INDEX } from '../layout.ts';
 import { firstFreeName } from '../names.ts';
 import type { Catalog } from '../state/catalog.ts';
 import { isBeingWritten } from '../state/run-progress.ts';
 import type { ThreadState } from '../state/thread-state.ts';
-import type { Finding } from './finding.ts';
+import type { Damage } from '../store/problem.ts';
 
-const TABLE = /^(?:space_meta|credit_usage_.+)\.json$/;
+const TABLE = /^(?:space_meta|raw_files|credit_usage_.+)\.json$/;
 const PYTHON_LOGIN = 'python-tool-cookies.json';
 const LOGINS = ['index/.cookies.json', 'index/.cookies.json.tmp'];
 
-export interface StateFinding extends Finding {
+export interface StateFinding extends Damage {
   /** The thread whose folder is gone. */
   lost?: string;
 }
 
 /** `catalog` has read every folder, so wherever the file differs from it, the file is wrong. */
 export function checkState({ archive, states }: Catalog): StateFinding[] {
-  const finding = (problem: string): Finding => ({ kind: 'state', path: BATCH_STATE, problem });
+  const finding = (problem: string): Damage => ({ kind: 'state', path: BATCH_STATE, problem });
   // A running sync saves the state only every few seconds.
   const mayLag = isBeingWritten(archive);
   const isMissing = !existsSync(archive.path(BATCH_STATE));
@@ -62,8 +61,8 @@ function agrees(stored: unknown, actual: ThreadState): boolean {
   return !stored.copy || essence(stored) === essence(actual);
 }
 
-export function checkLibraries(archive: Archive): { libraries: Library[]; findings: Finding[] } {
-  const findings: Finding[] = [];
+export function checkLibraries(archive: Archive): { libraries: Library[]; findings: Damage[] } {
+  const findings: Damage[] = [];
   const libraries = listedAccounts(archive).flatMap((account) => {
     const path = `index/library_${account}.json`;
     const noteDamage = () => findings.push({ kind: 'library', path, problem: 'is damaged' });
@@ -72,12 +71,7 @@ export function checkLibraries(archive: Archive): { libraries: Library[]; findin
   return { libraries, findings };
 }
 
-export function checkSpaces(archive: Archive): Finding[] {
-  const losses = [...spaceRecords(archive).read().values()].flatMap((record) => spaceLosses(archive, record));
-  return losses.map((loss) => ({ kind: 'raw', ...loss }));
-}
-
-export function checkTables(archive: Archive): Finding[] {
+export function checkTables(archive: Archive): Damage[] {
   return listNames(archive.path(INDEX))
     .filter((name) => TABLE.test(name) && new IndexTable(archive, archive.path(INDEX, name)).isDamaged())
     .map((name) => ({ kind: 'table', path: `index/${name}`, problem: 'is damaged' }));
@@ -89,7 +83,7 @@ export function setTableAside(archive: Archive, path: string): 'queued' | 'repai
   return archive.path(path) === spaceRecords(archive).path ? 'queued' : 'repaired';
 }
 
-export function checkLogins(archive: Archive): Finding[] {
+export function checkLogins(archive: Archive): Damage[] {
   const problem = 'holds a login, which anyone with a copy of the archive could use';
   const present = LOGINS.filter((path) => existsSync(archive.path(path)));
   return present.map((path) => ({ kind: 'login', path, problem }));

@@ -5,12 +5,13 @@ import type { Task } from '../../base/worker-pool.ts';
 import { Manifest, savedName } from '../files/manifest.ts';
 import { readStoredThread } from '../folder/stored-thread.ts';
 import { readThreadRecord } from '../folder/thread-record.ts';
-import { twinAddsSomething } from '../folder/twins.ts';
+import { unlessDamaged } from '../folder/thread-replies.ts';
+import { surplusOf } from '../folder/twins.ts';
 import { ASSET_FILES, CONVERSATION, MANIFEST, RAW_FILES, THREAD_JSON } from '../layout.ts';
-import { unlessDamaged } from '../raw/thread-replies.ts';
 import { folderStamp } from '../store/cache.ts';
+import { damaged } from '../store/problem.ts';
+import type { FolderReport } from './check-folder.ts';
 import { checkFolder } from './check-folder.ts';
-import type { FolderReport } from './finding.ts';
 import type { Inspection } from './inspections.ts';
 
 /** Another process may be writing the folder, and a report on half of that write would be wrong. */
@@ -22,19 +23,22 @@ interface Shared {
   leads: Record<string, string>;
 }
 
-export const inspectTask: Task<Shared, Inspection> = { name: 'inspect', run: inspect };
+export const inspectTask: Task<Shared, Inspection> = { name: 'inspect', run: inspectFolder };
 
-async function inspect(folder: string, { root, leads }: Shared): Promise<Inspection> {
+async function inspectFolder(folder: string, { root, leads }: Shared): Promise<Inspection> {
   const lead = leads[folder];
   const path = join(root, folder);
   for (let looks = 1; ; looks++) {
     const watched = lead ? [posix.relative(folder, `${lead}/${THREAD_JSON}`)] : irreplaceableFiles(path);
     const stamp = folderStamp(path, watched);
     const report = lead ? checkTwin(root, folder, lead) : await checkFolder(root, folder);
-    if (report.findings.length === 0) return { report, watched, stamp };
+    const faulty = report.problems.flatMap(({ damage }) =>
+      damage ? posix.relative(folder, damage.path) : [],
+    );
+    if (faulty.length === 0) return { report, watched, stamp };
     if (folderStamp(path, watched) !== stamp && looks < MOST_LOOKS) continue;
     // So that a repair, or a file put back by hand, is noticed.
-    const faulty = report.findings.map((finding) => posix.relative(folder, finding.path));
+
     const all = [...new Set([...watched, CONVERSATION, MANIFEST, ...faulty])];
     return { report, watched: all, stamp: folderStamp(path, all) };
   }
@@ -59,11 +63,10 @@ function irreplaceableFiles(folder: string): string[] {
 function checkTwin(root: string, folder: string, lead: string): FolderReport {
   const stored = unlessDamaged(() => readStoredThread(join(root, lead)));
   const problem = `is a second folder of the thread in ${lead}, and holds something which that one lacks`;
-  const addsSomething = stored && twinAddsSomething(stored, join(root, folder));
+  const addsSomething = stored && surplusOf(stored, join(root, folder));
   return {
     folder,
     uuid: stored?.record.web_uuid,
-    findings: addsSomething ? [{ kind: 'twin', path: folder, problem }] : [],
-    lacks: [],
+    problems: addsSomething ? [damaged('twin', folder, '', problem, 'offline')] : [],
   };
 }

@@ -16,10 +16,10 @@ import {
   stampFiles,
   stampIndex,
 } from '../store/cache.ts';
-import type { FolderReport } from './finding.ts';
+import type { FolderReport } from './check-folder.ts';
 
 /** Raise the first number with any change to what a report says; the stored ones are then made anew. */
-const VERSION = `3.${MARKDOWN_REVISION}`;
+const VERSION = `4.${MARKDOWN_REVISION}`;
 const [REPORTS, CONCLUSIONS] = ['reports', 'conclusions'];
 
 export interface Inspection {
@@ -61,7 +61,7 @@ export class Inspections {
   }
 
   add({ report, watched, stamp }: Inspection): void {
-    const hasNews = report.findings.length + report.lacks.length > 0 || report.needsRenewal;
+    const hasNews = report.problems.length > 0;
     if (hasNews) this.reports.push(report);
     this.#cache.set(report.folder, stamp, {
       ...(watched.length > 0 && { watched }),

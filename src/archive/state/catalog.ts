@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { parseInstant, SECOND } from '../../base/time.ts';
 import type { Archive } from '../archive.ts';
 import { findFolders, holdsContent } from '../folder/find-folders.ts';
-import { type ThreadRecord, writeThreadRecord } from '../folder/thread-record.ts';
 import { Cache, folderStamp, type Stamp } from '../store/cache.ts';
 import { LOG_START, logChange, readLog } from './change-log.ts';
 import { readStates, stampStates, writeStates } from './state-files.ts';
@@ -163,13 +162,6 @@ export class Catalog {
       const found = this.#read(folder, fetched && finished ? freshState : stateWithFolder);
       if (found) this.#ownChanges.add(found.record.web_uuid);
     }
-  }
-
-  /** For a change to `thread.json` alone. The caller holds the thread's lock. */
-  writeRecord(folder: string, record: ThreadRecord): Promise<void> {
-    return this.track(folder, async () => {
-      if (writeThreadRecord(this.archive.path(folder), record)) logChange(this.archive.root, folder);
-    });
   }
 
   setVerdict(

@@ -7,9 +7,10 @@ import { join } from 'node:path';
 import { PplxError } from '../../base/errors.ts';
 import { decodeUserText, ifPresent, modeOf, writeAtomically } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
-import { separateAdditions, splitFrontMatter, withAdditions } from '../markdown/front-matter.ts';
-import { keepCopy, withUnixLineEnds } from '../markdown/generated-files.ts';
 import { withSuffix } from '../names.ts';
+import { separateAdditions, splitFrontMatter, withAdditions } from '../store/front-matter.ts';
+import { keepCopy } from '../store/publish.ts';
+import { withUnixLineEnds } from '../store/seal.ts';
 
 const MARKER_START = '<!-- Write below this line: your text stays. pplx-export ';
 const MARKER = new RegExp(`^${MARKER_START.replace('.', '\\.')}(\\S+) ([0-9a-f]{16}) -->`, 'gm');

@@ -1,6 +1,6 @@
-import type { Finding } from '../../archive/inspection/finding.ts';
 import { count } from '../../base/text.ts';
 import { stopReason } from '../../core/json.ts';
+import type { Finding } from '../../jobs/verify/verify.ts';
 import { type Verification, verify } from '../../jobs/verify/verify.ts';
 import type { Context } from '../context.ts';
 import { gapLines } from '../gap-summary.ts';

@@ -71,11 +71,13 @@ function saveWithThread(job: OnlineJob, tally: Tally, uuid: string, artifacts: A
     // The notes come first: from then on the files are the thread's own, and any sync finishes what a kill cuts short.
     if (notes.length > 0) {
       const artifacts = [...(stored.record.artifacts ?? []), ...notes];
-      tally.addKeptEdits(job, stored.folder, await thread.amend({ artifacts }));
+      tally.addKeptEdits(job, stored.folder, await thread.setKeys({ artifacts }));
     }
-    const written = await thread.revise(async (current, saver) => {
-      await saver.saveInline(current.thread.files);
-      await downloadFiles(job, saver, unsavedOf(current, artifacts), threadFileSource(job, uuid));
+    const written = await thread.write({
+      async saveFiles(current, saver) {
+        await saver.saveInline(current.thread.files);
+        await downloadFiles(job, saver, unsavedOf(current, artifacts), threadFileSource(job, uuid));
+      },
     });
     tally.addFiles(job, written);
   });

@@ -1,14 +1,16 @@
 /** The account's other parts, such as its memories, as work for the queue. Most runs have none to read. */
 
-import { partHash } from '../../archive/account/part-files.ts';
 import type { Part } from '../../archive/account/part-records.ts';
-import { isPartDamaged, partKey, partsOf } from '../../archive/account/part-records.ts';
+import { countSavedFiles, hasLostFiles, partKey, partsOf } from '../../archive/account/part-records.ts';
+import { partRecords } from '../../archive/account/part-store.ts';
 import type { Reading } from '../../archive/account/sync-record.ts';
 import { isReadingDue, readSyncRecord, saveReading } from '../../archive/account/sync-record.ts';
 import { afterFailure } from '../../archive/state/attempts.ts';
+import { LedgerTable } from '../../archive/store/ledger.ts';
 import { SignInError } from '../../base/errors.ts';
 import { explainProbeFailure } from '../../net/errors.ts';
 import { REQUEST_GAP } from '../../net/rules.ts';
+import { isStoredPart } from '../../perplexity/part-items.ts';
 import { partTitle } from '../gaps/part-gaps.ts';
 import type { JobResult } from '../job.ts';
 import type { Task, Work } from '../queue/task.ts';
@@ -35,9 +37,10 @@ export class PartWork implements Work {
   plan(): Task[] {
     const { job, listing } = this.run;
     const record = readSyncRecord(job.archive, job.session.account.key);
-    const track = tracker(job);
+    const [track, ledgers] = [tracker(job), new LedgerTable(job.archive)];
     const due = partsOf(job.archive, record, listing.library).filter(
-      (part) => this.#isAwaitedThreadHere(part) || this.#isDue(part, record.attempts?.[partKey(part)]),
+      (part) =>
+        this.#isAwaitedThreadHere(part) || this.#isDue(part, record.attempts?.[partKey(part)], ledgers),
     );
     return due.map((part) => {
       const key = partKey(part);
@@ -83,12 +86,18 @@ export class PartWork implements Work {
     return name === 'artifacts' && [...this.#awaited].some((uuid) => this.run.tally.fetched.has(uuid));
   }
 
-  #isDue(part: Part, last: Reading | undefined): boolean {
+  #isDue(part: Part, last: Reading | undefined, ledgers: LedgerTable): boolean {
     const { job, options, sweepStart } = this.run;
     // These came with the space's own reply, and cost no request.
     if (part.name === 'space-links' && this.spaces.details.has(part.space?.slug ?? '')) return true;
     if (options.includeShared && part.name === 'space-threads') return true;
-    return isReadingDue(last, sweepStart) || isPartDamaged(job.archive, job.session.account.key, part, last);
+    if (last?.error) return isReadingDue(last, sweepStart);
+    const [{ archive }, account] = [job, job.session.account.key];
+    return (
+      isReadingDue(last, sweepStart) ||
+      hasLostFiles(archive, account, part, last) ||
+      partRecords(archive, account, part, { ledgers, wasRead: isStoredPart(part.name) }).losses().length > 0
+    );
   }
 
   async #read(part: Part): Promise<Reading> {
@@ -96,6 +105,6 @@ export class PartWork implements Work {
     const { READERS } = await import('./readers.ts');
     await READERS[part.name](job, part, { ...this.run, spaces: this.spaces, awaited: this.#awaited });
     this.read.push(part);
-    return { ...readNow(), hash: partHash(job.archive, job.session.account.key, part) };
+    return { ...readNow(), files: countSavedFiles(job.archive, job.session.account.key, part) || undefined };
   }
 }

@@ -1,7 +1,7 @@
 /** The files that go with a question: uploaded, and kept with the archived thread. */
 import type { FileSaver } from '../../archive/files/file-saver.ts';
-import type { Written } from '../../archive/folder/locked-thread.ts';
 import type { StoredThread } from '../../archive/folder/stored-thread.ts';
+import type { Written } from '../../archive/folder/write-thread.ts';
 import { PplxError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import { DOWNLOAD_GAP } from '../../net/rules.ts';
@@ -57,7 +57,7 @@ export async function keepUploads(job: OnlineJob, written: Written, uploads: Upl
     }
   };
   const { stored } = await job.writer
-    .exclusively(written.stored.record.web_uuid, (thread) => thread.revise(supply))
+    .exclusively(written.stored.record.web_uuid, (thread) => thread.write({ saveFiles: supply }))
     .finally(() => job.catalog.save());
   return {
     ...written,

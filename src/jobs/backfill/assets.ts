@@ -1,6 +1,8 @@
 /** `assets-backfill`: writes out what the raw files hold, then fetches what the options allow. */
+
+import { saveInlineFiles } from '../../archive/folder/changes.ts';
 import { readStoredThread } from '../../archive/folder/stored-thread.ts';
-import { DamagedThreadError } from '../../archive/raw/thread-replies.ts';
+import { DamagedThreadError } from '../../archive/folder/thread-replies.ts';
 import { isGone } from '../../archive/state/thread-state.ts';
 import { surveyArchive } from '../gaps/survey.ts';
 import type { Failure, JobResult, OfflineJob } from '../job.ts';
@@ -49,7 +51,7 @@ export async function backfillAssets(
       });
       if (!hasOfflineWork(stored) || ++due > (limit || due)) return;
       const written = await job.writer.exclusively(thread.uuid, (locked) =>
-        locked.revise((current, saver) => saver.saveInline(current.thread.files)),
+        locked.write({ saveFiles: saveInlineFiles }),
       );
       tally.addFiles(job, written);
     } catch (error) {

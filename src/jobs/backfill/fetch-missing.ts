@@ -3,7 +3,8 @@
 import { accountFinder } from '../../archive/account/owners.ts';
 import type { Reading } from '../../archive/account/sync-record.ts';
 import type { LinkedFile } from '../../archive/files/file-saver.ts';
-import type { Written } from '../../archive/folder/locked-thread.ts';
+import { withBlocks } from '../../archive/folder/changes.ts';
+import type { Written } from '../../archive/folder/write-thread.ts';
 import { REFUSALS_TO_GIVE_UP } from '../../archive/state/attempts.ts';
 import { isGone } from '../../archive/state/thread-state.ts';
 import { GoneError } from '../../net/errors.ts';
@@ -79,7 +80,7 @@ class Backfill {
     if (!blocks) return;
     const written = await writer.exclusively(uuid, (locked) => {
       const stored = locked.read();
-      return stored && locked.addBlocks(stored, blocks);
+      return stored && locked.write(withBlocks(stored, blocks));
     });
     if (!written) return;
     this.tally.updated++;
@@ -116,12 +117,13 @@ class Backfill {
     let failure: unknown;
     const source = { renew, hasStaleLinks: true, atOnce: AT_ONCE };
     const written = await job.writer.exclusively(thread.uuid, (locked) =>
-      locked.revise((_, saver) =>
-        // A sync may have saved some meanwhile.
-        downloadFiles(job, saver, saver.wanted(files, 'failing'), source).catch((error) => {
-          failure = error;
-        }),
-      ),
+      locked.write({
+        saveFiles: (_, saver) =>
+          // A sync may have saved some meanwhile.
+          downloadFiles(job, saver, saver.wanted(files, 'failing'), source).catch((error) => {
+            failure = error;
+          }),
+      }),
     );
     this.#note(thread, written);
     if (failure) throw failure;

@@ -1,7 +1,8 @@
 import { FileSaver, type LinkedFile } from '../../archive/files/file-saver.ts';
 import type { StoredThread } from '../../archive/folder/stored-thread.ts';
+import { hasPythonMarkdown, threadView } from '../../archive/kinds/thread.ts';
 import { RAW_FILES } from '../../archive/layout.ts';
-import { hasPythonMarkdown, markdownDifferences } from '../../archive/markdown/thread-markdown.ts';
+import { findDifferences } from '../../archive/store/compare.ts';
 import { listNames } from '../../base/files.ts';
 import { needsBlocks } from '../../thread/parse.ts';
 
@@ -32,7 +33,8 @@ export function hasOfflineWork(stored: StoredThread): boolean {
   });
   return (
     isUnsaved ||
-    (!hasPythonMarkdown(stored) && markdownDifferences(stored).some(({ found }) => found === 'ours'))
+    (!hasPythonMarkdown(stored) &&
+      findDifferences(stored.folder, threadView(stored)).some(({ found }) => found === 'ours'))
   );
 }
 

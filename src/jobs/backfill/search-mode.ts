@@ -7,7 +7,8 @@ import {
   writeLibrary,
 } from '../../archive/account/library.ts';
 import type { Archive } from '../../archive/archive.ts';
-import { readRaw, unlessDamaged } from '../../archive/raw/thread-replies.ts';
+import { readRaw } from '../../archive/folder/stored-thread.ts';
+import { unlessDamaged } from '../../archive/folder/thread-replies.ts';
 import { actionFor } from '../../archive/state/freshness.ts';
 import { GoneError } from '../../net/errors.ts';
 import { searchModeOf } from '../../thread/facts/mode.ts';

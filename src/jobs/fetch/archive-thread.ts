@@ -2,8 +2,9 @@
 import { modeOfRow, readIntactLibrary } from '../../archive/account/library.ts';
 import { type FileEffort, FileSaver } from '../../archive/files/file-saver.ts';
 import type { Arrival } from '../../archive/folder/arrival.ts';
-import type { FileFetcher, Written } from '../../archive/folder/locked-thread.ts';
+import type { FileFetcher } from '../../archive/folder/changes.ts';
 import type { ThreadWriter } from '../../archive/folder/thread-writer.ts';
+import type { Written } from '../../archive/folder/write-thread.ts';
 import { GoneError } from '../../net/errors.ts';
 import { type OnlineJob, topFolderOf } from '../job.ts';
 import { writePagesIfCited } from '../spaces/pages.ts';
@@ -77,6 +78,6 @@ function tryStoredLinks(writer: ThreadWriter, uuid: string, fetchFiles: FileFetc
   return writer.exclusively(uuid, async (thread) => {
     const stored = thread.read();
     if (stored && new FileSaver(stored.files).wanted(stored.thread.files, 'failing').length > 0)
-      await thread.revise((current, saver) => fetchFiles(current.thread.files, saver));
+      await thread.write({ saveFiles: (current, saver) => fetchFiles(current.thread.files, saver) });
   });
 }

@@ -10,9 +10,10 @@ import {
 } from '../../archive/account/sync-record.ts';
 import type { Archive } from '../../archive/archive.ts';
 import { whereRunning } from '../../archive/state/run-progress.ts';
+import type { Problem } from '../../archive/store/problem.ts';
 import { oneLine } from '../../base/text.ts';
 import { DAY, formatDuration, parseInstant } from '../../base/time.ts';
-import { type Gap, gap, isTooMany, outlookOf, REPORT_IT, SIGN_IN_AND_SYNC } from './gap.ts';
+import { isTooMany, LIKELY_OUR_FAULT, outlookOf } from './gap.ts';
 
 const STALE_AFTER = 3 * DAY;
 const ERROR_LENGTH = 200;
@@ -25,16 +26,15 @@ export interface PastRun extends Pick<RunRecord, 'result' | 'counts' | 'schedule
 }
 
 /** The account of someone who has signed out on purpose does not go stale, but what was left undone stays so. */
-export function accountGaps(
+export function accountProblems(
   archive: Archive,
   account: string,
   record: SyncRecord,
   { isSignedOut = false } = {},
-): Gap[] {
-  const undone = [runGap(archive, record, isSignedOut), sweepGap(record, isSignedOut)];
-  const remedy = (each: Gap) => (isSignedOut && !each.final ? SIGN_IN_AND_SYNC : each.remedy);
-  return [...listGaps(record), ...undone].flatMap((each) =>
-    each ? { ...each, account, remedy: remedy(each) } : [],
+): Problem[] {
+  const undone = [runProblem(archive, record, isSignedOut), sweepProblem(record, isSignedOut)];
+  return [...listProblems(record), ...undone].flatMap((each) =>
+    each ? { ...each, account, needsSignIn: each.needsSignIn || isSignedOut } : [],
   );
 }
 
@@ -51,55 +51,68 @@ export function runsOf(archive: Archive, { last_run, earlier_runs }: SyncRecord)
   });
 }
 
-function listGaps({ attempts = {} }: SyncRecord): Gap[] {
-  return Object.values(LISTS).flatMap((name) => {
+function listProblems({ attempts = {} }: SyncRecord): Problem[] {
+  return Object.values(LISTS).flatMap((name): Problem[] => {
     const attempt = attempts[name];
     if (!attempt?.error) return [];
-    const about = { kind: 'account-part', name } as const;
     if (name === LISTS.library) {
       const reason = `the library could not be listed to its end (${attempt.error}), so threads and follow-ups may be missing`;
-      return gap({ ...about, reason });
+      return [{ kind: 'account-part', name, reason, fix: 'fetch' }];
     }
     const outlook = outlookOf(attempt, `Check by hand on Perplexity that your ${name} are in the archive.`);
-    return gap({ ...about, reason: `the list of ${name} could not be read (${attempt.error})`, ...outlook });
+    return [
+      {
+        kind: 'account-part',
+        name,
+        reason: `the list of ${name} could not be read (${attempt.error})`,
+        ...outlook,
+      },
+    ];
   });
 }
 
 /** The rows of the library that name no thread. */
-export function oddRowGaps({ account, odd_rows = [], threads }: Library): Gap[] {
+export function oddRowProblems({ account, odd_rows = [], threads }: Library): Problem[] {
   const outlook = isTooMany(odd_rows.length, threads.length)
-    ? { remedy: REPORT_IT }
-    : { remedy: 'If it is a thread, save it by hand from your Library on Perplexity.', final: true };
+    ? LIKELY_OUR_FAULT
+    : ({
+        fix: 'none',
+        advice: 'If it is a thread, save it by hand from your Library on Perplexity.',
+      } as const);
   const reason = 'Perplexity lists it without an id';
-  return odd_rows.map((title) => gap({ kind: 'not-fetched', account, title, reason, ...outlook }));
+  return odd_rows.map((title) => ({ kind: 'not-fetched', account, title, reason, ...outlook }));
 }
 
-function runGap(archive: Archive, record: SyncRecord, isSignedOut: boolean): Gap | undefined {
+function runProblem(archive: Archive, record: SyncRecord, isSignedOut: boolean): Problem | undefined {
   const run = record.last_run;
   const [last] = runsOf(archive, record);
   if (last?.result === 'running')
-    return gap({ kind: 'sync', reason: 'a sync is still running', remedy: 'Let it finish.' });
-  const remedy = run?.needs_user ? { remedy: SIGN_IN_AND_SYNC } : {};
+    return { kind: 'sync', reason: 'a sync is still running', fix: 'user', advice: 'Let it finish.' };
+
   if (last && (run?.stopped || run?.result === 'running')) {
     const reason = `the last sync stopped before its end (${oneLine(last.error ?? 'it was interrupted', ERROR_LENGTH)})`;
-    return gap({ kind: 'sync', reason, ...remedy });
+    return { kind: 'sync', reason, fix: 'fetch', needsSignIn: run?.needs_user };
   }
   const finishedAt = parseInstant(lastFinishedAt(record));
-  if (finishedAt === undefined) return gap({ kind: 'sync', reason: 'no sync has finished yet' });
+  if (finishedAt === undefined) return { kind: 'sync', reason: 'no sync has finished yet', fix: 'fetch' };
   const age = isSignedOut ? 0 : Date.now() - finishedAt;
   if (age < -DAY)
-    return gap({ kind: 'sync', reason: 'the last sync is dated in the future, so its age is unknown' });
+    return {
+      kind: 'sync',
+      reason: 'the last sync is dated in the future, so its age is unknown',
+      fix: 'fetch',
+    };
   const reason = `the last sync was ${formatDuration(age)} ago, so newer threads are missing`;
-  return age > STALE_AFTER ? gap({ kind: 'sync', reason }) : undefined;
+  return age > STALE_AFTER ? { kind: 'sync', reason, fix: 'fetch' } : undefined;
 }
 
-function sweepGap(record: SyncRecord, isSignedOut: boolean): Gap | undefined {
+function sweepProblem(record: SyncRecord, isSignedOut: boolean): Problem | undefined {
   const { last_full_index_at: listedAt, swept_at = listedAt } = record;
   if (!isSweepDue(record) || (isSignedOut && listedAt && swept_at === listedAt)) return undefined;
   const reason = isSweepDue({ ...record, swept_at: undefined })
     ? 'the whole account has not been listed in the last 7 days, so changes to older threads may be missing'
     : 'no sync has finished checking for deleted threads and saving the spaces';
-  return gap({ kind: 'sweep', reason });
+  return { kind: 'sweep', reason, fix: 'fetch' };
 }
 
 /** When the oldest part of these accounts was read. Undefined if the last sync of each has read all of them. */

@@ -1,9 +1,10 @@
-/** The one list of all that an archive lacks. Offline. */
+/** The one list of all that is wrong with an archive. Offline. */
 import { signedOutAt } from '../../accounts/saved-logins.ts';
 import {
   type Library,
   libraryPath,
   listedAccounts,
+  readIntactLibraries,
   readIntactLibrary,
 } from '../../archive/account/library.ts';
 import { accountFinder } from '../../archive/account/owners.ts';
@@ -14,17 +15,21 @@ import {
   syncedAccounts,
 } from '../../archive/account/sync-record.ts';
 import { cacheConclusion } from '../../archive/inspection/inspections.ts';
+import { itemsBesideThreads, rawProblemsBesideThreads } from '../../archive/kinds/kinds.ts';
 import { safeName } from '../../archive/names.ts';
 import type { ThreadState } from '../../archive/state/thread-state.ts';
+import { inspectPages, inspectRecords } from '../../archive/store/item.ts';
+import type { Problem } from '../../archive/store/problem.ts';
 import { parseInstant } from '../../base/time.ts';
 import type { OfflineJob } from '../job.ts';
 import { assessAccount, type PlannedThread } from '../sync/plan.ts';
-import { accountGaps, oddRowGaps } from './account-gaps.ts';
-import { aimedAt, type Gap, gap } from './gap.ts';
-import { partGaps } from './part-gaps.ts';
-import { spaceGaps } from './space-gaps.ts';
+import { accountProblems, oddRowProblems } from './account-gaps.ts';
+import type { Gap } from './gap.ts';
+import { gapsOf, isOpenGap } from './gap.ts';
+import { changedPartFiles, partProblems } from './part-gaps.ts';
+import { spaceProblems, spacesOfAccount } from './space-gaps.ts';
 import { type Survey, surveyArchive } from './survey.ts';
-import { gapsOfAccount, gapsOfStray, gapsOfUnlisted } from './thread-gaps.ts';
+import { problemsOfAccount, problemsOfStray, problemsOfUnlisted } from './thread-gaps.ts';
 
 export interface AccountThreads {
   library: Library;
@@ -36,8 +41,8 @@ export interface Assessment {
   accounts: AccountThreads[];
   /** The threads that no account has listed or fetched. */
   others: [uuid: string, state: ThreadState][];
-  threadGaps: Gap[];
-  gaps: Gap[];
+  ofThreads: Problem[];
+  problems: Problem[];
 }
 
 export function assessArchive(job: OfflineJob, survey: Survey, only?: string): Assessment {
@@ -57,38 +62,42 @@ export function assessArchive(job: OfflineJob, survey: Survey, only?: string): A
     listedAt: listedAt(archive, account, readSyncRecord(archive, account)),
   }));
 
-  const threadGaps = [
-    ...accounts.flatMap(({ library, threads }) => gapsOfAccount(survey, library.account, threads)),
-    ...others.flatMap(([uuid, state]) => gapsOfUnlisted(survey, listings, uuid, state)),
-    ...survey.strays.flatMap(gapsOfStray),
+  const ofThreads = [
+    ...accounts.flatMap(({ library, threads }) => problemsOfAccount(survey, library.account, threads)),
+    ...others.flatMap(([uuid, state]) => problemsOfUnlisted(survey, listings, uuid, state)),
+    ...survey.strays.flatMap(problemsOfStray),
   ];
   const isShown = (account: string) => account === (only ?? account);
   const reason = 'it has never been listed, so it is not known which threads it has';
   const unlisted = neverListed(job, names, unclaimed)
     .filter(isShown)
-    .map((account) => gap({ kind: 'sync', account, reason }));
-  const libraryOf = (account: string) => libraries.find((library) => library.account === account);
-  const rest = names.filter(isShown).flatMap((name) => gapsBeyondThreads(job, name, libraryOf(name)));
-  return { accounts, others, threadGaps, gaps: aimRemedies(job, [...unlisted, ...rest, ...threadGaps]) };
+    .map((account): Problem => ({ kind: 'sync', account, reason, fix: 'fetch' }));
+  const rest = problemsBesideThreads(job, names.filter(isShown), libraries, only);
+  return {
+    accounts,
+    others,
+    ofThreads,
+    problems: withAccountFlags(job, [...unlisted, ...rest, ...ofThreads]),
+  };
 }
 
-/** The same after a survey that read every folder: it reads the files of the accounts' other parts too. */
+/** The same after a survey that read every folder: it reads the pages and saved files of all other items too. */
 export async function assessThoroughly(job: OfflineJob, survey: Survey, only?: string): Promise<Assessment> {
   const assessment = assessArchive(job, survey, only);
-  const { findPartDamage } = await import('./part-damage.ts');
-  const libraries = assessment.accounts.map(({ library }) => library);
-  const damage = aimRemedies(job, await findPartDamage(job, libraries));
-  return { ...assessment, gaps: [...assessment.gaps, ...damage] };
+  const found: Problem[] = [];
+  for (const item of itemsBesideThreads(survey.catalog, readIntactLibraries(job.archive)))
+    found.push(...(await inspectPages(item, inspectRecords(item))));
+  for (const { library } of assessment.accounts)
+    found.push(...(await changedPartFiles(job.archive, library)));
+  return { ...assessment, problems: [...assessment.problems, ...withAccountFlags(job, found)] };
 }
 
 /** A plain `sync` does one account, so among several it would never close the gaps of the others. */
-function aimRemedies(job: OfflineJob, gaps: Gap[]): Gap[] {
-  if (gaps.length === 0) return gaps;
+function withAccountFlags(job: OfflineJob, problems: Problem[]): Problem[] {
+  if (problems.length === 0) return problems;
   const configured = job.configuredAccounts().map((account) => safeName(account, '_'));
-  if (new Set([...configured, ...listedAccounts(job.archive)]).size < 2) return gaps;
-  return gaps.map((each) =>
-    each.account && each.remedy ? { ...each, remedy: aimedAt(each.account, each.remedy) } : each,
-  );
+  const hasSeveral = new Set([...configured, ...listedAccounts(job.archive)]).size > 1;
+  return hasSeveral ? problems.map((problem) => ({ ...problem, needsAccountFlag: true })) : problems;
 }
 
 /** The accounts that have fetched single threads or are set up for this archive, and that it has no record of. */
@@ -104,7 +113,7 @@ function neverListed(job: OfflineJob, known: string[], unclaimed: Assessment['ot
 export interface Settled {
   /** How many of the library's threads are archived and current. */
   threads: number;
-  gaps: Gap[];
+  problems: Problem[];
 }
 
 /** For the end of a run. `settled` is what the run began with, if it found nothing to do. */
@@ -114,19 +123,24 @@ export async function gapsAfterRun(
   settled: Settled | undefined,
 ): Promise<Gap[]> {
   const { account } = library;
-  if (settled) return aimRemedies(job, [...gapsBeyondThreads(job, account, library), ...settled.gaps]);
+  if (settled)
+    return gapsOf(
+      withAccountFlags(job, [
+        ...problemsBesideThreads(job, [account], [library], account),
+        ...settled.problems,
+      ]),
+    );
   let gaps: Gap[] = [];
   await cacheConclusion<Settled>(job.archive, account, async () => {
-    const survey = await surveyArchive(job);
-    const { accounts, threadGaps, gaps: all } = assessArchive(job, survey, account);
-    gaps = all;
+    const { accounts, ofThreads, problems } = assessArchive(job, await surveyArchive(job), account);
+    gaps = gapsOf(problems);
     const threads = accounts[0]?.threads ?? [];
     const isIdle = threads.every(({ action }) => ['done', 'expired', 'deleted'].includes(action));
-    const isWhole = [...survey.reports.values()].flat().every(({ needsRenewal }) => !needsRenewal);
-    if (!isIdle || !isWhole || threadGaps.some(({ final }) => !final)) return undefined;
+    if (!isIdle || ofThreads.some((problem) => isOpenGap(problem) || problem.fix === 'offline'))
+      return undefined;
     return {
       threads: threads.filter(({ listed, action }) => listed && action === 'done').length,
-      gaps: threadGaps,
+      problems: ofThreads,
     };
   });
   return gaps;
@@ -147,14 +161,35 @@ function isSignedOut({ archive, targetState }: OfflineJob, account: string): boo
   );
 }
 
-function gapsBeyondThreads(job: OfflineJob, account: string, library: Library | undefined): Gap[] {
+function problemsBesideThreads(
+  job: OfflineJob,
+  accounts: string[],
+  libraries: Library[],
+  only: string | undefined,
+): Problem[] {
   const { archive } = job;
-  const record = readSyncRecord(archive, account);
-  const reason = `${libraryPath(archive, account)} is missing or damaged, so it is not known which threads there are`;
-  return [
-    ...accountGaps(archive, account, record, { isSignedOut: isSignedOut(job, account) }),
-    ...(library ? oddRowGaps(library) : [gap({ kind: 'account-part', account, name: 'library', reason })]),
-    ...spaceGaps(archive, account, record, library),
-    ...partGaps(archive, account, record, library),
-  ];
+  const ownerOfSpace = new Map<unknown, string>();
+  const problems = accounts.flatMap((account): Problem[] => {
+    const record = readSyncRecord(archive, account);
+    const library = libraries.find((each) => each.account === account);
+    const spaces = spacesOfAccount(archive, record, library);
+    for (const { uuid } of spaces) ownerOfSpace.set(uuid, account);
+    const reason = `${libraryPath(archive, account)} is missing or damaged, so it is not known which threads there are`;
+    return [
+      ...accountProblems(archive, account, record, { isSignedOut: isSignedOut(job, account) }),
+      ...(library
+        ? oddRowProblems(library)
+        : [{ kind: 'account-part', account, name: 'library', reason, fix: 'fetch' } as const]),
+      ...spaceProblems(account, record, spaces),
+      ...partProblems(archive, account, record, library),
+    ];
+  });
+  // Accounts share spaces, so a space's raw files are mended by whichever has it.
+  const ofRecords = rawProblemsBesideThreads(archive, libraries).flatMap((problem): Problem[] => {
+    const account = problem.account ?? ownerOfSpace.get(problem.uuid);
+    if (account || !problem.uuid)
+      return account === (only ?? account) || !account ? [{ ...problem, account }] : [];
+    return only ? [] : [{ ...problem, fix: problem.fix === 'fetch' ? 'none' : problem.fix }];
+  });
+  return [...problems, ...ofRecords];
 }

@@ -1,23 +1,15 @@
+/** A gap is a problem that costs the archive something, as `--json` gives it and people read it. */
+
 import type { Attempt } from '../../archive/state/attempts.ts';
 import { retryAt } from '../../archive/state/attempts.ts';
+import type { GapKind, Problem } from '../../archive/store/problem.ts';
+import { isFinal } from '../../archive/store/problem.ts';
 import { shellQuote } from '../../base/text.ts';
 import { formatLocal } from '../../base/time.ts';
 
 /** Something that the archive lacks. `status`, the closing summaries and the reader all show these. */
 export interface Gap {
-  kind:
-    | 'not-fetched'
-    | 'behind'
-    | 'failing'
-    | 'damaged'
-    | 'no-answer'
-    | 'second-reply'
-    | 'lesser-copy'
-    | 'file'
-    | 'space'
-    | 'account-part'
-    | 'sweep'
-    | 'sync';
+  kind: GapKind;
   account: string | null;
   /** Of the thread or the space. */
   uuid: string | null;
@@ -31,33 +23,43 @@ export interface Gap {
   final: boolean;
 }
 
-export const RUN_SYNC = 'Run `pplx-export sync`.';
-export const SIGN_IN_AND_SYNC = 'Run `pplx-export login`, then `pplx-export sync`.';
-
-export function gap(facts: Partial<Gap> & Pick<Gap, 'kind' | 'reason'>): Gap {
-  const { kind, account = null, uuid = null, title = null, name = null, reason, final = false } = facts;
-  const { remedy = final ? null : RUN_SYNC } = facts;
-  return { kind, account, uuid, title, name, reason, remedy, final };
+/** `remedy` lets a front word it in its own way. */
+export function gapsOf(problems: Problem[], remedy = remedyOf): Gap[] {
+  return problems.flatMap((problem) => {
+    const { kind, account = null, uuid = null, title = null, name = null, reason } = problem;
+    if (kind === 'harmless') return [];
+    return { kind, account, uuid, title, name, reason, remedy: remedy(problem), final: isFinal(problem) };
+  });
 }
 
-/** The remedy for something that keeps failing, and that a plain sync leaves alone until `dueAt`. */
-export function runSyncAt(dueAt: number): string {
-  return dueAt <= Date.now()
-    ? RUN_SYNC
-    : `Run \`pplx-export sync\` after ${formatLocal(dueAt)}, or \`pplx-export sync --full\` now. If that fails too, save it by hand from Perplexity.`;
+export function isOpenGap(problem: Problem): boolean {
+  return problem.kind !== 'harmless' && !isFinal(problem);
 }
 
-/** The remedy with its commands aimed at one account. */
-export function aimedAt(account: string, remedy: string): string {
-  const flag = ` --account ${/^[\w.@-]+$/.test(account) ? account : shellQuote(account)}`;
-  return remedy.replace(/`pplx-export (?:sync|login)(?=[ `])/g, (command) => command + flag);
+/** Whether the next plain sync deals with it. */
+export function awaitsSync({ fix, dueAt = 0, needsSignIn }: Problem): boolean {
+  return (fix === 'offline' || fix === 'fetch') && dueAt <= Date.now() && !needsSignIn;
+}
+
+export function remedyOf(problem: Problem): string | null {
+  const { fix, dueAt = 0, advice, account, needsSignIn, needsAccountFlag } = problem;
+  const flag =
+    needsAccountFlag && account
+      ? ` --account ${/^[\w.@-]+$/.test(account) ? account : shellQuote(account)}`
+      : '';
+  const command = (name: string, more = '') => `\`pplx-export ${name}${flag}${more}\``;
+  const [sync, fullSync] = [command('sync'), command('sync', ' --full')];
+  if (fix === 'none' || fix === 'user') return advice ?? null;
+  if (fix === 'sweep') return advice ? `${advice} Each sweep asks again.` : `${fullSync} asks again.`;
+  if (needsSignIn) return `Run ${command('login')}, then ${sync}.`;
+  if (fix === 'full-sync') return `${advice ? `${advice} Then run` : 'Run'} ${fullSync}.`;
+  if (awaitsSync(problem)) return `Run ${sync}.`;
+  return `Run ${sync} after ${formatLocal(dueAt)}, or ${fullSync} now. If that fails too, save it by hand from Perplexity.`;
 }
 
 /** What can be done about an item that keeps failing. `byHand` says how to save it without us. */
-export function outlookOf(attempt: Attempt, byHand: string): Pick<Gap, 'remedy' | 'final'> {
-  return attempt.unavailable
-    ? { remedy: `${byHand} Each sweep asks again.`, final: true }
-    : { remedy: runSyncAt(retryAt(attempt)), final: false };
+export function outlookOf(attempt: Attempt, byHand: string): Pick<Problem, 'fix' | 'dueAt' | 'advice'> {
+  return attempt.unavailable ? { fix: 'sweep', advice: byHand } : { fix: 'fetch', dueAt: retryAt(attempt) };
 }
 
 /** Whether so much is given up on that the fault is likely ours, and none of it may count as final (G4). */
@@ -65,6 +67,8 @@ export function isTooMany(givenUp: number, threads: number): boolean {
   return givenUp > 10 && givenUp > threads / 10;
 }
 
-export const REPORT_IT =
-  'So many suggest that Perplexity has changed. Update pplx-export and run `pplx-export sync --full`, ' +
-  'or report it with the output of `pplx-export doctor --json`.';
+export const LIKELY_OUR_FAULT = {
+  fix: 'full-sync',
+  advice:
+    'So many suggest that Perplexity has changed. Update pplx-export, or report it with the output of `pplx-export doctor --json`.',
+} as const;

@@ -4,42 +4,32 @@ import type { Library } from '../../archive/account/library.ts';
 import { spacesIn } from '../../archive/account/library.ts';
 import type { SpaceRecord } from '../../archive/account/space-records.ts';
 import { spaceRecords } from '../../archive/account/space-records.ts';
-import { readSpaces, spaceLosses } from '../../archive/account/space-store.ts';
+import { hasOwnReply, readSpaces } from '../../archive/account/space-store.ts';
 import type { SyncRecord } from '../../archive/account/sync-record.ts';
 import type { Archive } from '../../archive/archive.ts';
+import type { Problem } from '../../archive/store/problem.ts';
 import { parseInstant } from '../../base/time.ts';
 import { SPACE_REFUSAL } from '../../perplexity/space-details.ts';
 import { spaceUrl } from '../../perplexity/urls.ts';
 import type { Space } from '../../thread/model.ts';
-import { type Gap, gap, outlookOf } from './gap.ts';
-
-interface SpaceLack {
-  name?: string;
-  reason: string;
-  canBeFetched: boolean;
-}
+import { outlookOf } from './gap.ts';
 
 /** Among the account's `attempts`. */
 export function spaceKey(slug: string): string {
   return `space ${slug}`;
 }
 
-export function spaceGaps(
-  archive: Archive,
+export function spaceProblems(
   account: string,
   record: SyncRecord,
-  library: Library | undefined,
-): Gap[] {
-  return spacesOfAccount(archive, record, library).flatMap(({ slug, uuid, title, lack }) => {
+  spaces: ReturnType<typeof spacesOfAccount>,
+): Problem[] {
+  return spaces.flatMap(({ slug, uuid, title, lack }): Problem[] => {
     const attempt = record.attempts?.[spaceKey(slug)];
-    const about = { kind: 'space', account, uuid: uuid || null, title, name: lack?.name ?? null } as const;
-    if (!attempt?.error) return lack ? gap({ ...about, reason: lack.reason, final: !lack.canBeFetched }) : [];
-    const reason = lack?.name ? lack.reason : `it could not be fetched (${attempt.error})`;
-    return gap({
-      ...about,
-      reason,
-      ...outlookOf(attempt, `Save its instructions by hand from ${spaceUrl(slug)}.`),
-    });
+    const about = { kind: 'space', account, uuid: uuid || undefined, title } as const;
+    if (!attempt?.error) return lack ? [{ ...about, ...lack }] : [];
+    const outlook = outlookOf(attempt, `Save its instructions by hand from ${spaceUrl(slug)}.`);
+    return [{ ...about, reason: `it could not be fetched (${attempt.error})`, ...outlook }];
   });
 }
 
@@ -60,20 +50,14 @@ export function spacesOfAccount(archive: Archive, sync: SyncRecord, library: Lib
   return [...spaces.values()].map((space) => ({ ...space, lack: lackOf(archive, records.get(space.slug)) }));
 }
 
-function lackOf(archive: Archive, record: SpaceRecord | undefined): SpaceLack | undefined {
-  const notSaved = { reason: 'its instructions are not saved yet', canBeFetched: true };
-  if (!record) return notSaved;
-  const { instructions, error, members, raw_files } = record;
-  const isRefused = error === SPACE_REFUSAL;
-  const [loss] = spaceLosses(archive, record);
-  if (loss) return { name: loss.path, reason: `${loss.path} ${loss.problem}`, canBeFetched: !isRefused };
-  if (instructions !== undefined) return undefined;
-  if (isRefused)
-    return {
-      reason: 'the account may no longer open it, so its instructions are not saved',
-      canBeFetched: false,
-    };
-  const wasAskedFor = members && raw_files;
-  const reason = 'Perplexity sends no instructions for it; look on its page whether it has any';
-  return wasAskedFor ? { reason, canBeFetched: false } : notSaved;
+function lackOf(
+  archive: Archive,
+  record: SpaceRecord | undefined,
+): Pick<Problem, 'reason' | 'fix'> | undefined {
+  if (record?.instructions !== undefined) return undefined;
+  if (record?.error === SPACE_REFUSAL)
+    return { reason: 'the account may no longer open it, so its instructions are not saved', fix: 'none' };
+  return record?.uuid && hasOwnReply(archive, record.uuid)
+    ? { reason: 'Perplexity sends no instructions for it; look on its page whether it has any', fix: 'none' }
+    : { reason: 'its instructions are not saved yet', fix: 'fetch' };
 }

@@ -11,12 +11,14 @@ import {
 import { retryAt } from '../../archive/state/attempts.ts';
 import type { Action } from '../../archive/state/freshness.ts';
 import { isGone, type ThreadState } from '../../archive/state/thread-state.ts';
+import type { Problem } from '../../archive/store/problem.ts';
 import { parseInstant } from '../../base/time.ts';
 import { type OfflineJob, warn } from '../job.ts';
 import type { PlannedThread } from '../sync/plan.ts';
 import { oldestReading, type PastRun, runsOf } from './account-gaps.ts';
 import { type AccountThreads, assessArchive, assessThoroughly, onlyUserCanGoOn } from './find-gaps.ts';
 import type { Gap } from './gap.ts';
+import { gapsOf } from './gap.ts';
 import { type SharedThread, sharedLeftOut } from './shared-threads.ts';
 import { type Survey, surveyArchive } from './survey.ts';
 
@@ -64,6 +66,8 @@ export interface ArchiveStatus {
   totals: StateCounts;
   archived: number;
   conflictCopies: string[];
+  problems: Problem[];
+  /** Those of the problems that cost the archive something. */
   gaps: Gap[];
   /** When the oldest part of an account was read, unless the last sync read them all. */
   asOf: number | undefined;
@@ -85,11 +89,12 @@ export async function readStatus(
   const { archive } = job;
   archive.checkStillThere();
   const survey = await surveyArchive(job, { thorough });
-  const { accounts, others, gaps } = await (thorough ? assessThoroughly : assessArchive)(
+  const { accounts, others, problems } = await (thorough ? assessThoroughly : assessArchive)(
     job,
     survey,
     account,
   );
+  const gaps = gapsOf(problems);
   if (accounts.length + others.length + gaps.length === 0) throw noLibraryError(archive, account, 'sync');
   for (const { library } of accounts) {
     const warning = expiryWarning(job.targetState(), library.account, Date.now());
@@ -115,7 +120,12 @@ export async function readStatus(
   for (const [uuid, state] of others) count(uuid, state, false);
   return {
     accounts: accounts.map((each) => accountStatus(job, survey, each)),
-    ...{ unlisted, totals, archived, conflictCopies: conflictCopies(archive), gaps },
+    unlisted,
+    totals,
+    archived,
+    conflictCopies: conflictCopies(archive),
+    problems,
+    gaps,
     asOf: oldestReading(archive, account),
     needsUser: onlyUserCanGoOn(job, gaps),
   };
@@ -160,9 +170,9 @@ function sweepOf(sync: SyncRecord): SweepStatus {
 }
 
 function troubleOf({ reports }: Survey, { row, state }: PlannedThread): Trouble | undefined {
-  const lacks =
-    state?.status === 'ok' ? reports.get(row.entryUUID)?.flatMap((report) => report.lacks) : undefined;
-  const filesDue = lacks?.find(({ kind, dueAt }) => kind === 'file' && dueAt)?.dueAt;
+  const problems =
+    state?.status === 'ok' ? reports.get(row.entryUUID)?.flatMap((report) => report.problems) : undefined;
+  const filesDue = problems?.find(({ kind, dueAt }) => kind === 'file' && dueAt)?.dueAt;
   if (state?.status !== 'error' && !filesDue) return undefined;
   const thread = { uuid: row.entryUUID, title: row.title ?? '' };
   if (state?.status === 'error')

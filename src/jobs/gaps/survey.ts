@@ -1,5 +1,6 @@
 /** All that is known about an archive's threads without asking the service: what gaps and plans are made from. */
-import type { FolderReport } from '../../archive/inspection/finding.ts';
+
+import type { FolderReport } from '../../archive/inspection/check-folder.ts';
 import { type Inspection, Inspections } from '../../archive/inspection/inspections.ts';
 import type { Catalog } from '../../archive/state/catalog.ts';
 import { isLoopback } from '../../net/addresses.ts';
@@ -49,12 +50,8 @@ export async function surveyArchive(job: OfflineJob, options: SurveyOptions = {}
 export function wantedAt({ reports, isSweep }: Survey, uuid: string): number | undefined {
   const times = reports
     .get(uuid)
-    ?.flatMap(({ findings, lacks }) => [
-      ...findings.flatMap(({ kind }) => (kind === 'raw' ? [0] : [])),
-      ...lacks.flatMap(({ dueAt, needsNoFetch, isBelieved }) =>
-        needsNoFetch ? [] : (dueAt ?? (isBelieved && isSweep ? 0 : [])),
-      ),
-    ]);
+    ?.flatMap(({ problems }) => problems)
+    .flatMap(({ fix, dueAt = 0 }) => (fix === 'fetch' ? dueAt : fix === 'sweep' && isSweep ? 0 : []));
   return times?.length ? times.reduce((left, right) => Math.min(left, right)) : undefined;
 }
 
@@ -69,8 +66,10 @@ function arrange({ catalog, target }: OfflineJob, all: FolderReport[]): Survey {
     }
     // A simulator's run passes over the links that lead to the real world, so they are no gap of its archive.
     const passesOver = simulated && catalog.states.get(uuid)?.copy?.via;
-    const lacks = report.lacks.filter(({ untriedHost: host }) => !(passesOver && host && !isLoopback(host)));
-    survey.reports.set(uuid, [...(survey.reports.get(uuid) ?? []), { ...report, lacks }]);
+    const problems = report.problems.filter(
+      ({ untriedHost: host }) => !(passesOver && host && !isLoopback(host)),
+    );
+    survey.reports.set(uuid, [...(survey.reports.get(uuid) ?? []), { ...report, problems }]);
   }
   return survey;
 }

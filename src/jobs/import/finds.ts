@@ -1,8 +1,8 @@
 /** What a file can turn out to hold. */
 import { parse } from 'node:path';
-import type { ImportedRecord } from '../../archive/account/imported-records.ts';
-import type { Original } from '../../archive/raw/originals.ts';
-import { withTokensBlanked } from '../../archive/raw/store.ts';
+import type { Original } from '../../archive/folder/originals.ts';
+import type { ImportedRecord } from '../../archive/kinds/imports.ts';
+import { withTokensBlanked } from '../../archive/store/raw-bytes.ts';
 import { oneLine } from '../../base/text.ts';
 import { renderImportedSkill } from '../../render/imported-records.ts';
 import { isMadeId } from '../../thread/imports/formats.ts';

@@ -1,16 +1,19 @@
 /** Puts what the files hold into the archive, or in a dry run says what that would change, and keeps count. */
 
 import { join } from 'node:path';
-import { importedRecordPath, keepImportedRecord } from '../../archive/account/imported-records.ts';
 import { spaceRecords } from '../../archive/account/space-records.ts';
 import { countUnfetched } from '../../archive/files/saved-files.ts';
 import { withStagingFolder } from '../../archive/files/staging.ts';
+import { arrivalOfOriginal } from '../../archive/folder/changes.ts';
 import type { Identities } from '../../archive/folder/identities.ts';
-import type { Written } from '../../archive/folder/locked-thread.ts';
+import type { Original } from '../../archive/folder/originals.ts';
+import { listsOriginal } from '../../archive/folder/originals.ts';
 import { type StagedFolder, stageFolder, syncStaged } from '../../archive/folder/staged-folder.ts';
 import { readStoredThread, type StoredThread } from '../../archive/folder/stored-thread.ts';
-import { asBacking, listsOriginal, type Original } from '../../archive/raw/originals.ts';
-import { unlessDamaged } from '../../archive/raw/thread-replies.ts';
+import { unlessDamaged } from '../../archive/folder/thread-replies.ts';
+import type { Written } from '../../archive/folder/write-thread.ts';
+import { importedRecordPath, keepImportedRecord } from '../../archive/kinds/imports.ts';
+import { IMPORTS } from '../../archive/layout.ts';
 import { oneLine } from '../../base/text.ts';
 import { type Merged, withLesserCopies } from '../../thread/imports/merge.ts';
 import type { Space, Thread } from '../../thread/model.ts';
@@ -119,9 +122,9 @@ export class Importer {
         for (const [index, find] of fresh.entries()) {
           const { copy } = find.original;
           const thread = { ...copy, space: this.#spaceOf(copy) ?? copy.space };
-          const arrival = { uuid: copy.uuid, raw: {}, thread, asOf: copy.updatedAt ?? 0 };
+          const arrival = arrivalOfOriginal(copy.uuid, thread);
           folders.push({
-            ...(await stageFolder(join(staging, String(index)), arrival, asBacking(find.original))),
+            ...(await stageFolder(join(staging, String(index)), arrival, find.original)),
             find,
           });
         }
@@ -153,7 +156,11 @@ export class Importer {
         if (find.memories) this.#result.memories.set(importedRecordPath(find.record, 'md'), find.memories);
         if (this.options.dryRun) return;
         this.#prepareFor('replies');
-        keepImportedRecord(this.job.archive, find.record);
+        this.#result.tally.addPublished(
+          this.job,
+          this.job.archive.path(IMPORTS),
+          await keepImportedRecord(this.job.archive, find.record),
+        );
     }
   }
 
@@ -200,12 +207,11 @@ export class Importer {
       if (stored && listsOriginal(stored, original) && stored.record.pending !== 'writing')
         return this.#count(undefined);
       const written = await locked.addOriginal(original, this.#ownerOf(copy), space);
-      if (written) this.#count(written);
-      else
-        this.#fail(
-          path,
-          `it is kept with the thread ${uuid}, whose folder is damaged; \`pplx-export verify\` says how`,
-        );
+      if (!written.markdownProblem) return this.#count(written);
+      this.#fail(
+        path,
+        `it is kept with the thread ${uuid}, whose folder is damaged; \`pplx-export verify\` says how`,
+      );
     });
     identities.note(uuid, copy);
   }

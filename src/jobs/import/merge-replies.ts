@@ -1,8 +1,11 @@
 /** Decides what imported raw replies change in an archived thread. */
-import type { LockedThread, Written } from '../../archive/folder/locked-thread.ts';
+
+import { withEarlierCopy } from '../../archive/folder/changes.ts';
+import type { LockedThread } from '../../archive/folder/locked-thread.ts';
 import type { StoredThread } from '../../archive/folder/stored-thread.ts';
-import { isSameCopy } from '../../archive/raw/store.ts';
-import { readRaw, threadRawStore, toRawCopy } from '../../archive/raw/thread-replies.ts';
+import { toRawCopy, wholeReplies } from '../../archive/folder/thread-replies.ts';
+import type { Written } from '../../archive/folder/write-thread.ts';
+import { isSameCopy } from '../../archive/store/records.ts';
 import { findSuperseded } from '../../thread/history/superseded.ts';
 import type { Thread } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
@@ -23,10 +26,11 @@ export async function mergeReplies(
   copy: Replies,
   owner: string,
 ): Promise<Written | undefined> {
-  const plan = planMerge(locked.read(), copy);
+  const stored = locked.read();
+  const plan = planMerge(stored, copy);
   if (plan === 'nothing') return undefined;
   if (plan === 'keep-as-version')
-    return locked.revise((current) => locked.keepIfItSaysMore(current, copy.raw, copy.thread));
+    return stored && locked.write(withEarlierCopy(stored, copy.raw, copy.thread));
   return locked.store({ ...plan, uuid: copy.thread.uuid, owner, asOf: plan.thread.updatedAt ?? 0 });
 }
 
@@ -34,7 +38,7 @@ export function planMerge(stored: StoredThread | undefined, copy: Replies): Plan
   if (!stored || stored.current.importedFrom) return copy;
   const { raw, thread } = copy;
   const { current, record } = stored;
-  const storedRaw = readRaw(stored.folder);
+  const storedRaw = wholeReplies(stored.records.current());
   const tellsMore = () => findSuperseded(current, [thread]).length > 0;
   const pair = pairReplies(storedRaw, raw);
   if (pair && current.turns.length === thread.turns.length && !tellsMore())
@@ -42,10 +46,7 @@ export function planMerge(stored: StoredThread | undefined, copy: Replies): Plan
   if (shouldReplace(measure(raw, thread), measure(storedRaw, current), tellsMore)) return copy;
   if (record.pending === 'writing' && record.origin === 'import') return { raw: storedRaw, thread: current };
   // An older copy can still be the only one of an answer that has since been rewritten.
-  const isKept = () =>
-    threadRawStore(stored.folder)
-      .versions()
-      .some((kept) => isSameCopy(kept, toRawCopy(raw)));
+  const isKept = () => stored.records.earlier().some((kept) => isSameCopy(kept, toRawCopy(raw)));
   return tellsMore() && !isKept() ? 'keep-as-version' : 'nothing';
 }
 

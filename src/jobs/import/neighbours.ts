@@ -1,7 +1,7 @@
 /** What a file's name and neighbours say about it, in a folder or a ZIP. Its format goes by content alone. */
 
+import { ORIGINAL_NAME } from '../../archive/folder/originals.ts';
 import { ORIGINALS, RAW_FILES, THREAD_JSON, VERSIONS } from '../../archive/layout.ts';
-import { ORIGINAL_NAME } from '../../archive/raw/originals.ts';
 import { isStray } from '../../base/paths.ts';
 import type { Input } from './input.ts';
 

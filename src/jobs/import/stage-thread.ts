@@ -1,7 +1,6 @@
 /** Makes the whole folder for a file that holds one new raw thread. It runs on every core. */
 import { join } from 'node:path';
 import { type StagedFolder, stageFolder } from '../../archive/folder/staged-folder.ts';
-import { toRawCopy } from '../../archive/raw/thread-replies.ts';
 import type { Task } from '../../base/worker-pool.ts';
 import { parseThread } from '../../thread/parse.ts';
 import { fileInput } from './files.ts';
@@ -34,9 +33,7 @@ export const stageTask: Task<{ staging: string }, StagedThread | undefined> = {
     if (!thread.uuid) return undefined;
     const arrival = { uuid: thread.uuid, raw: only.raw, thread, asOf: thread.updatedAt ?? 0 };
     // After any trouble, the main path meets it too, and knows what to make of it.
-    const staged = await stageFolder(join(staging, String(index)), arrival, toRawCopy(only.raw)).catch(
-      () => undefined,
-    );
+    const staged = await stageFolder(join(staging, String(index)), arrival).catch(() => undefined);
     return staged && { ...staged, index };
   },
 };

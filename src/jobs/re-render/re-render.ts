@@ -1,12 +1,9 @@
-/** Rebuilds the Markdown of the whole archive from its raw files. Offline. */
-import { accountsWithParts } from '../../archive/account/part-store.ts';
 import { findFolders } from '../../archive/folder/find-folders.ts';
-import { RECOVERED } from '../../archive/layout.ts';
 import { requestRescan } from '../../archive/store/cache.ts';
 import { type JobResult, type OfflineJob, warn } from '../job.ts';
 import { runOnEveryCore } from '../loops/offline.ts';
 import { writeSpacePages } from '../spaces/pages.ts';
-import { announceRecovery, Tally } from '../tally.ts';
+import { Tally } from '../tally.ts';
 import { type FolderOutcome, type RenderOptions, renderTask } from './render-folder.ts';
 
 export interface ReRenderResult extends JobResult {
@@ -32,7 +29,10 @@ export async function reRender(
       shared: { root: archive.root, dryRun, threadJson },
       onOutcome: (outcome) => record(job, result, outcome),
     });
-    if (!dryRun && accountsWithParts(archive).length > 0) await writeSpacePages(job);
+    if (!dryRun)
+      result.tally.keptEdits.push(
+        ...(await writeSpacePages(job, { resetEdits: true, ifPublished: true })).keptEdits,
+      );
   } catch (error) {
     result.stoppedBy = error;
   }
@@ -49,8 +49,9 @@ function record(job: OfflineJob, { tally, changed, failures }: ReRenderResult, o
     return;
   }
   tally[outcome.changed.length > 0 ? 'updated' : 'unchanged']++;
-  if (outcome.changed.includes(RECOVERED)) announceRecovery(job, path);
+  for (const page of outcome.left)
+    warn(job, `${path}/${page} says more than the raw files do, and is left as it is.`);
   tally.addSurprises(path, outcome.surprises);
-  tally.addKeptEdits(job, path, outcome.keptEdits);
+  tally.addPublished(job, path, outcome);
   for (const file of outcome.changed) changed.push(`${outcome.folder}/${file}`);
 }

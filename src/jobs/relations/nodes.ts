@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { readStoredThread } from '../../archive/folder/stored-thread.ts';
 import { readThreadRecord } from '../../archive/folder/thread-record.ts';
-import { DamagedThreadError } from '../../archive/raw/thread-replies.ts';
+import { DamagedThreadError } from '../../archive/folder/thread-replies.ts';
 import { sha256 } from '../../base/hash.ts';
 import { parseInstant } from '../../base/time.ts';
 import type { Task } from '../../base/worker-pool.ts';

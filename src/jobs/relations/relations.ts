@@ -1,6 +1,6 @@
 /** `relations`: writes how the archived threads hang together. Offline. */
 import { CONVERSATION, RELATIONS } from '../../archive/layout.ts';
-import { applyDifferences, findDifferences } from '../../archive/markdown/generated-files.ts';
+import { plainView, reconcile } from '../../archive/store/item.ts';
 import { withoutSignatures } from '../../base/signatures.ts';
 import { type Edge, renderGraph } from '../../render/graph.ts';
 import type { Failure, JobResult, OfflineJob } from '../job.ts';
@@ -40,8 +40,9 @@ export async function writeRelations(job: OfflineJob): Promise<Relations> {
     [GRAPH, renderGraph(edges, threads)],
   ]);
   const folder = archive.path(RELATIONS);
+  const view = () => ({ ...plainView(files), isForeign: true });
   const changes = await archive.withIndexLock(() =>
-    applyDifferences(folder, findDifferences(folder, files), { wasPythonTools: true }),
+    reconcile({ folder, name: RELATIONS, sources: [], view, whenUnbacked: 'leave' }),
   );
   const failures = nodes.flatMap(({ uuid, title, damage }): Failure[] =>
     damage ? [{ id: uuid, title, reason: damage }] : [],

@@ -4,7 +4,7 @@ import { markedGone, unlistedSpaces } from '../../archive/account/gone-spaces.ts
 import type { Library } from '../../archive/account/library.ts';
 import { spacesIn } from '../../archive/account/library.ts';
 import { spaceRecords } from '../../archive/account/space-records.ts';
-import { saveSpace } from '../../archive/account/space-store.ts';
+import { rawSpace, saveSpace } from '../../archive/account/space-store.ts';
 import type { Reading, SyncRecord } from '../../archive/account/sync-record.ts';
 import {
   isReadingDue,
@@ -14,6 +14,7 @@ import {
   updateSyncRecord,
 } from '../../archive/account/sync-record.ts';
 import { isBefore, isRetryDue, REFUSALS_TO_GIVE_UP } from '../../archive/state/attempts.ts';
+import { LedgerTable } from '../../archive/store/ledger.ts';
 import { warn } from '../../base/events.ts';
 import { oneLine } from '../../base/text.ts';
 import { REQUEST_GAP } from '../../net/rules.ts';
@@ -105,10 +106,15 @@ export class SpaceWorks {
   #dueSpaces(): SpaceName[] {
     const { job, since } = this;
     const record = this.#record;
-    return spacesOfAccount(job.archive, record, this.library()).filter(({ slug, lack }) => {
+    const [ledgers, records] = [new LedgerTable(job.archive), spaceRecords(job.archive).read()];
+    return spacesOfAccount(job.archive, record, this.library()).filter(({ slug, uuid, lack }) => {
       const attempt = record.attempts?.[spaceKey(slug)];
       if (attempt?.error) return isRetryDue(attempt, since);
-      return lack?.canBeFetched || isBefore(lastAskedAt(attempt), since);
+      const isDamaged =
+        uuid &&
+        rawSpace(job.archive, uuid, ledgers).losses().length > 0 &&
+        records.get(slug)?.error !== SPACE_REFUSAL;
+      return lack?.fix === 'fetch' || isDamaged || isBefore(lastAskedAt(attempt), since);
     });
   }
 

@@ -23,7 +23,7 @@ export async function applyMoves(job: OfflineJob): Promise<Moves> {
       const folder = job.catalog.folderOf(uuid);
       const record = folder && readThreadRecord(folder);
       if (!record || isSameSpace(record.space, space) || exportedAfter(record, listedAt)) return;
-      const kept = await job.writer.exclusively(uuid, (thread) => thread.amend({ space }));
+      const kept = await job.writer.exclusively(uuid, (thread) => thread.setKeys({ space }));
       keptEdits.push(...announceKeptEdits(job, folder, kept));
       moved.push({ uuid, title: record.title, from: record.space?.slug ?? null, to: space?.slug ?? null });
     },

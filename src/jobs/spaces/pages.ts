@@ -4,12 +4,16 @@ import { subfolders } from '../../archive/account/part-places.ts';
 import { spaceRecords } from '../../archive/account/space-records.ts';
 import { LISTS, readSyncRecord, syncedAccounts } from '../../archive/account/sync-record.ts';
 import type { Archive } from '../../archive/archive.ts';
-import { ACCOUNT_PAGES, SPACES } from '../../archive/layout.ts';
+import { ACCOUNT_PAGES, IMPORTS, MARKDOWN_REVISION, SPACES } from '../../archive/layout.ts';
 import { Cache, type Stamp, stampFile, stampFiles, stampIndex } from '../../archive/store/cache.ts';
+import { LedgerTable } from '../../archive/store/ledger.ts';
 import { listNames } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
+import { NOTES } from '../../render/account/places.ts';
 import { CONTENTS_PAGE } from '../../render/space.ts';
 import type { JobResult, OfflineJob } from '../job.ts';
+import { readLibraries, readTable } from '../records.ts';
+import { announce } from '../tally.ts';
 
 export interface SpacePages extends JobResult {
   /** The absolute path of the page that lists the spaces. */
@@ -19,21 +23,52 @@ export interface SpacePages extends JobResult {
   keptEdits: string[];
 }
 
-/** With `ifStale`, it does nothing when neither the pages nor what they are made from have been touched. */
-export async function writeSpacePages(job: OfflineJob, { ifStale = false } = {}): Promise<SpacePages> {
-  const { archive } = job;
-  const folder = archive.path(SPACES);
-  const cache = new Cache<string>(archive, 'pages', '1');
-  const result = { contents: join(folder, CONTENTS_PAGE), failures: [] };
-  if (ifStale && cache.get(SPACES, () => stampPages(archive)) === hashOfReadings(archive))
-    return { ...result, changed: [], keptEdits: [] };
+interface PageOptions {
+  /** Do nothing when neither the pages nor what they are made from have been touched. */
+  ifStale?: boolean;
+  /** Do nothing in an archive that has never had such pages, and has nothing for them. */
+  ifPublished?: boolean;
+  /** A sync has just fetched all that it can, so text that no raw file holds now is lost for good. */
+  afterSync?: boolean;
+  resetEdits?: boolean;
+}
 
-  const { renewPages } = await import('./render-pages.ts');
-  return archive.withIndexLock(() => {
-    const changes = renewPages(job, folder);
-    cache.set(SPACES, stampPages(archive), hashOfReadings(archive));
+/** Reconciles every item that is no thread. */
+export async function writeSpacePages(job: OfflineJob, options: PageOptions = {}): Promise<SpacePages> {
+  const { archive, catalog } = job;
+  const cache = new Cache<string>(archive, 'pages', String(MARKDOWN_REVISION));
+  const result: SpacePages = {
+    contents: archive.path(SPACES, CONTENTS_PAGE),
+    failures: [],
+    changed: [],
+    keptEdits: [],
+  };
+  if (options.ifStale && cache.get(SPACES, () => stampPages(archive)) === hashOfReadings(archive))
+    return result;
+
+  const [{ itemsBesideThreads }, { reconcile }] = await Promise.all([
+    import('../../archive/kinds/kinds.ts'),
+    import('../../archive/store/item.ts'),
+  ]);
+  return archive.withIndexLock(async () => {
+    readTable(job, spaceRecords(archive));
+    let isAllWritten = true;
+    for (const item of itemsBesideThreads(
+      catalog,
+      readLibraries(job),
+      options.afterSync ? 'recover' : 'leave',
+    )) {
+      const isUnused =
+        listNames(item.folder).length === 0 && item.sources.every(({ records }) => records.all().size === 0);
+      if (options.ifPublished && isUnused) continue;
+      const published = await reconcile(item, { resetEdits: options.resetEdits });
+      if (item.name === SPACES) result.changed = published.changed;
+      result.keptEdits.push(...announce(job, item.folder, published));
+      isAllWritten &&= published.left.length === 0;
+    }
+    if (isAllWritten && !options.ifPublished) cache.set(SPACES, stampPages(archive), hashOfReadings(archive));
     cache.save();
-    return { ...result, ...changes };
+    return result;
   });
 }
 
@@ -46,12 +81,22 @@ export async function writePagesIfCited(job: OfflineJob, uuids: Iterable<string>
 function stampPages(archive: Archive): Stamp {
   const folders = [
     SPACES,
-    ...subfolders(archive.path(ACCOUNT_PAGES)).map((name) => join(ACCOUNT_PAGES, name)),
+    IMPORTS,
+    ...subfolders(archive.path(ACCOUNT_PAGES)).flatMap((name) => [
+      join(ACCOUNT_PAGES, name),
+      join(ACCOUNT_PAGES, name, NOTES),
+    ]),
   ];
   const pages = folders.flatMap((folder) =>
     listNames(archive.path(folder)).map((name) => join(folder, name)),
   );
-  return stampFiles(archive.root, pages, stampFile(spaceRecords(archive).path, stampIndex(archive)));
+  // A conflict copy among the raw replies changes their folder.
+  const raw = new LedgerTable(archive).foldersIn('raw');
+  return stampFiles(
+    archive.root,
+    [...pages, ...raw],
+    stampFile(spaceRecords(archive).path, stampIndex(archive)),
+  );
 }
 
 /** Every sync rewrites its record, so only the keys that the pages show are compared. */

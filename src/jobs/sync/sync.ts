@@ -80,7 +80,7 @@ export async function runSync(job: OnlineJob, options: SyncOptions): Promise<Syn
   const { result, queue } = await workOff(run, rest);
   await runFinalStep(result, () => parts.confirm(result.stoppedBy));
   const pages = await runFinalStep(result, () =>
-    writeSpacePages(job, { ifStale: spacesSince === undefined }),
+    writeSpacePages(job, { ifStale: spacesSince === undefined, afterSync: !result.stoppedBy }),
   );
 
   const isAllDone = !result.stoppedBy && rest.every((work) => queue.remaining.get(work) === 0);

@@ -117,6 +117,6 @@ function markWithdrawn(job: OnlineJob, uuid: string, tally: Tally): Promise<void
     const folder = job.catalog.folderOf(uuid);
     const record = folder && readThreadRecord(folder);
     if (record && !record.remote_withdrawn)
-      tally.addKeptEdits(job, folder, await page.amend({ remote_withdrawn: formatInstant(Date.now()) }));
+      tally.addKeptEdits(job, folder, await page.setKeys({ remote_withdrawn: formatInstant(Date.now()) }));
   });
 }

@@ -54,7 +54,7 @@ export class ThreadWork implements Work {
     if (isFirst && space && !library.threads.some((row) => isSpace(row.space, space)))
       warn(job, `No listed thread is in a space called "${space}".${suggestSpace(spacesIn(library), space)}`);
     const [{ mendFolders }, { threadTask }] = await Promise.all([
-      import('../verify/mend.ts'),
+      import('../verify/repair.ts'),
       import('./thread-task.ts'),
     ]);
     const thorough = isFirst && isSweep;

@@ -1,29 +1,37 @@
 /** `verify`: checks the whole archive against its raw files, and on request mends it. Offline. */
 import { conflictCopies } from '../../archive/account/library.ts';
 import { scrubStoredMessages } from '../../archive/account/scrub-messages.ts';
+import type { FolderReport } from '../../archive/inspection/check-folder.ts';
 import {
   checkLibraries,
   checkLogins,
-  checkSpaces,
   checkState,
   checkTables,
   moveLoginOut,
   setTableAside,
 } from '../../archive/inspection/check-index.ts';
-import type { Finding, FolderReport } from '../../archive/inspection/finding.ts';
-import { ORIGINALS } from '../../archive/layout.ts';
+import { MANIFEST } from '../../archive/layout.ts';
 import { isBeingWritten } from '../../archive/state/run-progress.ts';
+import type { Damage, Problem } from '../../archive/store/problem.ts';
 import { compareText } from '../../base/text.ts';
 import { oldestReading } from '../gaps/account-gaps.ts';
 import { assessThoroughly } from '../gaps/find-gaps.ts';
 import type { Gap } from '../gaps/gap.ts';
-import { type Survey, surveyArchive } from '../gaps/survey.ts';
+import { gapsOf } from '../gaps/gap.ts';
+import { surveyArchive } from '../gaps/survey.ts';
 import { inform, type JobResult, type OfflineJob } from '../job.ts';
 import { listedThreads } from '../records.ts';
+import { writeSpacePages } from '../spaces/pages.ts';
 import { Tally } from '../tally.ts';
-import { repairFolders } from './repair-folder.ts';
+import { repairFolders } from './repair.ts';
 
-type Outcome = NonNullable<Finding['outcome']>;
+/** After a repair: `queued` is left to the next sync, and `beyond-repair` cannot be had again. */
+type Outcome = 'repaired' | 'queued' | 'beyond-repair';
+
+/** A problem for which a file of the archive is at fault, as `--json` gives it. */
+export interface Finding extends Damage {
+  outcome?: Outcome;
+}
 
 export interface Verification extends JobResult {
   threads: number;
@@ -48,7 +56,7 @@ export async function verify(job: OfflineJob, { repair = false } = {}): Promise<
   try {
     if (repair) await archive.withIndexLock(() => scrubStoredMessages(archive.root));
     run.index();
-    await run.folders();
+    await run.items();
   } catch (error) {
     result.stoppedBy = error;
   }
@@ -80,7 +88,7 @@ class VerifyRun {
     catalog.load({ thorough: true });
     const { libraries, findings } = checkLibraries(archive);
     const listed = listedThreads(libraries);
-    for (const finding of [...findings, ...checkSpaces(archive)]) this.#note(finding, () => 'queued');
+    for (const finding of findings) this.#note(finding, () => 'queued');
     for (const { lost, ...finding } of checkState(catalog)) {
       this.#note(finding, () => {
         if (!lost) return 'repaired';
@@ -98,31 +106,35 @@ class VerifyRun {
     }
   }
 
-  async folders(): Promise<void> {
-    const job = this.job;
-    const { result } = this;
+  async items(): Promise<void> {
+    const { job, result } = this;
     const faulty: FolderReport[] = [];
     const onReport = (report: FolderReport, isTwin: boolean) => {
       if (isTwin) result.olderFolders.push(report.folder);
       else result.threads++;
       if (report.hasPythonMarkdown) result.pythonMarkdown++;
-      if (report.findings.length > 0 && !this.#isBeingWritten(report)) faulty.push(report);
+      if (report.problems.some(({ damage }) => damage)) faulty.push(report);
     };
-    let survey = await surveyArchive(job, { thorough: true, onReport }).finally(() => {
-      if (!this.repair) result.findings.push(...faulty.flatMap(({ findings }) => findings));
-    });
-    if (this.repair) {
-      await repairFolders({ job, tally: this.#tally, isAsked: true }, 'Repairing', faulty);
-      survey = await surveyArchive(job);
-    }
-    result.gaps = (await assessThoroughly(job, survey)).gaps;
-    if (this.repair)
-      result.findings.push(...faulty.flatMap((report) => outcomes(report, survey, result.gaps)));
+    const { problems } = await assessThoroughly(job, await surveyArchive(job, { thorough: true, onReport }));
+    const before = problems.filter((problem) => problem.damage && !this.#isBeingWritten(problem));
+    result.gaps = gapsOf(problems);
+    if (!this.repair) return void result.findings.push(...before.flatMap(({ damage }) => damage ?? []));
+
+    await repairFolders({ job, tally: this.#tally, isAsked: true }, 'Repairing', faulty);
+    const { keptEdits } = await writeSpacePages(job, { resetEdits: true, ifPublished: true });
+    result.keptEdits.push(...keptEdits);
+    const after = (await assessThoroughly(job, await surveyArchive(job))).problems;
+    result.gaps = gapsOf(after);
+    result.findings.push(
+      ...outcomes(
+        before,
+        after.filter((problem) => !this.#isBeingWritten(problem)),
+      ),
+    );
   }
 
-  #isBeingWritten({ findings }: FolderReport): boolean {
-    const isUnfinished = findings.every(({ kind }) => kind === 'unfinished');
-    return isUnfinished && isBeingWritten(this.job.archive);
+  #isBeingWritten({ damage }: Problem): boolean {
+    return damage?.kind === 'unfinished' && isBeingWritten(this.job.archive);
   }
 
   #note(finding: Finding, mend: () => Outcome): void {
@@ -130,25 +142,23 @@ class VerifyRun {
   }
 }
 
-/** A folder's findings from before a repair, and those that were hidden behind them, each with its outcome. */
-function outcomes(before: FolderReport, survey: Survey, gaps: Gap[]): Finding[] {
-  const uuid = before.uuid ?? survey.catalog.threadIn(before.folder);
-  const after = (survey.reports.get(uuid ?? '') ?? survey.strays).find(
-    ({ folder }) => folder === before.folder,
+/** The findings from before a repair, and those that were hidden behind them, each with its outcome. */
+function outcomes(before: Problem[], after: Problem[]): Finding[] {
+  const folderOfManifest = new Map(
+    before.flatMap(({ uuid, damage }) =>
+      damage?.kind === 'manifest' ? [[uuid, damage.path.slice(0, -MANIFEST.length - 1)]] : [],
+    ),
   );
-  const left = [...(after?.findings ?? [])];
-  // A new manifest names no lost file, so the files that it lacks are told here.
-  if (before.findings.some(({ kind }) => kind === 'manifest')) {
-    for (const { name } of after?.lacks.filter(({ kind, dueAt }) => kind === 'file' && dueAt !== undefined) ??
-      [])
-      left.push({ kind: 'file', path: before.folder, problem: `lacks ${name}` });
-  }
-  const willBeFetched = gaps.some((gap) => gap.uuid === uuid && !gap.final);
-  const outcomeOf = ({ kind, file }: Finding): Outcome =>
-    willBeFetched && kind !== 'unreadable' && !file?.startsWith(ORIGINALS) ? 'queued' : 'beyond-repair';
-  const repaired = before.findings.filter(({ path }) => !left.some((other) => other.path === path));
-  return [
-    ...repaired.map((finding): Finding => ({ ...finding, outcome: 'repaired' })),
-    ...left.map((finding) => ({ ...finding, outcome: outcomeOf(finding) })),
-  ];
+  const left = after.flatMap(({ uuid, kind, name, fix, damage }): Finding[] => {
+    const outcome = ['offline', 'fetch', 'full-sync'].includes(fix) ? 'queued' : 'beyond-repair';
+    if (damage) return [{ ...damage, outcome }];
+    // A new manifest names no lost file, so the files that it lacks are told here.
+    const path = kind === 'file' && fix === 'fetch' && folderOfManifest.get(uuid);
+    return path ? [{ kind: 'file', path, problem: `lacks ${name}`, outcome }] : [];
+  });
+  const leftPaths = new Set(left.map(({ path }) => path));
+  const repaired = before.flatMap(({ damage }): Finding[] =>
+    damage && !leftPaths.has(damage.path) ? [{ ...damage, outcome: 'repaired' }] : [],
+  );
+  return [...repaired, ...left];
 }

@@ -1,7 +1,7 @@
 /** The text of a document, without ever following a link out of its folder. */
 import { basename, dirname, join } from 'node:path';
 import { ThreadFolder } from '../../archive/folder/confined-folder.ts';
-import { withoutSeal, withUnixLineEnds } from '../../archive/markdown/generated-files.ts';
+import { withoutSeal, withUnixLineEnds } from '../../archive/store/seal.ts';
 import { PplxError } from '../../base/errors.ts';
 import { withoutSignatures } from '../../base/signatures.ts';
 import { type FileText, readFileText } from '../file-text.ts';

@@ -15,7 +15,7 @@ import type {
 } from '../model.ts';
 import { sourceKey } from '../turn/sources.ts';
 import { allSteps, filesIn } from '../work/walk.ts';
-import { comparable, isSameReport } from './sameness.ts';
+import { comparable, inlineText, isSameReport } from './sameness.ts';
 
 export class ShownContent {
   readonly #keys = new Set<string>();
@@ -99,6 +99,21 @@ export class ShownContent {
       }
     }
   }
+}
+
+/** All that a turn says, without what differs from one reading of it to the next. */
+export function textsOf({ question, answer, sources, steps, reports }: Turn): unknown[] {
+  return [question, answer?.text, sources.map(sourceKey), reports.map(inlineText), textsOfSteps(steps)];
+}
+
+export function textsOfSteps(steps: Step[]): unknown[] {
+  const textsOfItem = (item: Item) =>
+    item.kind === 'run'
+      ? [item.run.prompt, item.run.answer?.text]
+      : 'text' in item
+        ? item.text
+        : itemKeys(item);
+  return allSteps(steps).map(({ title, items }) => [title, items.map(textsOfItem)]);
 }
 
 /** The key for being named, then those for its content: the two replies can give one file two ids. */

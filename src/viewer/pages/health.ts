@@ -4,13 +4,15 @@ import { count, formatAmount } from '../../base/text.ts';
 import type { AccountHealth } from '../../core/health.ts';
 import type { PastRun } from '../../jobs/gaps/account-gaps.ts';
 import type { Gap } from '../../jobs/gaps/gap.ts';
+import { isOpenGap } from '../../jobs/gaps/gap.ts';
 import { type GapGroup, gapVerdict, groupGaps } from '../../jobs/gaps/wording.ts';
 import { type Content, day, facts, fold, type Html, list, moment, notice } from '../../render/html/markup.ts';
 import { threadTitle } from '../../render/html/thread.ts';
 import type { Links } from '../links.ts';
 import { layout, live, withCode } from './layout.ts';
 import { emptyArchive } from './results.ts';
-import { type Overview, remedyFor } from './standing.ts';
+import type { Overview } from './standing.ts';
+import { gapsDuring } from './standing.ts';
 import { liveSyncPanel } from './sync.ts';
 
 const GAPS_NAMED = 50;
@@ -21,7 +23,7 @@ const light = (isCaution: boolean) => html`<i class="light ${isCaution && 'cauti
 export function healthSummary({ health }: Overview): Html {
   if (!health || health.isOutdated) return facts(['Checking the archive…']);
   if (health.failure) return html`${light(true)}${facts(['The archive could not be checked'])}`;
-  const { accounts, totals, archived, gaps } = health;
+  const { accounts, totals, archived, problems } = health;
   const sum = (amount: (account: AccountHealth) => number) =>
     accounts.reduce((total, account) => total + amount(account), 0);
   const waiting = sum(({ actions }) => actions.new + actions.updated);
@@ -29,7 +31,7 @@ export function healthSummary({ health }: Overview): Html {
     totals.error,
     sum(({ troubles }) => troubles.length),
   );
-  const open = gaps.filter(isOpen).length;
+  const open = problems.filter(isOpenGap).length;
   const concerns = [
     waiting > 0 && `${formatAmount(waiting)} to fetch`,
     failing > 0 && `${formatAmount(failing)} failing`,
@@ -61,7 +63,7 @@ export function healthReport(links: Links, { health, sync, checkedAt, isChecking
   if (!health) return html`<p class="verdict">Checking the archive…</p>`;
   if (health.failure) return html`${notice(withCode(`The archive could not be checked: ${health.failure}`))}`;
   const { accounts, unlisted, warnings, conflictCopies } = health;
-  const gaps = health.gaps.map((gap) => ({ ...gap, remedy: remedyFor(gap, sync) }));
+  const gaps = gapsDuring(sync, health.problems);
   if (accounts.length + unlisted + gaps.length === 0) return emptyArchive();
   const check = checkedAt
     ? html`Every file was last read ${moment(checkedAt)}.`

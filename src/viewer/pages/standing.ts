@@ -1,8 +1,10 @@
 /** How a thread stands: a few words for its row, and the reason with the remedy for its page. */
 import { html } from 'hono/html';
+import type { Problem } from '../../archive/store/problem.ts';
 import type { SyncState } from '../../core/background-sync.ts';
 import type { Health } from '../../core/health.ts';
-import { aimedAt, type Gap, RUN_SYNC } from '../../jobs/gaps/gap.ts';
+import type { Gap } from '../../jobs/gaps/gap.ts';
+import { awaitsSync, gapsOf, remedyOf } from '../../jobs/gaps/gap.ts';
 import { type Content, type Html, notice } from '../../render/html/markup.ts';
 import { absenceOf } from '../../search/labels.ts';
 import type { ThreadSummary } from '../../search/model.ts';
@@ -30,7 +32,7 @@ const MARKS: Partial<Record<Gap['kind'], string>> = {
 const GAPS_NAMED = 5;
 
 export function rowMarks(thread: ThreadSummary, health: Health | undefined): Content {
-  const gaps = health?.gapsByThread.get(thread.uuid) ?? [];
+  const gaps = gapsOf(health?.problemsByThread.get(thread.uuid) ?? []);
   const marks = new Set([absenceOf(thread), ...gaps.map(({ kind }) => MARKS[kind])]);
   return [...marks].map((mark) => mark && html`<span class="badge">${mark}</span> `);
 }
@@ -40,7 +42,7 @@ export function liveNotices(links: Links, thread: ThreadSummary, now: Overview):
 }
 
 export function threadNotices(thread: ThreadSummary, { health, sync }: Overview): Html {
-  const all = health?.gapsByThread.get(thread.uuid) ?? [];
+  const all = gapsDuring(sync, health?.problemsByThread.get(thread.uuid) ?? []);
   // The thread's header tells of a lesser copy, so that gap is worth a notice only for its remedy.
   const gaps = all.filter(({ kind, remedy }) => kind !== 'lesser-copy' || remedy);
   const lines = gaps.slice(0, GAPS_NAMED).map((gap) => {
@@ -50,7 +52,7 @@ export function threadNotices(thread: ThreadSummary, { health, sync }: Overview)
     return html`<span><b>${heading}:</b> ${reason}.</span>`;
   });
   const rest = gaps.length - lines.length;
-  const remedies = new Set(gaps.map((gap) => remedyFor(gap, sync)));
+  const remedies = new Set(gaps.map(({ remedy }) => remedy));
   const isUnexplained = !thread.folder && gaps.length === 0;
   return html`${[
     isUnexplained && notice(`This thread is listed, but ${absenceOf(thread)}.`),
@@ -62,10 +64,11 @@ export function threadNotices(thread: ThreadSummary, { health, sync }: Overview)
 }
 
 /** Nobody should be told to start a sync that is running. */
-export function remedyFor({ remedy, account }: Gap, { runs }: SyncState): string | null {
-  const isSyncing = runs.some((run) => run.account === (account ?? run.account));
-  const isPlainSync = remedy === RUN_SYNC || remedy === aimedAt(account ?? '', RUN_SYNC);
-  return isPlainSync && isSyncing ? 'A sync is running. Let it finish.' : remedy;
+export function gapsDuring({ runs }: SyncState, problems: Problem[]): Gap[] {
+  const isSyncing = ({ account }: Problem) => runs.some((run) => run.account === (account ?? run.account));
+  return gapsOf(problems, (problem) =>
+    awaitsSync(problem) && isSyncing(problem) ? 'A sync is running. Let it finish.' : remedyOf(problem),
+  );
 }
 
 function capitalized(text: string): string {

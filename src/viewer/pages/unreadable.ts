@@ -1,8 +1,8 @@
 /** The pages of threads that cannot be shown from their raw replies. */
 import { html } from 'hono/html';
 import { CONVERSATION } from '../../archive/layout.ts';
-import { splitFrontMatter } from '../../archive/markdown/front-matter.ts';
-import { withoutSeal } from '../../archive/markdown/generated-files.ts';
+import { splitFrontMatter } from '../../archive/store/front-matter.ts';
+import { withoutSeal } from '../../archive/store/seal.ts';
 import { type Content, day, facts, type Html } from '../../render/html/markup.ts';
 import { originalLink, threadTitle } from '../../render/html/thread.ts';
 import { proseHtml } from '../../render/html/view.ts';

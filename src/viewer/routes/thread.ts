@@ -41,7 +41,7 @@ export function threadRoutes(parts: Parts): Hono {
       } catch (error) {
         const markdown = [CONVERSATION, REPORT, RECOVERED].flatMap((name) => folder.text(name) ?? []);
         const damage = { cause: describeError(error), markdown };
-        const isKnown = now.health?.gapsByThread.get(thread.uuid)?.some(({ kind }) => kind === 'damaged');
+        const isKnown = now.health?.problemsByThread.get(thread.uuid)?.some(({ kind }) => kind === 'damaged');
         return context.html(
           damagedPage(links, thread, damage, isKnown ? now : overview(parts, await health.afresh())),
         );

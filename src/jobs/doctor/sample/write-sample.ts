@@ -1,7 +1,8 @@
 /** `doctor --sample`: one thread's replies in a file that can be published. The archive is only read. */
 import { dirname, resolve } from 'node:path';
+import { readRaw } from '../../../archive/folder/stored-thread.ts';
 import { isLesserCopy, readThreadRecord } from '../../../archive/folder/thread-record.ts';
-import { DamagedThreadError, readRaw } from '../../../archive/raw/thread-replies.ts';
+import { DamagedThreadError } from '../../../archive/folder/thread-replies.ts';
 import { PplxError, UsageError } from '../../../base/errors.ts';
 import { namesFile, writeAtomically } from '../../../base/files.ts';
 import { expandHome } from '../../../base/user-folders.ts';

@@ -6,7 +6,7 @@ import { EMPTY_TURN } from '../../thread/history/lost-parts.ts';
 import type { Turn } from '../../thread/model.ts';
 import { plainAnswer } from '../../thread/turn/answer.ts';
 import { CONVERSATION } from '../layout.ts';
-import { withoutSeal, withUnixLineEnds } from './generated-files.ts';
+import { withoutSeal, withUnixLineEnds } from '../store/seal.ts';
 
 /** A line of facts, the quoted question, and the rest. */
 const TURN = /^\n\n.*\n\n((?:>.*\n)*)([\s\S]*)/;

@@ -1,13 +1,14 @@
 /** Every thread that the archive knows, by space. */
-import { type Library, type LibraryRow, modeOfRow, rowTime } from '../../archive/account/library.ts';
-import { accountFinder } from '../../archive/account/owners.ts';
-import { NO_SPACE, type SpaceRecord } from '../../archive/account/space-records.ts';
-import { readThreadRecord, type ThreadRecord } from '../../archive/folder/thread-record.ts';
-import type { Catalog } from '../../archive/state/catalog.ts';
-import type { ThreadState } from '../../archive/state/thread-state.ts';
+
 import { asObject, asString } from '../../base/json.ts';
 import { compareText } from '../../base/text.ts';
 import type { Mode, Space } from '../../thread/model.ts';
+import { readThreadRecord, type ThreadRecord } from '../folder/thread-record.ts';
+import type { Catalog } from '../state/catalog.ts';
+import type { ThreadState } from '../state/thread-state.ts';
+import { type Library, type LibraryRow, modeOfRow, rowTime } from './library.ts';
+import { accountFinder } from './owners.ts';
+import { NO_SPACE, type SpaceRecord } from './space-records.ts';
 
 interface SpaceThread {
   uuid: string;
@@ -31,7 +32,7 @@ export interface SpaceGroup extends Space {
 /** Sorted by slug. A renamed space has a new slug, so it is the UUID that holds its threads together. */
 export function groupBySpace(
   libraries: Library[],
-  catalog: Catalog,
+  catalog: KnownThreads,
   records: Map<string, SpaceRecord>,
 ): SpaceGroup[] {
   const groups = new Map<string, SpaceGroup>();
@@ -58,7 +59,7 @@ export function groupBySpace(
 }
 
 /** Opens only the folders of threads that are in no library: imported ones, and those gone from the service. */
-function allThreads(libraries: Library[], { states, archive }: Catalog): SpaceThread[] {
+function allThreads(libraries: Library[], { states, archive }: KnownThreads): SpaceThread[] {
   const threads = new Map<string, SpaceThread>();
   const accountOf = accountFinder(libraries, states);
   const add = (uuid: string, facts: LibraryRow | ThreadRecord, mode: Mode, listedBy?: string) => {
@@ -94,3 +95,5 @@ function spaceOf(value: unknown): Space {
   const name = asString(slug) || asString(uuid) || NO_SPACE;
   return { uuid: asString(uuid), slug: name, title: asString(title).trim() || name };
 }
+
+export type KnownThreads = Pick<Catalog, 'archive' | 'states'>;

@@ -1,0 +1,144 @@
+/** An item is a folder of readable pages and the raw records that they are made from. Every kind is kept and checked here. */
+
+import { conflictSides } from '../../base/git-conflicts.ts';
+import { RECOVERED } from '../../render/input.ts';
+import type { Difference, View } from './compare.ts';
+import { findDifferences } from './compare.ts';
+import type { Problem } from './problem.ts';
+import { damaged, harmless } from './problem.ts';
+import type { Published, PublishOptions, WhenUnbacked } from './publish.ts';
+import { isUnbacked, planWrites, publish } from './publish.ts';
+import { holdsToken } from './raw-bytes.ts';
+import type { RawCopy, Records } from './records.ts';
+import { namedInputs, withUnixLineEnds } from './seal.ts';
+
+export interface Item {
+  /** Of its pages: absolute, and as messages name it. */
+  folder: string;
+  name: string;
+  sources: RawSource[];
+  /** Reads the records anew. */
+  view(): View | Promise<View>;
+  whenUnbacked: WhenUnbacked;
+  /** Saves whatever else the kind notes about the item. It comes after the pages, and before any version is dropped. */
+  commit?(published: Published): void;
+}
+
+export interface RawSource {
+  records: Records;
+  /** Their folder, as messages name it. */
+  name: string;
+  /** What a loss among them is about and what mends it, where a `fetch` of the item does not say it all. */
+  about?: Partial<Problem>;
+}
+
+export interface ReconcileOptions extends PublishOptions {
+  /** Adds to the item's records, and saves its files. */
+  change?(): unknown;
+}
+
+/**
+ * The only writer. It adds first and prunes last, so that a kill at any point leaves all that the old pages were made
+ * from: the old raw files become a version, then come the new ones, the files, the pages and the ledger.
+ */
+export async function reconcile(
+  item: Item,
+  { change, ...options }: ReconcileOptions = {},
+): Promise<Published> {
+  const all = options.dryRun ? [] : item.sources.map(({ records }) => records);
+  for (const records of all) records.takeInConflicts();
+  await change?.();
+  const published = await publish(item.folder, () => item.view(), item.whenUnbacked, options);
+  for (const records of all) records.updateLedger();
+  if (!options.dryRun) item.commit?.(published);
+  for (const records of all) records.prune();
+  return published;
+}
+
+/** For a reply whose pages are shared with others, and are written once all have come. The caller holds the index's lock. */
+export async function keepReply(records: Records, copy: RawCopy): Promise<void> {
+  const sources = [{ records, name: '' }];
+  const item: Item = {
+    folder: records.folder,
+    name: '',
+    sources,
+    view: () => plainView(new Map()),
+    whenUnbacked: 'leave',
+  };
+  await reconcile(item, { change: () => records.add(copy) });
+}
+
+/** For pages that only lead to others, and so are never a last copy. */
+export function plainView(pages: Map<string, string>): View {
+  return { pages, inputsOf: () => [], held: () => new Set(), vouchesFor: () => true };
+}
+
+/** All that is wrong with an item. It writes nothing. */
+export async function inspect(item: Item): Promise<Problem[]> {
+  const problems = inspectRecords(item);
+  return [...problems, ...(await inspectPages(item, problems))];
+}
+
+/** The quick half of `inspect`, which renders nothing. */
+export function inspectRecords({ sources }: Pick<Item, 'sources'>): Problem[] {
+  return sources.flatMap(({ records, name, about }) => {
+    const { account, uuid, title } = about ?? {};
+    const lost = records
+      .losses()
+      .map(({ path, problem }) => ({ ...damaged('raw', name, path, problem, 'fetch'), ...about }));
+    const conflicts = records
+      .conflicts()
+      .map((path) => damaged('twin', name, path, 'holds a copy from another machine', 'offline'));
+    const forGood = records.lostForGood().map(
+      (path): Problem => ({
+        kind: 'damaged',
+        name: path,
+        reason: `${name}/${path} is lost; whatever only its pages still showed is in ${RECOVERED}`,
+        fix: 'none',
+      }),
+    );
+    const tokens = [...records.all()]
+      .filter(([, bytes]) => holdsToken(bytes))
+      .map(([path]) =>
+        harmless(damaged('token', name, path, 'holds a token with which the thread can be deleted', 'user')),
+      );
+    return [
+      ...lost,
+      ...[...conflicts, ...forGood, ...tokens].map((problem) => ({ ...problem, account, uuid, title })),
+    ];
+  });
+}
+
+/** `known` are the problems of the records. A page that says more than they do is a problem only if none explains it. */
+export async function inspectPages(item: Item, known: Problem[]): Promise<Problem[]> {
+  const view = await item.view();
+  const { writes, left } = planWrites(findDifferences(item.folder, view), view, item.whenUnbacked);
+  const isExplained = known.some(({ damage }) => damage?.kind === 'raw');
+  const unexplained = isExplained ? [] : left.filter(isUnbacked).slice(0, 1);
+  const fix = view.isExact ? 'fetch' : 'offline';
+  return [
+    ...unexplained.map(({ path }) =>
+      damaged('raw', item.name, path, 'shows text that no raw file holds any more', fix),
+    ),
+    ...writes.flatMap((difference) => pageProblem(item.name, view, difference) ?? []),
+  ];
+}
+
+function pageProblem(folder: string, view: View, difference: Difference): Problem | undefined {
+  const { path, found, existing } = difference;
+  const note = (problem: string) => damaged('markdown', folder, path, problem, 'offline');
+  if (found === 'cut' || found === 'unsealed') return note('was cut short, or edited by hand');
+  if (found === 'edited')
+    return conflictSides(String(existing))
+      ? note('has a merge conflict')
+      : harmless({ ...note('was edited by hand'), fix: 'user' });
+  if (found === 'outdated') return view.isExact ? OUTDATED : undefined;
+  // A page that only lists other things may lag behind them until the next sync.
+  const named = existing ? namedInputs(withUnixLineEnds(existing.toString())) : [];
+  const lacksInput = named && view.inputsOf(path).some((input) => !named.includes(input));
+  if (!view.isExact && (!lacksInput || view.mayBeUnwritten)) return undefined;
+  return note(found === 'missing' ? 'is missing' : 'differs from what the raw files give');
+}
+
+/** For an item whose pages an earlier version wrote. */
+export const OUTDATED: Problem = { kind: 'harmless', reason: 'its Markdown is out of date', fix: 'offline' };

@@ -1,0 +1,78 @@
+/** All that is known about the records and pages of earlier versions and of the Python tool, and nowhere else. */
+
+import { join } from 'node:path';
+import { readText } from '../../base/files.ts';
+import { asObject } from '../../base/json.ts';
+import { parseInstant } from '../../base/time.ts';
+import { ASSET_FILES } from '../../render/input.ts';
+import type { Thread } from '../../thread/model.ts';
+import { needsBlocks } from '../../thread/parse.ts';
+import type { ThreadRecord } from '../folder/thread-record.ts';
+import { goneMark } from '../folder/thread-record.ts';
+import { parseReply } from '../folder/thread-replies.ts';
+import { CONVERSATION, MARKDOWN_REVISION, RAW_FILES, VERSIONS } from '../layout.ts';
+import type { LedgerEntry } from './ledger.ts';
+import { inventoryOf } from './ledger.ts';
+import type { Records } from './records.ts';
+
+const SUPERSEDED = /^## Superseded\s+\*The service no longer has what follows/m;
+/** Headings, remarks, and lines that lead somewhere or count something. */
+const OWN_LINE = /^(?:#|_.*_$|<!--)|\]\(| · |^This thread is not in the archive/;
+
+/** A thread's ledger, from a record of any age. Without `thread`, the folder has no raw file that can be read. */
+export function ledgerIn(
+  record: ThreadRecord | undefined,
+  records: Records,
+  thread: () => Thread | undefined,
+): LedgerEntry {
+  if (!record) return {};
+  const { raw_files, raw_files_next, raw_files_lost } = record;
+  if (!raw_files) {
+    const lost = inferLosses(record, records, thread()).map((path) => [path, '']);
+    return { raw_files: Object.fromEntries(lost), raw_files_lost };
+  }
+  // Version 0.2.0 also listed downloaded reports, and during a write the hashes that it would leave.
+  const own = Object.entries(raw_files).filter(([path]) => !path.startsWith(ASSET_FILES));
+  if (!raw_files_next) return { raw_files: Object.fromEntries(own), raw_files_lost };
+  const [found, next] = [inventoryOf(records.all()), asObject(raw_files_next)];
+  const unwritten = own.filter(([path]) => found[path] !== next[path]);
+  return { raw_files: Object.fromEntries(unwritten), raw_files_lost };
+}
+
+/** Whether a thread's ledger may speak for pages that name no inputs, or whose inputs another version has hashed. */
+export function trustsLedger(record: ThreadRecord, namesInputs: boolean): boolean {
+  if (record.needs_recovery) return false;
+  if (record.markdown_revision !== MARKDOWN_REVISION) return true;
+  return !namesInputs && record.raw_files !== undefined;
+}
+
+/** The keys that only version 0.2.0 wrote, during a write. */
+export const FORMER_KEYS = { raw_files_next: undefined, needs_recovery: undefined };
+
+/** For a page of a space or an account that names no inputs: whether the new page has all of its content. */
+export function isAllShown(old: string, pages: Iterable<string>): boolean {
+  const shown = new Set([...pages].flatMap((page) => page.split('\n')));
+  return old.split('\n').every((line) => !line.trim() || OWN_LINE.test(line) || shown.has(line));
+}
+
+/** For a record that lists no raw files: what its other keys give away. */
+function inferLosses(record: ThreadRecord, records: Records, thread: Thread | undefined): string[] {
+  const found = records.all();
+  const versions = [...found].filter(([path]) => path.startsWith(VERSIONS));
+  const lost = versions.filter(([, bytes]) => !parseReply(bytes)).map(([path]) => path);
+  const conversation = () => readText(join(records.folder, CONVERSATION)) ?? '';
+  if (
+    versions.length === 0 &&
+    record.markdown_revision > 0 &&
+    records.originals().size === 0 &&
+    SUPERSEDED.test(conversation())
+  )
+    lost.push(`${VERSIONS}/`);
+  if (record.pending || thread?.importedFrom || (thread && record.origin === 'import')) return lost;
+  if (!found.has(RAW_FILES.plain)) lost.push(RAW_FILES.plain);
+  if (!thread || record.origin === 'python-tool') return lost;
+  if (!found.has(RAW_FILES.blocks) && needsBlocks(thread) && !goneMark(record)) lost.push(RAW_FILES.blocks);
+  const recordedAt = parseInstant(asObject(record.metadata).updated_at) ?? 0;
+  const isOlder = thread.turns.length < (record.n_turns ?? 0) || recordedAt > (thread.updatedAt ?? 0);
+  return isOlder ? [...lost, RAW_FILES.plain] : lost;
+}
