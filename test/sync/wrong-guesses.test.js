@@ -254,8 +254,19 @@ test('a sweep ends although a part breaks down for every space (G4)', async () =
   expect((await gaps(world)).map(({ name }) => name)).toEqual(Array(3).fill('space-files'));
 });
 
-test('lists that are all empty are not believed without a word', async () => {
+test('an account whose lists are all empty is not called complete', async () => {
   const { world, faults } = await account(1);
-  for (const kind of ['list', 'recent']) faults.add({ kind, times: ALWAYS, body: [] });
-  expect((await online(world, 'sync')).stderr).toContain('lists no threads for alice');
+  faults.add({ kind: ['list', 'recent'], times: ALWAYS, body: [] });
+  await online(world, 'sync');
+  await expectGap(world, 'account-part', undefined, { name: 'library' });
+});
+
+test("a thread that only its space's list has is fetched, and one that was deleted there is no gap", async () => {
+  const { world, threads, faults } = await account(1);
+  const [hidden, deleted] = world.sim.library.addMany(2, { space: 'Tea' });
+  deleted.delete();
+  faults.add({ kind: 'list', times: ALWAYS, body: [rowOf(threads[0])] });
+  await online(world, 'sync');
+  expect(world.readJson(hidden).space.title).toBe('Tea');
+  await expectComplete(world);
 });

@@ -176,7 +176,8 @@ test('a renamed space keeps one page, and a hand edit survives', async () => {
   await online(world, 'sync');
 
   const names = readdirSync(join(world.out, 'spaces')).sort();
-  expect(names).toEqual(['README.md', '_no_space.edited.md', '_no_space.md', 'chai-Xy12.md', 'spaces.json']);
+  expect(names).toEqual(['README.md', '_no_space.md', 'chai-Xy12.md', 'spaces.json']);
+  expect(archived(world, 'spaces/_no_space.md')).toContain('My note');
   expect(linksIn(pageOf(world, tea))).toHaveLength(2);
 });
 

@@ -33,6 +33,8 @@ export interface LibraryRow extends JsonObject {
   answer_preview?: string | undefined;
   /** When the service will drop a temporary thread. */
   expires_at?: string | undefined;
+  /** Only its space's list has it, where threads linger after they are deleted. */
+  only_in_space?: true;
   /** Only for another member's thread. */
   author?: string | undefined;
 }

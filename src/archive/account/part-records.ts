@@ -1,3 +1,4 @@
+/** What the account's sync record says about its other parts: which there are, and how reading each went. */
 import { PART_NAMES, PARTS, type PartName } from '../../perplexity/parts.ts';
 import { SPACE_REFUSAL } from '../../perplexity/space-details.ts';
 import type { Archive } from '../archive.ts';

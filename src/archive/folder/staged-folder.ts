@@ -1,3 +1,7 @@
+/**
+ * A new thread's folder, written whole in a hidden place and then moved into the archive by one rename. That
+ * needs no lock while it is written, a kill leaves no half of one, and many can be synced to disk together.
+ */
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { writingInto } from '../../base/files.ts';

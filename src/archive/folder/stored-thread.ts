@@ -59,8 +59,10 @@ export function threadRecords(
 ): Records {
   let entry: LedgerEntry | undefined;
   return new Records(folder, THREAD_FORMAT, {
-    read: (records) =>
-      (entry ??= ledgerIn(record, records, () => unlessDamaged(() => readCurrent(records, record)))),
+    read(records) {
+      entry ??= ledgerIn(record, records, () => unlessDamaged(() => readCurrent(records, record)));
+      return entry;
+    },
     isWritten: () => record?.raw_files !== undefined,
     write: (next) => {
       entry = next;

@@ -139,5 +139,8 @@ function render(stored: StoredThread): Map<string, string> {
 
 function once<T>(compute: () => T): () => T {
   let result: { value: T } | undefined;
-  return () => (result ??= { value: compute() }).value;
+  return () => {
+    result ??= { value: compute() };
+    return result.value;
+  };
 }

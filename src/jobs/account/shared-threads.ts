@@ -33,5 +33,11 @@ export const readSharedThreads: PartReader = async (job, part, { listing }) => {
     await updateListing(job, listing, ({ shared = [] }) => ({
       shared: ifAny(newestFirst([...shared.filter(stays), ...rows])),
     }));
+  // The main list should have these too. Most were deleted, but only asking for each can show that.
+  const unlisted = listed
+    .filter(({ uuid, author }) => !known.has(uuid) && ownNames.includes(author))
+    .map((thread): LibraryRow => ({ ...toLibraryRow(thread), space, only_in_space: true }));
+  if (unlisted.length > 0)
+    await updateListing(job, listing, ({ departed = [] }) => ({ departed: [...departed, ...unlisted] }));
   checkWhole(list);
 };

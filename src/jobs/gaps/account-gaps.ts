@@ -71,8 +71,22 @@ function listProblems({ attempts = {} }: SyncRecord): Problem[] {
   });
 }
 
-/** The rows of the library that name no thread. */
-export function oddRowProblems({ account, odd_rows = [], threads }: Library): Problem[] {
+/** The rows of the library that name no thread, or that it has no rows, which the service also says in error. */
+export function libraryProblems({ account, odd_rows = [], threads }: Library): Problem[] {
+  if (threads.length + odd_rows.length === 0) {
+    const advice =
+      'If your Library on Perplexity has any, report this with the output of `pplx-export doctor --json`.';
+    return [
+      {
+        kind: 'account-part',
+        account,
+        name: 'library',
+        reason: 'Perplexity lists no threads at all',
+        fix: 'user',
+        advice,
+      },
+    ];
+  }
   const outlook = isTooMany(odd_rows.length, threads.length)
     ? LIKELY_OUR_FAULT
     : ({

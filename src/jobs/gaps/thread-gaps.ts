@@ -136,6 +136,7 @@ function listingProblem({ row, state, action }: PlannedThread, { obstacle }: Out
     );
   }
   if (!copy) {
+    if (row.only_in_space && action === 'deleted') return undefined;
     if (state?.exported_at) return problem('damaged', 'its folder is gone');
     return problem('not-fetched', obstacle ? 'it was never fetched' : 'it is not fetched yet');
   }

@@ -1,3 +1,4 @@
+/** Finds the threads and memories in the workbook of the official export. */
 import type { JsonObject } from '../../base/json.ts';
 import { renderMemories } from '../../render/imported-records.ts';
 import { readWorkbook } from '../../thread/imports/workbook.ts';

@@ -171,14 +171,7 @@ async function fetchListing(
   const isFirstAndEmpty = !listing.error && !before?.threads.length;
   if (!(error instanceof TransientError || (isFirstAndEmpty && session.probed)))
     await session.checkLogin().catch(explainProbeFailure);
-  if (isFirstAndEmpty && (await listRecent(service)).rows.length === 0) {
-    warn(
-      job,
-      `Perplexity lists no threads for ${session.account.key}. If your Library on Perplexity has some, the ` +
-        'archive is not complete: report this with the output of `pplx-export doctor --json`.',
-    );
-    return listing;
-  }
+  if (isFirstAndEmpty && (await listRecent(service)).rows.length === 0) return listing;
 
   const isBroken = isRefusal(error) ? isEmpty || hasFailed : hasFailed && !isRateLimit(error);
   const rows = [...(isBroken ? await listByOtherMeans(service) : []), ...listing.rows];

@@ -121,8 +121,11 @@ class VerifyRun {
     if (!this.repair) return void result.findings.push(...before.flatMap(({ damage }) => damage ?? []));
 
     await repairFolders({ job, tally: this.#tally, isAsked: true }, 'Repairing', faulty);
-    const { keptEdits } = await writeSpacePages(job, { resetEdits: true, ifPublished: true });
-    result.keptEdits.push(...keptEdits);
+    const isOfThread = ({ damage }: Problem) => faulty.some(({ folder }) => damage?.path.startsWith(folder));
+    if (!before.every(isOfThread))
+      result.keptEdits.push(
+        ...(await writeSpacePages(job, { resetEdits: true, ifPublished: true })).keptEdits,
+      );
     const after = (await assessThoroughly(job, await surveyArchive(job))).problems;
     result.gaps = gapsOf(after);
     result.findings.push(
