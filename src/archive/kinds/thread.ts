@@ -66,7 +66,7 @@ export function threadView(stored: StoredThread): View {
 }
 
 /** Each turn of each raw copy is an input, and so are imported originals and downloaded reports. */
-export function threadInputs(stored: Pick<StoredThread, 'records' | 'current' | keyof RenderInput>) {
+export function threadInputs(stored: RenderInput & Pick<StoredThread, 'records' | 'current'>) {
   const { records, current } = stored;
   const turnsOf = ({ turns, unplacedRuns, importedFrom }: Thread) =>
     importedFrom

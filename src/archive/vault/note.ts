@@ -1,7 +1,8 @@
 /**
  * A note is our text, then one marker line, then the user's text. The marker says which thread or space the note is
- * for, and holds a hash of our text, by which an edit shows. So a vault needs no record outside its notes.
+ * for, holds a hash of our text, by which an edit shows, and names its inputs. So a vault needs no record outside its notes.
  */
+
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PplxError } from '../../base/errors.ts';
@@ -9,11 +10,18 @@ import { decodeUserText, ifPresent, modeOf, writeAtomically } from '../../base/f
 import { shortHash } from '../../base/hash.ts';
 import { withSuffix } from '../names.ts';
 import { separateAdditions, splitFrontMatter, withAdditions } from '../store/front-matter.ts';
+import type { Backing } from '../store/inputs.ts';
 import { keepCopy } from '../store/publish.ts';
 import { withUnixLineEnds } from '../store/seal.ts';
+import { showsAllOf } from './old-text.ts';
 
 const MARKER_START = '<!-- Write below this line: your text stays. pplx-export ';
-const MARKER = new RegExp(`^${MARKER_START.replace('.', '\\.')}(\\S+) ([0-9a-f]{16}) -->`, 'gm');
+/** The inputs have a comment of their own, so that version 0.2.0 on another machine still knows the note. */
+const MARKER = new RegExp(
+  `^${MARKER_START.replace('.', '\\.')}(\\S+) ([0-9a-f]{16}) -->(?:<!-- inputs:([0-9a-f ]*) -->)?`,
+  'gm',
+);
+const MY_NOTES = '\n\n## My notes\n\n';
 /** A title, then the line that names a thread's space or counts a space's threads. */
 const OPENING = /^\s*# .*\s+(?:.*\[(?:Space: |Outside any space)|[\d,]+ threads?\b)/;
 /** The target of a link to a note or a copied file. Obsidian rewrites these when a file is renamed or moved. */
@@ -24,6 +32,18 @@ export interface NoteChange {
   change: 'new' | 'updated' | 'unchanged';
   /** Where the note was kept as the user had edited it. */
   keptEdit?: string | undefined;
+  /** Where its old text was kept, since the archive no longer holds all of it. */
+  recovered?: string | undefined;
+  /** It was left as it is, since it says more than the archive. */
+  isAhead?: boolean;
+}
+
+/** Our part of a note, as the archive gives it now. */
+export interface Rendering {
+  markdown: string;
+  inputs: string[];
+  /** `old.inputs` is undefined for a note of version 0.2.0. */
+  backingOf(old: { text: string; inputs: string[] | undefined }, fresh: string): Backing;
 }
 
 /** Where a note is to be written. */
@@ -66,17 +86,18 @@ export function isKeptEdit(path: string): boolean {
   return KEPT_EDIT.test(path);
 }
 
-/** Makes `markdown` our part of a note in the vault at `root`. */
+/** Renews our part of a note in the vault at `root`, and never destroys the last copy of anything. */
 export function writeNote(
   root: string,
   { id, formerId, path, exists }: NoteFile,
-  markdown: string,
+  rendering: Rendering,
 ): NoteChange {
   const file = join(root, path);
   // A thread may quote one of these notes. The space keeps that from being taken for the marker.
-  const ours = `${withUnixLineEnds(markdown).replaceAll(`\n${MARKER_START}`, `\n ${MARKER_START}`)}\n\n## My notes\n\n`;
+  const ours = `${withUnixLineEnds(rendering.markdown).replaceAll(`\n${MARKER_START}`, `\n ${MARKER_START}`)}${MY_NOTES}`;
   const hash = hashOf(ours);
-  const marker = `${MARKER_START}${encodeURIComponent(id)} ${hash} -->`;
+  const inputs = [...new Set(rendering.inputs)].sort().join(' ');
+  const marker = `${MARKER_START}${encodeURIComponent(id)} ${hash} --><!-- inputs: ${inputs} -->`;
   const stats = ifPresent(() => lstatSync(file, { throwIfNoEntry: false }));
   // A new note at the old name would take the place of the one with the user's text.
   if (exists && !stats) throw new PplxError('its note was moved during the run');
@@ -93,15 +114,22 @@ export function writeNote(
   if (!old) throw taken();
   const isEdited = hashOf(old.ours) !== old.hash;
   // An edit stays in place for as long as we have nothing new to say.
-  if (isEdited ? old.hash === hash : old.ours === ours) return { change: 'unchanged' };
+  if (isEdited ? old.hash === hash : old.ours === ours && old.marker === marker)
+    return { change: 'unchanged' };
+  const backing = rendering.backingOf({ text: old.ours, inputs: old.inputs }, ours);
+  const isLastCopy = backing !== 'backed' && !showsAllOf(old.ours, ours);
+  if (isLastCopy && backing === 'poorer') return { change: 'unchanged', isAhead: true };
   const keptEdit = isEdited ? keepCopy(root, withSuffix(path, '.edited'), bytes) : undefined;
+  const oldText = Buffer.from(old.ours.replace(new RegExp(`${MY_NOTES}$`), '\n'));
+  const recovered =
+    isLastCopy && !isEdited ? keepCopy(root, withSuffix(path, '.recovered'), oldText) : undefined;
   // The user's words cannot be made again, so they must outlast a power cut.
   const durable = Boolean(old.theirs.trim() || old.added?.size);
   writeAtomically(file, withAdditions(ours, old.added) + marker + old.theirs, {
     mode: modeOf(file),
     durable,
   });
-  return { change: 'updated', keptEdit };
+  return { change: 'updated', keptEdit, recovered };
 }
 
 function readNote(content: string, id: string) {
@@ -111,7 +139,15 @@ function readNote(content: string, id: string) {
   const above = text.slice(0, marker.index);
   const hash = marker[2];
   const { own = above, added } = (hashOf(above) !== hash && separateAdditions(above)) || {};
-  return { hash, ours: own, added, theirs: text.slice(marker.index + marker[0].length) };
+  const inputs = marker[3]?.split(' ').filter(Boolean);
+  return {
+    marker: marker[0],
+    hash,
+    inputs,
+    ours: own,
+    added,
+    theirs: text.slice(marker.index + marker[0].length),
+  };
 }
 
 function hashOf(ours: string): string {

@@ -23,7 +23,7 @@ import {
 } from '../store/cache.ts';
 
 /** Raise the first number with any change to src/render/vault/. Either number renews the notes. */
-const NOTE_REVISION = `3.${MARKDOWN_REVISION}`;
+const NOTE_REVISION = `4.${MARKDOWN_REVISION}`;
 
 /** A note as we last left it. */
 export interface KnownNote {

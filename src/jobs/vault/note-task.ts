@@ -1,8 +1,13 @@
 /** Writes one thread's note. It runs on every core. */
+
 import { join } from 'node:path';
-import { ThreadFolder } from '../../archive/folder/confined-folder.ts';
+import { type ShownThread, ThreadFolder } from '../../archive/folder/confined-folder.ts';
+import { threadInputs } from '../../archive/kinds/thread.ts';
+import { REPORT } from '../../archive/layout.ts';
+import { backingOf, inputOf } from '../../archive/store/inputs.ts';
 import { CopiedFiles, copyInto, planCopies } from '../../archive/vault/copied-files.ts';
-import { type NoteChange, type NoteFile, writeNote } from '../../archive/vault/note.ts';
+import { type NoteChange, type NoteFile, type Rendering, writeNote } from '../../archive/vault/note.ts';
+import { backingByTime } from '../../archive/vault/old-text.ts';
 import { stampOf } from '../../archive/vault/vault.ts';
 import { describeError, isDiskFault, PplxError } from '../../base/errors.ts';
 import { ifAny } from '../../base/json.ts';
@@ -70,12 +75,27 @@ async function writeThreadNote(order: NoteOrder, { archive, vault, files }: Fold
   const copies = new CopiedFiles(shown.files, await planCopies(folder, files), path);
   const text = renderThreadNote({ ...shown, files: copies }, { path, spacePath, mentioned: mentioned ?? [] });
   const copied = copyInto(vault, copies.linked);
-  const change = writeNote(vault, order, text);
+  const change = writeNote(vault, order, renderingOf(shown, text));
   return {
     id,
     ...change,
     stamp: stampOf(vault, path, copied),
     files: ifAny(copied),
     mentions: ifAny(mentions),
+  };
+}
+
+function renderingOf(shown: ShownThread, markdown: string): Rendering {
+  const { inputsOf, held } = threadInputs(shown);
+  const recovered = shown.recovered ? [inputOf(shown.recovered)] : [];
+  // A note shows the reports too, and `report.md` names every input that the thread has.
+  const inputs = [...inputsOf(REPORT), ...recovered];
+  return {
+    markdown,
+    inputs,
+    backingOf: (old, fresh) =>
+      old.inputs
+        ? backingOf(old.inputs, inputs, new Set([...held(), ...recovered]))
+        : backingByTime(old.text, fresh),
   };
 }

@@ -10,7 +10,7 @@ import { findNotes } from '../../archive/vault/find-notes.ts';
 import { noteName, vaultName } from '../../archive/vault/names.ts';
 import type { NoteFile } from '../../archive/vault/note.ts';
 import type { Vault } from '../../archive/vault/vault.ts';
-import { asObject, asString } from '../../base/json.ts';
+import { asArray, asObject, asString } from '../../base/json.ts';
 import { withoutSignatures } from '../../base/signatures.ts';
 import { compareText } from '../../base/text.ts';
 import { parseInstant } from '../../base/time.ts';
@@ -27,6 +27,8 @@ const WATCHED = [CONVERSATION, REPORT, ASSET_FILES];
 export interface PlannedSpace extends SpaceFacts, NoteFile {
   /** Empty when it is unknown. */
   uuid: string;
+  /** Not shown, but among its inputs, so that an archive which still has them as the current ones counts as behind. */
+  earlierInstructions: string[];
 }
 
 export interface PlannedThread extends ThreadLink, NoteFile {
@@ -116,13 +118,14 @@ class Spaces {
       url: slug && spaceUrl(slug),
       description: asString(given.description),
       instructions: asString(given.instructions),
+      earlierInstructions: asArray(given.earlier_instructions).map(asString),
     });
   }
 
   keep(
     id: string,
     title: string,
-    details = { uuid: '', url: '', description: '', instructions: '' },
+    details = { uuid: '', url: '', description: '', instructions: '', earlierInstructions: [] as string[] },
   ): PlannedSpace {
     const space = this.#byId.get(id) ?? { id, title, path: '', exists: false, ...details };
     this.#byId.set(id, space);

@@ -1,13 +1,14 @@
 /** Writes the notes that are missing or out of date: those of the threads, then those of the spaces that list them. */
+import { join } from 'node:path';
 import { readSpaceContents } from '../../archive/account/space-contents.ts';
 import { VaultContents } from '../../archive/vault/contents.ts';
 import type { NoteChange } from '../../archive/vault/note.ts';
 import { stampOf, type Vault } from '../../archive/vault/vault.ts';
 import { shortHash } from '../../base/hash.ts';
-import { compareText } from '../../base/text.ts';
+import { compareText, count } from '../../base/text.ts';
 import { WorkerPool } from '../../base/worker-pool.ts';
 import type { ThreadLink } from '../../render/vault/links.ts';
-import type { OfflineJob } from '../job.ts';
+import { type OfflineJob, warn } from '../job.ts';
 import { announceKeptEdits } from '../tally.ts';
 import { type Folders, type NoteOrder, type NoteOutcome, noteTask, problemOfOneNote } from './note-task.ts';
 import { type PlannedSpace, type PlannedThread, planNotes } from './plan.ts';
@@ -29,10 +30,17 @@ export async function renewNotes(job: OfflineJob, vault: Vault, result: VaultRes
   } catch (error) {
     result.stoppedBy = error;
   }
+  if (run.notesAhead > 0)
+    warn(
+      job,
+      `The vault has text that the archive lacks, so ${count(run.notesAhead, 'note')} stayed unchanged. The archive may be an older copy.`,
+    );
   vault.remember(result.stoppedBy || result.failures.length > 0 ? undefined : source);
 }
 
 class Renewal {
+  /** How many say more than the archive. */
+  notesAhead = 0;
   /** Without those that failed before they had a note, so that no link leads to one. */
   readonly #threads: Map<string, PlannedThread>;
   /** A citation names an earlier thread by its second id. */
@@ -115,7 +123,13 @@ class Renewal {
     }
   }
 
-  #count({ change, keptEdit }: NoteChange): void {
+  #count({ change, keptEdit, recovered, isAhead }: NoteChange): void {
+    if (isAhead) this.notesAhead++;
+    if (recovered)
+      warn(
+        this.job,
+        `A note had text that the archive lacks. It is kept as ${join(this.vault.root, recovered)}`,
+      );
     this.result[change]++;
     if (keptEdit) this.result.keptEdits.push(...announceKeptEdits(this.job, this.vault.root, [keptEdit]));
   }

@@ -1,12 +1,15 @@
 /** Writes one space's note, with copies of the space's own files. */
+
 import { posix } from 'node:path';
 import { spaceFolder } from '../../archive/account/part-places.ts';
 import type { Archive } from '../../archive/archive.ts';
 import { ThreadFolder } from '../../archive/folder/confined-folder.ts';
+import { heldOfSpaces, inputsOfSpace } from '../../archive/kinds/spaces.ts';
+import { backingOf } from '../../archive/store/inputs.ts';
 import { copyInto, planCopies } from '../../archive/vault/copied-files.ts';
-import { writeNote } from '../../archive/vault/note.ts';
+import { type Rendering, writeNote } from '../../archive/vault/note.ts';
 import type { SpaceContents } from '../../render/account/space-sections.ts';
-import type { ThreadLink } from '../../render/vault/links.ts';
+import { type ThreadLink, threadLink } from '../../render/vault/links.ts';
 import { renderSpaceNote } from '../../render/vault/space-note.ts';
 import type { Folders } from './note-task.ts';
 import type { PlannedSpace } from './plan.ts';
@@ -28,5 +31,20 @@ export async function writeSpaceNote(
   );
   const files = contents.files.map((file) => ({ ...file, path: copyOf(file.path)?.path }));
   const text = renderSpaceNote(space, { ...contents, files }, threads);
-  return { ...writeNote(folders.vault, space, text), files: copied };
+  const { description, instructions, earlierInstructions } = space;
+  const inputs = inputsOfSpace(
+    { description, instructions, earlier_instructions: earlierInstructions },
+    contents,
+  );
+  const rendering: Rendering = {
+    markdown: text,
+    inputs,
+    backingOf(old) {
+      const backing = old.inputs ? backingOf(old.inputs, inputs, heldOfSpaces(archive)) : 'diverged';
+      // A thread is no input of its space, but a new one is something to add.
+      const listsAll = threads.every((thread) => old.text.includes(threadLink(space.path, thread)));
+      return backing === 'poorer' && !listsAll ? 'diverged' : backing;
+    },
+  };
+  return { ...writeNote(folders.vault, space, rendering), files: copied };
 }

@@ -1,0 +1,29 @@
+/** What a note's text shows where its inputs do not: whether writing over it would lose anything. */
+import { asString } from '../../base/json.ts';
+import { compareText } from '../../base/text.ts';
+import { readFrontMatter, splitFrontMatter } from '../store/front-matter.ts';
+import type { Backing } from '../store/inputs.ts';
+
+/** The title, a remark of ours, a count of threads, or a line that leads to another note. */
+const OWN_LINE = /^# |^\*[^*].*\*$|^[\d,]+ threads?\b|\]\((?!\w+:)\S*\.md\)/;
+/** What differs with the place of a line and with the version that wrote it. */
+const LAYOUT = /\]\(\S*?\)|[\s\\#>*_`[\]\u2060]/g;
+
+/**
+ * A note is renewed after the archive has dropped the replies that a fuller one covers, such as an answer caught half
+ * way. Their inputs are then held no more, although all that they said is.
+ */
+export function showsAllOf(old: string, fresh: string): boolean {
+  const shown = fresh.replace(LAYOUT, '');
+  const lines = splitFrontMatter(old).body.split('\n');
+  return lines.every((line) => OWN_LINE.test(line) || shown.includes(line.replace(LAYOUT, '')));
+}
+
+/** For a thread's note of version 0.2.0, which names no inputs. One of the same time differs only in how it was written. */
+export function backingByTime(old: string, fresh: string): Backing {
+  const timeOf = (note: string) => asString(readFrontMatter(note).updated);
+  const headingsIn = (note: string) => note.match(/^#+ /gm)?.length ?? 0;
+  const order = compareText(timeOf(old), timeOf(fresh));
+  if (order > 0) return 'poorer';
+  return order === 0 && headingsIn(old) <= headingsIn(fresh) ? 'backed' : 'diverged';
+}
