@@ -37,6 +37,8 @@ export async function startEverydayBrowser(world, url) {
     `--user-data-dir=${folder}`,
     ...browserFlags(world.sim.origin),
     '--disable-gpu',
+    // Two hidden pages of the address bar, which cost more to load than the pages under test.
+    '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup',
     '--lang=en-US',
   ];
   const browser = spawn(browserPath, [...flags, '--window-position=0,0', '--window-size=1000,700', url], {
