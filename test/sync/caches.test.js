@@ -1,7 +1,9 @@
 // What a run takes on trust to save time must never outweigh the folders, in whatever order files arrive.
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
+import { Archive } from '../../src/archive/archive.ts';
+import { Catalog } from '../../src/archive/state/catalog.ts';
 import { archiveOf, saying } from '../search/support.js';
 import { offline, online } from '../upkeep/support.js';
 
@@ -94,6 +96,32 @@ test('a state that is behind the folders costs no request, and is corrected', as
   await online(world, 'batch');
   expect(fetched(world)).toEqual([]);
   expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual(current);
+});
+
+test('a running sync uses the folder that another run has made and not yet saved in the state', async () => {
+  const { world, threads, succeed } = await archiveOf('apples');
+  const [older, newer] = ['pears', 'plums'].map((answer) => world.sim.library.add(saying(answer)));
+  const other = otherMachine(world);
+  await other.run('export', older.uuid);
+  // The sync would now give its folder another name.
+  older.rename('Perry');
+  newer.rename('Jam');
+  const catalog = new Catalog(
+    new Archive(world.out, join(world.env.XDG_STATE_HOME, 'pplx-export')),
+    () => {},
+  );
+  world.sim.onRequest = async ({ kind, thread }) => {
+    if (kind !== 'thread' || thread !== newer.uuid) return;
+    const folder = relative(other.out, world.folders(other.out).get(older.uuid));
+    await catalog.track(folder, async () =>
+      cpSync(join(other.out, folder), join(world.out, folder), { recursive: true }),
+    );
+  };
+
+  await succeed('batch');
+
+  expect(readdirSync(join(world.out, 'alice/search'))).toHaveLength(threads.length + 2);
+  expect(world.readJson(older).title).toBe('Perry');
 });
 
 test('a thread that was purged before it was fetched stays purged when the state is deleted', async () => {
