@@ -6,7 +6,7 @@ import { changedFolders, folderVersion, judgeLog, type Look, trustsLog } from '.
 import type { Store } from './store.ts';
 import { removeFolder } from './writing.ts';
 
-/** A writer logs a folder just before its last write, so the latest ones may still change. */
+/** The latest folders may still be being written, or still be on their way from another machine. */
 const WATCHED_LOG_LINES = 4;
 
 /** `folders` are those that the archive has now. */

@@ -173,7 +173,7 @@ test('an index that stays open sees changes, and survives the loss of its file',
     accounts: [{ account: 'alice', count: 2 }],
   });
 
-  // A writer logs the folder first and writes thread.json last.
+  // A folder may be logged before its files are written.
   const { folder } = index.find(threads[0].uuid);
   appendFileSync(logFile(world), `${folder.slice(world.out.length + 1)}\n`);
   await read(() => {});
