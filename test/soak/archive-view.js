@@ -1,12 +1,20 @@
 // The archive as a person with a file manager sees it. It shares no code with the program.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { wordsIn } from './service.js';
+import { kindOf, wordsIn } from './words.js';
 
-const HIDDEN = /(^|\/)\./;
-const FOR_READING = /\.md$|\/assets\/files\//;
-const RAW_OF_THREAD = /\/raw_(entries|blocks)\.json$/;
-const RAW_OF_SPACE = /^raw\/spaces\/.*\.json$/;
+const FOR_READING = /^(?!\.|.*\/\.|.*\/originals\/).*(\.md$|\/assets\/files\/)/;
+const RAW_OF_THREAD = /\/raw_(entries|blocks)[^/]*\.json$|\/originals\/[^./][^/]*$/;
+const RAW_OF_PART = /^raw\/account\/.*\.json$/;
+/** The records of each kind of word. A thread's reply quotes its space's instructions, but is no record of them. */
+const RECORDS = {
+  Answer: RAW_OF_THREAD,
+  Source: RAW_OF_THREAD,
+  Content: RAW_OF_THREAD,
+  Instructions: /^(raw\/spaces|imports)\/.*\.json$/,
+  Memory: RAW_OF_PART,
+  Skill: RAW_OF_PART,
+};
 const EARLIER_CONTENTS = 3;
 
 export class ArchiveView {
@@ -38,6 +46,13 @@ export class ArchiveView {
     return this.files.get(path)?.bytes.toString() ?? '';
   }
 
+  /** The text of all files whose paths match. */
+  textOf(pattern) {
+    return [...this.files]
+      .flatMap(([path, { bytes }]) => (pattern.test(path) ? String(bytes) : []))
+      .join('\n');
+  }
+
   /** The folders of a thread, which end in the start of its UUID. */
   foldersOf({ uuid }) {
     const pattern = new RegExp(`^[^/]+/[^/]+/[^/]*_${uuid.slice(0, 8)}[^/]*`);
@@ -55,9 +70,9 @@ export class ArchiveView {
     const read = (name) =>
       isJson(this.text(`${folder}/${name}`)) && JSON.parse(this.text(`${folder}/${name}`));
     const record = read('thread.json');
-    if (!record.row || record.pending) return undefined;
+    if (!record.row || !record.metadata || record.pending) return undefined;
     const time = record.metadata.updated_at;
-    const replies = Object.keys(record.raw_files).filter((name) => name.startsWith('raw_'));
+    const replies = ['raw_entries.json', ...(thread.mode === 'search' ? [] : ['raw_blocks.json'])];
     const isIntact = replies.every((name) => read(name).thread_metadata?.updated_at === time);
     return isIntact ? { turns: record.n_turns, time: Date.parse(`${time}Z`) } : undefined;
   }
@@ -75,14 +90,13 @@ export class ArchiveView {
     const bytes = readFileSync(join(this.root, path));
     const text = bytes.toString();
     const earlier = old ? [...old.earlier, old.bytes].filter((other) => !other.equals(bytes)) : [];
-    // A thread's reply quotes its space's instructions, but is no record of them.
-    const isRecordOf = (word) => (word.startsWith('Instructions') ? RAW_OF_SPACE : RAW_OF_THREAD).test(path);
-    const raw = wordsIn(text).filter(isRecordOf);
+    const words = wordsIn(text);
+    const raw = words.filter((word) => RECORDS[kindOf(word)]?.test(path));
     return {
       bytes,
       earlier: earlier.slice(-EARLIER_CONTENTS),
-      readable: FOR_READING.test(path) && !HIDDEN.test(path) ? wordsIn(text) : [],
-      raw: raw.length > 0 && isJson(text) ? raw : [],
+      readable: FOR_READING.test(path) ? words : [],
+      raw: raw.length > 0 && (!path.endsWith('.json') || isJson(text)) ? raw : [],
     };
   }
 }

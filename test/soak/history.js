@@ -1,19 +1,26 @@
-/** What happened to each thread and space, so that a problem can be told with its story. */
+const RECENT_ROUNDS = 8;
+
+/** What happened to each item, so that a problem can be told with its story. */
 export class History {
   round = 0;
   #events = [];
 
-  /** The subject is the UUID of a thread or space. Without one, the event concerns them all. */
+  /** The subject is the UUID of a thread or space, or a name such as `memories`. Without one, it concerns all. */
   note(subject, text) {
     this.#events.push({ round: this.round, subject, text });
   }
 
-  /** All of the subject's events, and the general ones of the last rounds. */
-  explain({ subject, text }) {
-    const events = this.#events.filter((event) =>
-      event.subject ? event.subject === subject : event.round > this.round - 8,
-    );
-    const lines = events.map((event) => `  round ${event.round}: ${event.text}`);
-    return [`Round ${this.round}: ${subject ? `${subject}: ` : ''}${text}`, ...lines].join('\n');
+  /** For each subject, its problems, then all of its events among the general ones of the last rounds. */
+  explain(problems) {
+    return [...new Set(problems.map(({ subject }) => subject))].map((subject) => {
+      const own = problems.filter((problem) => problem.subject === subject);
+      const events = this.#events.filter((event) =>
+        event.subject ? event.subject === subject : event.round > this.round - RECENT_ROUNDS,
+      );
+      return [
+        ...own.map(({ text }) => `Round ${this.round}: ${subject ? `${subject}: ` : ''}${text}`),
+        ...events.map(({ round, text }) => `  round ${round}: ${text}`),
+      ].join('\n');
+    });
   }
 }

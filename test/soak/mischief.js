@@ -19,6 +19,8 @@ const OUTAGES = [
 const API_FAULTS = [...ANYWHERE, ...OUTAGES, { status: 404 }];
 /** No 404: the program may rightly believe that such a file is gone. */
 const DOWNLOAD_FAULTS = [...ANYWHERE, { effect: 'html' }, { body: '' }, { body: 'Content' }];
+/** A skill announces no size and may be any text, so no program could tell a false one. */
+const SKILL_FAULTS = ANYWHERE.filter(({ effect }) => effect !== 'empty');
 
 export class Mischief {
   wrongReplies = 0;
@@ -26,17 +28,18 @@ export class Mischief {
   #served = new Set();
   #threadsOfRun = new Set();
 
-  constructor(service, view, random, history) {
-    Object.assign(this, { service, sim: service.sim, view, random, history });
+  constructor(service, random, history) {
+    Object.assign(this, { service, sim: service.sim, random, history });
   }
 
-  meet({ kind, thread: uuid }) {
+  /** `view` is the archive of the machine that sent the request. */
+  meet({ kind, path, thread: uuid }, view) {
     const { random, sim, history } = this;
     if (kind === 'thread' && !this.#threadsOfRun.has(uuid)) {
       this.#threadsOfRun.add(uuid);
-      if (random.chance(0.2)) this.#misreport(sim.library.get(uuid));
+      if (random.chance(0.2)) this.#misreport(sim.library.get(uuid), view);
     }
-    const fault = this.#faultFor(kind);
+    const fault = this.#faultFor(kind, path);
     if (fault) {
       sim.faults.add({ kind, ...fault });
       history.note(
@@ -54,20 +57,22 @@ export class Mischief {
     this.#threadsOfRun.clear();
   }
 
-  #faultFor(kind) {
+  #faultFor(kind, path) {
     const { random } = this;
     // A stall costs two seconds.
-    if (random.chance(0.003)) return { effect: 'stall' };
-    if (kind === 'download') return random.chance(0.25) && random.pick(DOWNLOAD_FAULTS);
+    if (random.chance(0.001)) return { effect: 'stall' };
+    if (kind === 'download')
+      return random.chance(0.25) && random.pick(path.includes('/skills/') ? SKILL_FAULTS : DOWNLOAD_FAULTS);
     if (kind === 'thread' && random.chance(0.01)) return { ...random.pick(OUTAGES), times: 9 };
     return random.chance(0.06) && random.pick(API_FAULTS);
   }
 
   /** Rows say nothing of a thread's content, so a thin or stale reply can only be told by what is archived. */
-  #misreport(thread) {
+  #misreport(thread, view) {
+    if (!thread) return;
     const { random } = this;
     const { length } = thread.turns;
-    const archived = this.view.settledCopyOf(thread);
+    const archived = view.settledCopyOf(thread);
     const fewest = Math.min(length, archived?.turns ?? 0);
     const thin = () => fewest > 1 && thread.copy(1 + random.below(fewest - 1));
     const stale = () => this.service.earlier.get(thread)?.findLast(({ time }) => time <= archived?.time);

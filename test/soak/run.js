@@ -10,7 +10,9 @@ const { problems, ...figures } = await soak(world, { rounds, seed, onRound });
 console.log({ seed, ...figures });
 if (problems.length === 0) {
   await world.close();
+  // The warm process would keep this one alive.
+  process.exit(0);
 } else {
-  console.log(`${problems.join('\n\n')}\n\nThe archive is kept in ${world.out}`);
+  console.log(`${problems.join('\n\n')}\n\nBoth machines are kept in ${world.dir}`);
   process.exit(1);
 }

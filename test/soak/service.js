@@ -1,28 +1,32 @@
-// An account that keeps changing. Each text in it is a word of its own, which the judges can look for.
-const MODES = ['search', 'search', 'search', 'deep-research', 'council', 'study', 'computer', 'computer'];
-const FIRST_THREADS = 8;
-/** Keeps a round as quick at the end as at the start. */
-const MOST_THREADS = 30;
+// An account that keeps changing.
+import { fileNameOf, only, wordsIn } from './words.js';
+
+const MODES = ['search', 'search', 'deep-research', 'council', 'study', 'computer', 'computer', 'page'];
+const FIRST_MODES = ['search', 'search', 'deep-research', 'computer', 'page'];
+/** These limits keep a round as quick at the end as at the start. */
+const MOST_THREADS = 12;
+const MOST_TURNS = 7;
+const MOST_ITEMS = 3;
 /** The service's clock jumps on both sides of an edit, since its replies are dated in whole seconds. */
 const TICK = 2000;
 
-export const wordsIn = (text) => text.match(/(?:Answer|Source|Content|Instructions)-\d+-end/g) ?? [];
-export const fileNameOf = (word) => `file-${word.split('-')[1]}.txt`;
-
 export class RestlessService {
-  /** By word, the UUID of its thread or space. */
-  owners = new Map();
   /** By thread, a copy from before each edit. */
   earlier = new Map();
-  #words = 0;
   #changes = 0;
 
-  constructor(sim, random, history) {
-    Object.assign(this, { sim, random, history });
-    for (const title of ['Tea', 'Sea']) this.#instruct(sim.library.addSpace({ title }));
-    for (let count = 0; count < FIRST_THREADS; count++) this.#addThread(sim.library.spaces[count % 3]);
+  constructor(sim, words, random, history) {
+    Object.assign(this, { sim, words, random, history });
+    const { library } = sim;
+    for (const title of ['Tea', 'Sea']) this.#instruct(library.addSpace({ title, files: [] }));
+    for (const [index, mode] of FIRST_MODES.entries()) this.#addThread(mode, library.spaces[index % 3]);
+    Object.assign(library.belongingsOf(), { memories: [], skills: [] });
+    this.#editMemories();
+    this.#editSkills();
+    this.#editFiles(library.spaces[0]);
   }
 
+  /** With the Pages. */
   get threads() {
     return this.sim.library.threads.filter(({ gone }) => !gone);
   }
@@ -34,11 +38,18 @@ export class RestlessService {
 
   change() {
     const { random, sim, threads } = this;
+    const { spaces } = sim.library;
     this.#changes++;
     sim.settings.clockOffset += TICK;
-    if (random.chance(0.08)) this.#instruct(random.pick(sim.library.spaces));
-    else if (threads.length === 0 || (threads.length < MOST_THREADS && random.chance(0.15)))
-      this.#addThread(random.pick([undefined, ...sim.library.spaces]));
+    const otherEdits = [
+      () => this.#instruct(random.pick(spaces)),
+      () => this.#editFiles(random.pick(spaces)),
+      () => this.#editMemories(),
+      () => this.#editSkills(),
+    ];
+    if (random.chance(0.25)) random.pick(otherEdits)();
+    else if (threads.length < 2 || (threads.length < MOST_THREADS && random.chance(0.15)))
+      this.#addThread(random.pick(MODES), random.pick([undefined, ...spaces]));
     else this.#edit(random.pick(threads));
     sim.settings.clockOffset += TICK;
   }
@@ -46,64 +57,71 @@ export class RestlessService {
   #edit(thread) {
     const { random } = this;
     const { turns, mode } = thread;
-    const append = () => thread.appendTurn(this.#turn(mode));
-    const rewrite = () => thread.rewriteAnswer(random.below(turns.length), this.#word('Answer'));
     const remove = () => turns.length > 1 && thread.removeTurn(1 + random.below(turns.length - 1));
+    const append = () => (turns.length < MOST_TURNS ? thread.appendTurn(this.#turn(mode)) : remove());
+    const rewrite = () => thread.rewriteAnswer(random.below(turns.length), this.words.next('Answer'));
     const rename = () => thread.rename(`Renamed ${random.below(1000)}`);
     const leaveAnswering = () => {
-      append();
+      thread.appendTurn(this.#turn(mode));
       thread.leaveAnswering(1 + random.below(3));
     };
-    const drop = () => (random.chance(0.5) ? thread.delete() : thread.expire());
-    const edit = random.pick([
-      append,
-      append,
-      append,
-      rewrite,
-      rewrite,
-      rewrite,
-      remove,
-      rename,
-      leaveAnswering,
-      drop,
-    ]);
+    const drop = () => (mode === 'page' || random.chance(0.5) ? thread.delete() : thread.expire());
+    const usual = [append, append, append, rewrite, rewrite, rewrite, remove, drop];
+    const edit = random.pick(mode === 'page' ? usual : [...usual, rename, leaveAnswering]);
     this.earlier.set(thread, [...(this.earlier.get(thread) ?? []), thread.copy()]);
     edit();
     this.#record(thread, edit.name);
   }
 
-  #addThread(space) {
-    const { random, sim } = this;
-    const mode = random.pick(MODES);
-    const turns = Array.from({ length: 1 + random.below(4) }, () => this.#turn(mode));
-    this.#record(sim.library.add({ mode, turns, space, time: sim.library.nextEditTime() }), `add (${mode})`);
+  #addThread(mode, space) {
+    const { library } = this.sim;
+    const turns = Array.from({ length: 1 + this.random.below(4) }, () => this.#turn(mode));
+    const spec = { mode, turns, space: mode === 'page' ? undefined : space, time: library.nextEditTime() };
+    this.#record(library.add(spec), `add (${mode})`);
   }
 
   #instruct(space) {
-    space.instructions = this.#word('Instructions');
-    this.owners.set(space.instructions, space.uuid);
+    space.instructions = this.words.next('Instructions', space.uuid);
     this.history.note(space.uuid, `service: ${space.instructions}`);
+  }
+
+  #editMemories() {
+    const text = this.words.next('Memory', 'memories');
+    this.#editList('memories', this.sim.library.belongingsOf().memories, 'key', { text });
+  }
+
+  #editSkills() {
+    const text = this.words.next('Skill', 'skills');
+    this.#editList('skills', this.sim.library.belongingsOf().skills, 'name', { text });
+  }
+
+  #editFiles({ uuid, files }) {
+    this.#editList(uuid, files, 'name', { content: this.words.next('Content', uuid) });
+  }
+
+  /** Adds an item, changes one or replaces one. No list becomes empty, which takes two runs to believe. */
+  #editList(subject, items, key, fields) {
+    const { random } = this;
+    const item = { [key]: `item-${this.words.count}.txt`, ...fields };
+    const index = random.below(Math.min(items.length + 1, MOST_ITEMS));
+    items[index] = random.chance(0.5) ? item : { ...item, ...items[index], ...fields };
+    this.history.note(subject, `service: ${JSON.stringify(items)}`);
   }
 
   #record(thread, edit) {
     const words = contentOf(thread);
-    for (const word of words) this.owners.set(word, thread.uuid);
-    const answers = words.filter((word) => word.startsWith('Answer'));
-    this.history.note(thread.uuid, `service: ${edit}, now ${thread.gone ?? answers.join(' ')}`);
+    for (const word of words) this.words.subjects.set(word, thread.uuid);
+    this.history.note(thread.uuid, `service: ${edit}, now ${thread.gone ?? only('Answer', words).join(' ')}`);
   }
 
   #turn(mode) {
-    const [answer, source, content] = ['Answer', 'Source', 'Content'].map((kind) => this.#word(kind));
+    const [answer, source, content] = ['Answer', 'Source', 'Content'].map((kind) => this.words.next(kind));
     return {
-      question: `Question ${this.#words}?`,
+      question: `Question ${this.words.count}?`,
       answer: `${answer} [1]`,
-      sources: [{ name: source, url: `https://example.org/${this.#words}` }],
+      sources: [{ name: source, url: `https://example.org/${this.words.count}` }],
       files: mode === 'computer' ? [{ name: fileNameOf(content), content }] : [],
     };
-  }
-
-  #word(kind) {
-    return `${kind}-${++this.#words}-end`;
   }
 }
 
@@ -111,5 +129,7 @@ export class RestlessService {
 export function contentOf(thread) {
   const served = JSON.stringify(thread.turns.map((turn) => turn.entry('schematized')));
   const files = [...served.matchAll(/file-(\d+)\.txt/g)].map(([, number]) => `Content-${number}-end`);
-  return [...new Set([...wordsIn(served), ...files])];
+  return wordsIn([served, ...files].join(' ')).filter((word) => !word.startsWith('Instructions'));
 }
+
+export const hasSecondReply = ({ mode }) => mode !== 'search' && mode !== 'page';

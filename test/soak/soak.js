@@ -1,158 +1,287 @@
-// Syncs a changing account through faults, kills and damage, and judges the archive after every run.
+// Two machines sync a changing account through faults, kills and damage. The archive is judged after every run.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { seededRandom } from '../support/random.js';
-import { ArchiveView } from './archive-view.js';
 import { damageOneFile } from './damage.js';
 import { differences } from './differences.js';
+import { Drive } from './drive.js';
+import { Exports } from './exports.js';
 import { History } from './history.js';
-import { Losses } from './losses.js';
+import { SharedLosses } from './losses.js';
+import { isFound, Machine } from './machine.js';
 import { Mischief } from './mischief.js';
 import { RestlessService } from './service.js';
+import { kindOf, Words } from './words.js';
 
-const CRASH = /^\s+at |TypeError|is not a function/m;
+const CRASH = /^\s+at |TypeError|is not a function|Cannot read properties/m;
 /** A run that cannot list the account may end with exit 1. */
 const LISTING = ['probe', 'list'];
 const SWEEP = ['sync', '--full'];
 const QUIET_SWEEP = { args: SWEEP, isQuiet: true };
-/** After the run that first got it, a reply in doubt is read again at most this often before it is believed. */
-const RUNS_TO_BELIEVE = 2;
+/** A reply in doubt, or the refusal of a Page that was withdrawn, is believed in this run at the latest. */
+const RUNS_TO_BELIEVE = 3;
+const SEARCHED_KINDS = ['Answer', 'Instructions', 'Memory', 'Skill'];
+const SEARCHES_PER_COMPARISON = 15;
 
 /** Slow enough that a shortened pause shows, with pages small enough that everything is paged. */
-export const SOAK_WORLD = { scale: 600, listPageCap: 20, threadPageCap: 3 };
+export const SOAK_WORLD = { scale: 600, listPageCap: 10, threadPageCap: 3, inMemory: true };
 
 /** Gives the problems of the first round that has any, and figures on what the archive went through. */
 export async function soak(world, { rounds, seed, onRound = () => {} }) {
   const test = new Soak(world, seededRandom(seed));
   const { history, problems } = test;
+  await test.begin();
   while (history.round < rounds && problems.length === 0) {
     await test.playRound();
     onRound(history.round);
   }
   if (problems.length === 0) await test.settle();
-  return { problems: problems.map((problem) => history.explain(problem)), ...test.figures() };
+  return { problems: history.explain(problems), ...test.figures() };
 }
 
 class Soak {
   problems = [];
   history = new History();
-  #counts = { kills: 0, damages: 0, comparisons: 0 };
+  words = new Words();
+  #counts = { kills: 0, damages: 0, imports: 0, comparisons: 0 };
 
   constructor(world, random) {
-    this.world = world;
+    const { history, words } = this;
+    this.sim = world.sim;
     this.random = random;
-    this.service = new RestlessService(world.sim, random, this.history);
-    this.view = new ArchiveView(world.out);
-    this.mischief = new Mischief(this.service, this.view, random, this.history);
-    this.losses = new Losses(this.view, this.service.owners);
+    this.service = new RestlessService(world.sim, words, random, history);
+    this.mischief = new Mischief(this.service, random, history);
+    this.exports = new Exports(this.service, words, random);
+    this.machines = [
+      new Machine('desktop', world, words.subjects),
+      new Machine('laptop', world.anotherMachine(), words.subjects),
+    ];
+    this.drive = new Drive(this.machines, random, (path, text) => history.note(this.#subjectOf(path), text));
+    this.sharedLosses = new SharedLosses(this.machines, words.subjects);
+  }
+
+  async begin() {
+    await this.#sync(this.machines[0], QUIET_SWEEP);
+    this.#deliverAll();
   }
 
   async playRound() {
     const { random } = this;
+    const machine = this.machines[random.chance(0.7) ? 0 : 1];
     this.history.round++;
     this.service.change();
-    if (random.chance(0.7)) this.#damage();
-    if (random.chance(0.1)) return this.#run(QUIET_SWEEP);
-    if (random.chance(0.15)) return this.#run({ args: SWEEP });
+    if (random.chance(0.3)) this.#deliverAll();
+    else if (random.chance(0.6)) this.#deliver(random.next());
+    if (random.chance(0.6)) this.#damage(machine);
+    if (random.chance(0.3)) await this.#workOffline(machine);
+    if (this.problems.length > 0) return;
+    if (random.chance(0.12)) return this.#sync(machine, QUIET_SWEEP);
+    if (random.chance(0.12)) return this.#sync(machine, { args: SWEEP });
     const args = random.pick([['sync'], ['sync'], ['sync'], ['batch'], SWEEP]);
-    return this.#run({ args, isRestless: true, isKilled: random.chance(0.7) });
+    return this.#sync(machine, { args, isRestless: true, isKilled: random.chance(0.6) });
   }
 
-  /** Once all is quiet, one sweep must close every gap that can be closed, but for replies in doubt. */
+  /** Once all is quiet and delivered, one sweep must close every gap that can be closed, unless a reply is doubted. */
   async settle() {
-    const { world, problems } = this;
+    const { problems } = this;
     this.history.round++;
     for (const thread of this.service.threads) thread.finishAnswering();
-    world.writeCookies(world.sim.logins.signIn('alice'));
-    await this.#run(QUIET_SWEEP);
-    for (let run = 0; run < RUNS_TO_BELIEVE && this.view.hasReplyInDoubt; run++) await this.#run(QUIET_SWEEP);
-    const { code, json, stderr } = await this.#check();
-    if (code !== 0) problems.push({ text: `status --check exited ${code} after a quiet sweep: ${stderr}` });
-    for (const gap of openGaps(json))
-      problems.push({ subject: gap.uuid, text: `still open: ${JSON.stringify(gap)}` });
-    problems.push(...world.pacingViolations().map((text) => ({ text })));
+    for (const machine of this.machines) {
+      this.#deliverAll();
+      machine.signIn();
+      let gaps;
+      for (let run = 0; run === 0 || (run < RUNS_TO_BELIEVE && this.#isUndecided(machine, gaps)); run++) {
+        await this.#sync(machine, QUIET_SWEEP);
+        gaps = open(await machine.withLibrary((archive) => archive.gaps({ check: true })));
+      }
+      for (const gap of gaps)
+        this.#report(machine, [{ subject: gap.uuid, text: `still open: ${JSON.stringify(gap)}` }]);
+      const violations = machine.world.pacingViolations({ log: machine.requests });
+      problems.push(...violations.map((text) => ({ text: `${machine.name}: ${text}` })));
+    }
+  }
+
+  #isUndecided({ view }, gaps) {
+    const isWithdrawn = (thread) => thread?.mode === 'page' && thread.gone;
+    return view.hasReplyInDoubt || gaps.some(({ uuid }) => isWithdrawn(this.sim.library.get(uuid)));
   }
 
   figures() {
-    const { log, library } = this.world.sim;
+    const { log, library } = this.sim;
     return {
       rounds: this.history.round,
       ...this.#counts,
+      conflicts: this.drive.conflicts,
       requests: log.length,
       faults: log.filter(({ fault }) => fault).length,
       wrongReplies: this.mischief.wrongReplies,
       threads: library.threads.length,
-      texts: this.losses.promised.size,
+      texts: this.machines[0].losses.promised.size,
     };
   }
 
-  #damage() {
-    const damage = damageOneFile(this.view, this.random);
+  #deliverAll() {
+    while (this.drive.waiting.length > 0) this.#deliver(1);
+  }
+
+  #deliver(share) {
+    const { drive, sharedLosses } = this;
+    sharedLosses.beforeDelivery();
+    drive.deliver(share);
+    this.problems.push(...sharedLosses.afterDelivery({ isComplete: drive.waiting.length === 0 }));
+    for (const { losses } of this.machines) losses.allowForDamage();
+  }
+
+  #damage({ name, view, losses }) {
+    const before = view.files;
+    const damage = damageOneFile(view, this.random, (path) => this.words.next('Own', this.#subjectOf(path)));
     if (!damage) return;
     const { path, way } = damage;
-    const { threads, spaces } = this.world.sim.library;
-    const thread = threads.find(({ uuid }) => path.includes(`_${uuid.slice(0, 8)}`));
-    const space = spaces.find(({ uuid, slug }) => path.includes(uuid) || path.includes(slug));
-    this.history.note((thread ?? space)?.uuid, `DAMAGE: ${way} ${path}`);
-    this.losses.allowForDamage();
+    this.history.note(this.#subjectOf(path), `${name}: DAMAGE: ${way} ${path}`);
+    this.sharedLosses.allowForDamageTo(before.get(path));
+    losses.allowForDamage();
     this.#counts.damages++;
   }
 
-  async #run(plan) {
-    const { world, service, problems, view } = this;
+  async #workOffline(machine) {
+    const { random, history } = this;
+    const { name, world, vault } = machine;
+    const run = (...args) => this.#run(machine, { args, isKilled: random.chance(0.25), isOffline: true });
+    const importing = () => {
+      const { subject, label, content } = this.exports.next();
+      history.note(subject, `${name}: IMPORT ${label}`);
+      this.#counts.imports++;
+      return run('import', world.write('download', content));
+    };
+    const writingNotes = () => {
+      const word = this.words.next('Own', 'vault');
+      history.note('vault', `${name}: wrote ${word} in ${vault.writeIn(word, random)}`);
+      return run('vault', vault.view.root);
+    };
+    const repairing = () => run('verify', '--repair');
+    const rendering = () => run('re-render');
+    const searching = () => this.#unlessFormatIsDamaged(machine, (archive) => isFound(archive, 'Answer'));
+    await random.pick([importing, importing, writingNotes, repairing, rendering, searching])();
+    this.#report(
+      machine,
+      machine.losses.afterRun(() => false),
+    );
+    this.#report(machine, vault.losses(machine.view));
+  }
+
+  #unlessFormatIsDamaged(machine, use) {
+    return machine.withLibrary(use).catch((error) => {
+      if (!/format\.json is damaged/.test(error.message)) throw error;
+    });
+  }
+
+  async #sync(machine, plan) {
+    const { service } = this;
     const stateBefore = service.state;
-    const logged = world.sim.log.length;
-    const { signal, code, stderr, json } = await this.#play(plan);
+    const { signal, json } = await this.#run(machine, plan);
+    const isWholeSweep = plan.args === SWEEP && !signal;
+    const hasSwept = isWholeSweep && json?.stopped === null;
+    // Amid faults a sweep may leave an item for later, provided that it says so.
+    const named = plan.isQuiet ? [] : open(json?.gaps ?? []);
+    const isNamed = (subject) => named.some(({ uuid }) => uuid === subject || uuid === null);
+    this.#report(
+      machine,
+      machine.losses.afterRun((subject) => hasSwept && !isNamed(subject)),
+    );
+    if (hasSwept && service.state === stateBefore && this.problems.length === 0)
+      await machine.withLibrary((archive) => this.#compare(machine, archive, plan));
+  }
+
+  /** When `status --check` is content, the archive and the vault equal the service, and search finds what is there. */
+  async #compare(machine, archive, { isQuiet }) {
+    const { view, vault } = machine;
+    const gaps = await archive.gaps({ check: true });
+    // One refusal of a part makes a final gap, which the check names.
+    const wasRefused = !isQuiet && gaps.some(({ kind }) => kind === 'account-part');
+    if (open(gaps).length > 0 || wasRefused) return;
+    this.#counts.comparisons++;
+    const found = [...differences(view, this.sim.library), ...(await this.#notFound(view, archive))];
+    await archive.vault(vault.view.root);
+    view.refresh();
+    found.push(...vault.losses(view), ...vault.differences(this.service.threads));
+    this.#report(machine, found, 'status --check exits 0, but ');
+  }
+
+  /** Of the words that are both readable and in a record, the newest and a sample of the rest. */
+  async #notFound(view, archive) {
+    const [readable, raw] = [view.words('readable'), view.words('raw')];
+    const words = [...this.words.subjects.keys()].filter(
+      (word) => readable.has(word) && raw.has(word) && SEARCHED_KINDS.includes(kindOf(word)),
+    );
+    const sample = Array.from({ length: SEARCHES_PER_COMPARISON }, () => this.random.pick(words));
+    const missing = [];
+    for (const word of new Set([...words.slice(-5), ...sample])) {
+      if (await isFound(archive, word)) continue;
+      const text = `search does not find ${word}, which is in ${readable.get(word)} and ${raw.get(word)}`;
+      missing.push({ subject: this.words.subjects.get(word), text });
+    }
+    return missing;
+  }
+
+  async #run(machine, plan) {
+    const { world, view } = machine;
+    const logged = this.sim.log.length;
+    const result = await this.#play(machine, plan);
+    const { signal, code, stdout, stderr } = result;
+    const requests = this.sim.log.slice(logged);
+    machine.requests.push(...requests);
     if (signal) this.#counts.kills++;
-    if (code === 4) world.writeCookies(world.sim.logins.signIn('alice'));
+    if (code === 4) machine.signIn();
     // It might be a newer format, so the program stops and leaves it to the user to delete the file.
     if (/format\.json is damaged/.test(stderr)) {
       rmSync(join(world.out, 'index/format.json'));
-      return this.#run(plan);
+      return this.#run(machine, plan);
     }
-    const couldList = !world.sim.log.slice(logged).some(({ kind, fault }) => fault && LISTING.includes(kind));
-    if (CRASH.test(stderr) || code === 2 || (code === 1 && couldList))
-      problems.push({ text: `exit ${code}: ${stderr}` });
-
+    const couldList = !requests.some(({ kind, fault }) => fault && LISTING.includes(kind));
+    if (CRASH.test(stderr + stdout) || code === 2 || (code === 1 && couldList))
+      this.#report(machine, [{ text: `${plan.args.join(' ')} exits ${code}: ${stderr}${stdout}` }]);
     view.refresh();
-    const hasSwept = plan.args === SWEEP && !signal && json?.stopped === null;
-    // Amid faults a sweep may leave a thread for later, provided that it says so.
-    const named = new Set(plan.isQuiet ? [] : openGaps(json).map(({ uuid }) => uuid));
-    problems.push(...this.losses.afterRun((uuid) => hasSwept && !named.has(uuid)));
-
-    const isComparable = plan.args === SWEEP && !signal && service.state === stateBefore;
-    if (!isComparable || (await this.#check()).code !== 0) return;
-    this.#counts.comparisons++;
-    for (const { subject, text } of differences(view, world.sim.library))
-      problems.push({ subject, text: `status --check exits 0, but ${text}` });
-  }
-
-  /** Most kills follow a reply closely, since that is when the program writes. */
-  async #play({ args, isQuiet, isRestless, isKilled }) {
-    const { world, random, history } = this;
-    const run = world.start(world.signedIn([...args, '--json']));
-    let requestsLeft = isKilled ? 2 + random.below(10) : Number.POSITIVE_INFINITY;
-    const delay = random.below(random.chance(0.8) ? 25 : 300);
-    const asked = new Set();
-    world.sim.onRequest = (request) => {
-      if (request.thread) asked.add(request.thread);
-      if (!isQuiet) this.mischief.meet(request);
-      if (isRestless && random.chance(0.05)) this.service.change();
-      if (--requestsLeft === 0) sleep(delay).then(() => run.child.kill('SIGKILL'));
-    };
-    const result = await run.done;
-    world.sim.onRequest = undefined;
-    this.mischief.endRun();
-    for (const uuid of asked)
-      history.note(uuid, `requested by a run that ended with ${result.signal ?? result.code}`);
-    history.note(undefined, `${isQuiet ? 'quiet ' : ''}${args.join(' ')}: ${result.signal ?? result.code}`);
     return result;
   }
 
-  #check() {
-    return this.world.run(['status', '--check', '--json', '--out', this.world.out]);
+  /** Most kills follow a reply closely, since that is when the program writes. */
+  async #play({ name, world, view }, { args, isQuiet, isRestless, isKilled, isOffline }) {
+    const { sim, random, history } = this;
+    const command = world.signedIn([...args, '--json']);
+    const run = isKilled ? world.start(command) : { done: world.runWarm(command) };
+    const killAfter = (delay) => sleep(delay).then(() => run.child.kill('SIGKILL'));
+    if (isKilled && isOffline) killAfter(60 + random.below(200));
+    let requestsLeft = isKilled ? 2 + random.below(args === SWEEP ? 30 : 8) : Number.POSITIVE_INFINITY;
+    const delay = random.below(random.chance(0.8) ? 25 : 300);
+    const asked = new Set();
+    sim.onRequest = (request) => {
+      if (request.thread) asked.add(request.thread);
+      if (!isQuiet) this.mischief.meet(request, view);
+      if (isRestless && random.chance(0.04)) this.service.change();
+      if (--requestsLeft === 0) killAfter(delay);
+    };
+    const result = await run.done;
+    sim.onRequest = undefined;
+    this.mischief.endRun();
+    const ending = result.signal ?? result.code;
+    for (const uuid of asked) history.note(uuid, `${name}: requested by a run that ended with ${ending}`);
+    history.note(undefined, `${name}: ${isQuiet ? 'quiet ' : ''}${args.join(' ')}: ${ending}`);
+    return result;
+  }
+
+  #report({ name }, problems, prefix = '') {
+    for (const { subject, text } of problems)
+      this.problems.push({ subject, text: `${name}: ${prefix}${text}` });
+  }
+
+  #subjectOf(path) {
+    const space = this.sim.library.spaces.find(({ uuid, slug, title }) =>
+      [uuid, slug, `spaces/${title}_`].some((name) => path.includes(name)),
+    );
+    const isInPath = (subject) => subject && path.includes(subject.slice(0, 8));
+    return space?.uuid ?? [...new Set(this.words.subjects.values())].find(isInPath) ?? path.split('/')[0];
   }
 }
 
-const openGaps = (json) => json?.gaps?.filter(({ final }) => !final) ?? [];
+const open = (gaps) => gaps.filter(({ final }) => !final);

@@ -1,32 +1,42 @@
 // A user's machine and the service, without vitest, so that scripts can use it too.
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { register } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { stringify } from 'smol-toml';
 import { pacingViolations } from './pacing.js';
-import { startProgram } from './program.js';
+import { scriptOf, startProgram } from './program.js';
 import { listFiles, snapshot } from './tree.js';
-import { startWarmIfSuitable } from './warm-process.js';
+import { startInWarmProcess, startWarmIfSuitable } from './warm-process.js';
 
 if (!process.env.VITEST) register('./typescript-hooks.js', import.meta.url);
 const { startSimulator } = await import('../../src/simulator/simulator.ts');
 
 const DEFAULT_SCALE = 1000;
+const RAM_DISK = '/dev/shm';
 
-/** Options other than `scale` and `env` go to the simulator. The caller must `close()` the world. */
-export async function openWorld({ scale = DEFAULT_SCALE, env = {}, ...simulatorOptions } = {}) {
-  return new World(await startSimulator(simulatorOptions), scale, env);
+/** Options other than `scale`, `env` and `inMemory` go to the simulator. The caller must `close()` the world. */
+export async function openWorld({ scale = DEFAULT_SCALE, env = {}, inMemory, ...simulatorOptions } = {}) {
+  const parent = inMemory && existsSync(RAM_DISK) ? RAM_DISK : tmpdir();
+  return new World(await startSimulator(simulatorOptions), scale, env, parent);
 }
 
 class World {
   #runs = new Set();
   #kills = [];
 
-  constructor(sim, scale, env) {
+  constructor(sim, scale, env, parent) {
     this.sim = sim;
     this.scale = scale;
-    this.dir = realpathSync(mkdtempSync(join(tmpdir(), 'pplx-test-')));
+    this.dir = realpathSync(mkdtempSync(join(parent, 'pplx-test-')));
     this.home = join(this.dir, 'home');
     this.out = join(this.dir, 'archive');
     this.configFile = join(this.home, '.config/pplx-export/config.toml');
@@ -46,12 +56,22 @@ class World {
     this.cookies = this.writeCookies(sim.logins.signIn(sim.logins.accounts[0].name));
   }
 
+  /** The same user and service, with a home and an archive of its own. It is removed with this world. */
+  anotherMachine() {
+    return new World(this.sim, this.scale, {}, this.dir);
+  }
+
   start(args, options) {
     return this.#launch(startProgram, args, options);
   }
 
   run(args, options) {
     return this.#launch(startWarmIfSuitable, args, options).done;
+  }
+
+  /** Like `run`, but always in a process that is used again, also in a script. */
+  runWarm(args) {
+    return this.#launch((program, ...rest) => startInWarmProcess(scriptOf(program), ...rest), args).done;
   }
 
   #launch(start, args, { program = 'pplx-export', env, input = '', cwd = this.dir, under } = {}) {
@@ -132,8 +152,8 @@ class World {
     return snapshot(this.out, options);
   }
 
-  pacingViolations(options) {
-    return pacingViolations(this.sim.log, { scale: this.scale, kills: this.#kills, ...options });
+  pacingViolations({ log = this.sim.log, ...options } = {}) {
+    return pacingViolations(log, { scale: this.scale, kills: this.#kills, ...options });
   }
 
   async close() {
