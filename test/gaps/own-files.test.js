@@ -20,6 +20,7 @@ import {
   expectComplete,
   expectKept,
   found,
+  gaps,
   offline,
   online,
   readableIn,
@@ -128,6 +129,18 @@ test('conflict copies of the library are named, and are no accounts', async () =
   const { stdout, stderr } = await tryOffline(world, 'verify');
   for (const name of copies) expect(stdout + stderr).toContain(name);
   await expectComplete(world);
+});
+
+test('conflict copies in index/ are no accounts, also when they or their originals are damaged', async () => {
+  const { world } = await archived();
+  const at = (name) => join(world.out, 'index', name);
+  world.write(at('library_alice 2.json'), '');
+  world.write(at('sync_alice (1).json'), '{');
+  copyFileSync(at('sync_alice.json'), at('sync_alice-LAPTOP.json'));
+  await expectComplete(world);
+
+  world.write(at('sync_alice.json'), '');
+  expect(new Set((await gaps(world)).map(({ account }) => account))).toEqual(new Set(['alice']));
 });
 
 test.each(['alice/search/Favourites', 'Keep'])(

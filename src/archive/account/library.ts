@@ -1,16 +1,16 @@
 /** `index/library_<account>.json`: an account's threads as the service last listed them, newest first. */
 import { existsSync } from 'node:fs';
 import { PplxError } from '../../base/errors.ts';
-import { listNames, readJson, readJsonObject, writeIfChanged } from '../../base/files.ts';
-import { asObject, asObjects, asString, type JsonObject } from '../../base/json.ts';
+import { readJsonObject, writeIfChanged } from '../../base/files.ts';
+import { asObjects, asString, type JsonObject } from '../../base/json.ts';
 import { parseInstant } from '../../base/time.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
 import { threadIdFromSlug } from '../../perplexity/urls.ts';
 import { listedMode } from '../../thread/facts/mode.ts';
 import type { Mode, Space } from '../../thread/model.ts';
 import type { Archive } from '../archive.ts';
-import { INDEX, LIBRARY_FILE, toJson } from '../layout.ts';
-import { safeName } from '../names.ts';
+import { INDEX, toJson } from '../layout.ts';
+import { accountNames } from './account-names.ts';
 
 /** Keys that are not named here are carried along. */
 export interface LibraryRow extends JsonObject {
@@ -76,29 +76,12 @@ export function libraryPath(archive: Archive, account: string): string {
 
 /** The accounts that have a library. */
 export function listedAccounts(archive: Archive): string[] {
-  const names = libraryNames(archive);
-  return names.filter((name) => !isConflictCopy(archive, name, names));
+  return accountNames(archive, 'library').accounts;
 }
 
 /** The copies that a synced drive has made of a library, relative to the root. They are no accounts. */
 export function conflictCopies(archive: Archive): string[] {
-  const names = libraryNames(archive);
-  return names
-    .filter((name) => isConflictCopy(archive, name, names))
-    .map((name) => `${INDEX}/library_${name}.json`);
-}
-
-function libraryNames(archive: Archive): string[] {
-  return listNames(archive.path(INDEX))
-    .flatMap((name) => LIBRARY_FILE.exec(name)?.[1] ?? [])
-    .sort();
-}
-
-/** Each drive has its own suffix, so a copy is known by the account that it names inside. */
-function isConflictCopy(archive: Archive, name: string, names: string[]): boolean {
-  if (!names.some((other) => other !== name && name.startsWith(other))) return false;
-  const { account } = asObject(readJson(archive.path(INDEX, `library_${name}.json`)));
-  return typeof account === 'string' && safeName(account, '_') !== name;
+  return accountNames(archive, 'library').copies.map((name) => `${INDEX}/library_${name}.json`);
 }
 
 /** Undefined when the account has none. Throws a `DamagedLibraryError` when it cannot be read. */

@@ -1,13 +1,14 @@
 /** `index/sync_<account>.json`: whose account it is, and how its last runs went. */
 import { statSync } from 'node:fs';
 import { fitToShow } from '../../base/errors.ts';
-import { ifPresent, listNames, readJson, writeIfChanged } from '../../base/files.ts';
+import { ifPresent, readJson, writeIfChanged } from '../../base/files.ts';
 import { asObject, type JsonObject } from '../../base/json.ts';
 import { DAY, parseInstant } from '../../base/time.ts';
 import type { Archive } from '../archive.ts';
-import { INDEX, toJson } from '../layout.ts';
+import { toJson } from '../layout.ts';
 import type { Attempt } from '../state/attempts.ts';
 import { isBefore, isRetryDue, lastFailureAt } from '../state/attempts.ts';
+import { accountNames } from './account-names.ts';
 import { libraryPath } from './library.ts';
 
 /** Only a full listing shows what was deleted, moved or renamed far down the library (C4). */
@@ -116,12 +117,7 @@ export function lastFinishedAt({ last_finished_at, last_run }: SyncRecord): stri
 
 /** The accounts that have been listed, whatever has become of their libraries. */
 export function syncedAccounts(archive: Archive): string[] {
-  const names = listNames(archive.path(INDEX)).flatMap((name) => /^sync_(.+)\.json$/.exec(name)?.[1] ?? []);
-  // A synced drive's conflict copy has the same user, under a longer name.
-  const userOf = (name: string) => readSyncRecord(archive, name).user_id;
-  const isCopy = (name: string) =>
-    names.some((other) => other !== name && name.startsWith(other) && userOf(other) === userOf(name));
-  return names.filter((name) => !isCopy(name)).sort();
+  return accountNames(archive, 'sync').accounts;
 }
 
 /** When the account was last listed. The Python tool records no time, so its library is as old as its file. */
