@@ -130,6 +130,20 @@ test('without the list, sync says how to save Pages, and keeps the exported ones
   expect((await succeed(world, 'status', '--check')).stdout).toContain('`pplx-export export URL`');
 });
 
+test('a Page is marked as withdrawn also when its last reading had failed', async () => {
+  const world = await createWorld();
+  world.sim.library.add();
+  const page = world.sim.library.add(TIDES);
+  await succeed(world, 'sync');
+  world.sim.faults.add({ kind: 'article', status: 500, times: 3 });
+  await world.export('sync', '--full');
+  page.delete();
+
+  await world.export('sync', '--full');
+
+  expect(world.readJson(page).remote_withdrawn).toEqual(expect.any(String));
+});
+
 test('Pages count toward --limit, and the next run goes on', async () => {
   const world = await createWorld();
   world.sim.library.add();

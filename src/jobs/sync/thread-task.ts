@@ -42,8 +42,14 @@ export function threadTask(
     pauses: meanThreadPause(job) + (mode === 'search' || mode === 'page' ? 0 : BLOCKS_GAP),
     attempt: state?.status === 'error' ? { ...state, error: state.error ?? 'failed' } : undefined,
     run: async () => {
-      if (isStillDue()) await fetchAndCount(job, { uuid, [listed ? 'row' : 'staleRow']: row, effort }, tally);
-      else tally.unchanged++;
+      try {
+        if (isStillDue())
+          await fetchAndCount(job, { uuid, [listed ? 'row' : 'staleRow']: row, effort }, tally);
+        else tally.unchanged++;
+      } catch (error) {
+        if (mode === 'page' && isUnknownPage(error)) await markWithdrawn(job, uuid, tally);
+        throw error;
+      }
     },
     saveFailure: (attempt) => job.catalog.setVerdict(uuid, { status: 'error', ...attempt }, row),
   };
