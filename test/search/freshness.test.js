@@ -137,8 +137,9 @@ test.each([
   ['scrambled after its first page', (bytes) => bytes.fill(0x55, 4096)],
   ['scrambled near its end', (bytes) => bytes.fill(0x55, bytes.length - 7 * 4096)],
 ])('an index that was %s is built anew', async (_, damage) => {
-  const { world, succeed, titles } = await archiveOf('apples');
-  await titles('apples');
+  const { world, succeed } = await archiveOf('apples');
+  // A process of its own, whose end moves SQLite's write-ahead log into the file.
+  await world.start(world.signedIn(['search', 'apples'])).done;
   const path = indexFile(world);
   const content = damage(readFileSync(path));
   rmSync(dirname(path), { recursive: true });
