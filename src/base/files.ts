@@ -58,9 +58,13 @@ export function readText(path: string): string | undefined {
   return ifPresent(() => readFileSync(pathOnDisk(path)).toString());
 }
 
-/** Throws when the file is missing. */
+/** Throws when the file is missing. Every error names the file, which Node's do only when it cannot be opened. */
 export function readBytes(path: string): Buffer {
-  return readFileSync(path);
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw error instanceof Error ? Object.assign(error, { path }) : error;
+  }
 }
 
 /** Without the byte order mark. Undefined for bytes that are not UTF-8. */

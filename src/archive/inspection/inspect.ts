@@ -2,7 +2,8 @@
 import { join, posix } from 'node:path';
 import { errorCode } from '../../base/errors.ts';
 import type { Task } from '../../base/worker-pool.ts';
-import { Manifest, savedName } from '../files/manifest.ts';
+import { savedName } from '../files/manifest.ts';
+import { FolderFiles } from '../files/saved-files.ts';
 import { readStoredThread } from '../folder/stored-thread.ts';
 import { readThreadRecord } from '../folder/thread-record.ts';
 import { unlessDamaged } from '../folder/thread-replies.ts';
@@ -48,7 +49,10 @@ async function inspectFolder(folder: string, { root, leads }: Shared): Promise<I
 function irreplaceableFiles(folder: string): string[] {
   try {
     const { raw_files, raw_files_lost } = readThreadRecord(folder) ?? {};
-    const saved = new Manifest(folder).entries.map((entry) => `${ASSET_FILES}/${savedName(entry)}`);
+    const files = new FolderFiles(folder);
+    const saved = files.manifest.entries.map(
+      (entry) => files.pathOf(entry) ?? `${ASSET_FILES}/${savedName(entry)}`,
+    );
     const raw = Object.keys({ ...(raw_files ?? { [RAW_FILES.blocks]: '' }), ...raw_files_lost });
     const paths = new Set([...raw, ...saved, ...(saved.length > 0 ? [MANIFEST] : [])]);
     paths.delete(RAW_FILES.plain);

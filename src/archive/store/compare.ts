@@ -1,6 +1,4 @@
-/** How the derived files in a folder differ from what the raw records give. It writes nothing. */
-import { readFileSync } from 'node:fs';
-import { ifPresent } from '../../base/files.ts';
+import { ifPresent, readBytes } from '../../base/files.ts';
 import { conflictSides } from '../../base/git-conflicts.ts';
 import { pathOnDisk } from '../../base/paths.ts';
 import { separateAdditions, withAdditions } from './front-matter.ts';
@@ -78,7 +76,7 @@ export function findDifferences(folder: string, view: View): Difference[] {
 }
 
 function compare(folder: string, path: string, text: string, view: View): Difference | undefined {
-  const existing = ifPresent(() => readFileSync(pathOnDisk(`${folder}/${path}`)));
+  const existing = ifPresent(() => readBytes(pathOnDisk(`${folder}/${path}`)));
   if (!path.endsWith('.md')) {
     const isSame = existing?.equals(Buffer.from(text)) || withUnixLineEnds(String(existing)) === text;
     return isSame ? undefined : { path, existing, content: text, found: existing ? 'ours' : 'missing' };
@@ -107,7 +105,7 @@ function compare(folder: string, path: string, text: string, view: View): Differ
 }
 
 function removalOf(folder: string, path: string): Difference[] {
-  const existing = readFileSync(pathOnDisk(`${folder}/${path}`));
+  const existing = readBytes(pathOnDisk(`${folder}/${path}`));
   const isOurs = sealState(withUnixLineEnds(existing.toString())) === 'ours';
   return isOurs ? [{ path, existing, found: 'ours', content: undefined }] : [];
 }

@@ -1,7 +1,5 @@
-/** Writes derived files. It never destroys what a person wrote, nor text that no raw record holds any more. */
-import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { ifPresent, readText, removeFile, writeAtomically } from '../../base/files.ts';
+import { ifPresent, readBytes, readText, removeFile, writeAtomically } from '../../base/files.ts';
 import { pathOnDisk } from '../../base/paths.ts';
 import { RECOVERED } from '../../render/input.ts';
 import { VERSIONS } from '../layout.ts';
@@ -79,7 +77,7 @@ export function isUnbacked({ backing = 'backed' }: Difference): boolean {
 
 /** Never overwrites an earlier copy, and makes no second one of the same content. */
 export function keepCopy(folder: string, path: string, bytes: Buffer): string {
-  const isFree = (name: string) => ifPresent(() => readFileSync(join(folder, name)))?.equals(bytes) ?? true;
+  const isFree = (name: string) => ifPresent(() => readBytes(join(folder, name)))?.equals(bytes) ?? true;
   const free = firstFreeName(path, isFree);
   writeAtomically(join(folder, free), bytes, { durable: true });
   return free;

@@ -2,11 +2,12 @@
  * The raw records of one item: its current copy, its earlier ones under `.versions/`, and imported originals.
  * Nothing is replaced before it has been kept as a version, and a version goes only once the current copy covers it.
  */
-import { lstatSync, readFileSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import {
   ifPresent,
   listNames,
+  readBytes,
   removeFile,
   removeFolder,
   rename,
@@ -125,7 +126,12 @@ export class Records {
     this.#write(() => {
       this.#hasArrival = true;
       if (isSameCopy(old, next)) return;
-      if (old.size > 0) this.#keepVersion(old);
+      // A kill between two files leaves a mix of the last version and this copy, which says nothing of its own.
+      const neighbours = [next, ...[...this.#versions().values()].slice(-1)];
+      const isHeld = ([name, bytes]: [string, Buffer]) =>
+        neighbours.some((copy) => copy.get(name)?.equals(bytes));
+      if (![...old].every(isHeld)) this.#keepVersion(old);
+
       this.#replace(old, next);
     });
   }
@@ -144,7 +150,7 @@ export class Records {
   addOriginal(path: string, bytes: Buffer): void {
     const file = join(this.folder, path);
     this.#write(() => {
-      const existing = ifPresent(() => readFileSync(file));
+      const existing = ifPresent(() => readBytes(file));
       if (existing?.equals(bytes)) return;
       if (existing) setAsideDamaged(file);
       writeAtomically(file, bytes, { durable: true });
@@ -271,7 +277,7 @@ export class Records {
       for (const path of this.#names()) {
         const suffix = conflictSuffix(name, path);
         const file = join(this.folder, path);
-        if (suffix && lstatSync(file).isFile()) note(suffix, name, path, readFileSync(file));
+        if (suffix && lstatSync(file).isFile()) note(suffix, name, path, readBytes(file));
       }
     }
     return { copies: [...bySuffix.values()], paths };
@@ -301,7 +307,7 @@ export class Records {
   #read(paths: readonly string[], subfolder = '.'): RawCopy {
     const copy: RawCopy = new Map();
     for (const path of paths) {
-      const bytes = ifPresent(() => readFileSync(`${this.folder}/${subfolder}/${path}`));
+      const bytes = ifPresent(() => readBytes(`${this.folder}/${subfolder}/${path}`));
       if (bytes) copy.set(path, bytes);
     }
     return copy;

@@ -71,22 +71,20 @@ function listProblems({ attempts = {} }: SyncRecord): Problem[] {
   });
 }
 
-/** The rows of the library that name no thread, or that it has no rows, which the service also says in error. */
-export function libraryProblems({ account, odd_rows = [], threads }: Library): Problem[] {
-  if (threads.length + odd_rows.length === 0) {
-    const advice =
-      'If your Library on Perplexity has any, report this with the output of `pplx-export doctor --json`.';
-    return [
-      {
-        kind: 'account-part',
-        account,
-        name: 'library',
-        reason: 'Perplexity lists no threads at all',
-        fix: 'user',
-        advice,
-      },
-    ];
-  }
+export const IF_LIBRARY_HAS_THREADS =
+  'If your Library on Perplexity has any, report this with the output of `pplx-export doctor --json`.';
+
+/** The service also gives an empty list in error, so one is believed only where the list of another account has rows. */
+export function emptyLibraryProblems({ account }: Library, all: Library[]): Problem[] {
+  if (all.some(({ threads, odd_rows = [] }) => threads.length + odd_rows.length > 0)) return [];
+  const reason = 'Perplexity lists no threads at all';
+  return [
+    { kind: 'account-part', account, name: 'library', reason, fix: 'user', advice: IF_LIBRARY_HAS_THREADS },
+  ];
+}
+
+/** The rows of the library that name no thread. */
+export function oddRowProblems({ account, odd_rows = [], threads }: Library): Problem[] {
   const outlook = isTooMany(odd_rows.length, threads.length)
     ? LIKELY_OUR_FAULT
     : ({

@@ -23,7 +23,7 @@ import type { Problem } from '../../archive/store/problem.ts';
 import { parseInstant } from '../../base/time.ts';
 import type { OfflineJob } from '../job.ts';
 import { assessAccount, type PlannedThread } from '../sync/plan.ts';
-import { accountProblems, libraryProblems } from './account-gaps.ts';
+import { accountProblems, emptyLibraryProblems, oddRowProblems } from './account-gaps.ts';
 import type { Gap } from './gap.ts';
 import { gapsOf, isOpenGap } from './gap.ts';
 import { changedPartFiles, partProblems } from './part-gaps.ts';
@@ -178,7 +178,7 @@ function problemsBesideThreads(
     return [
       ...accountProblems(archive, account, record, { isSignedOut: isSignedOut(job, account) }),
       ...(library
-        ? libraryProblems(library)
+        ? [...emptyLibraryProblems(library, libraries), ...oddRowProblems(library)]
         : [{ kind: 'account-part', account, name: 'library', reason, fix: 'fetch' } as const]),
       ...spaceProblems(account, record, spaces),
       ...partProblems(archive, account, record, library),

@@ -100,17 +100,18 @@ class Queue {
     return turns.length > 0;
   }
 
-  async #take(turns: Turn[], noun: string): Promise<void> {
+  async #take(turns: Turn[], noun: string | undefined): Promise<void> {
     const { report, signal, catalog, clock } = this.job;
     const costOf = ({ task }: Turn) => clock.scaled(task.pauses + ASSUMED_REPLY_TIME);
     let timeLeft = turns.reduce((sum, turn) => sum + costOf(turn), 0);
-    if (turns.length > 1) report({ type: 'plan', total: turns.length, noun, duration: timeLeft });
+    if (noun && turns.length > 1) report({ type: 'plan', total: turns.length, noun, duration: timeLeft });
     for (const [index, turn] of turns.entries()) {
       const { task, lane } = turn;
       signal.throwIfAborted();
       if (this.#triage.isDown(task.kind)) lane.skipped.add(task.id);
       else {
-        report({ type: 'item', position: index + 1, total: turns.length, title: task.title, timeLeft });
+        if (noun)
+          report({ type: 'item', position: index + 1, total: turns.length, title: task.title, timeLeft });
         const lostToOutage = await this.#triage.run(task, () => lane.tried.add(task.id));
         turns.push(...turns.filter((each) => lostToOutage.includes(each.task)));
         await catalog.checkpoint();

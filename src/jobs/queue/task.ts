@@ -51,8 +51,8 @@ export interface Task {
 
 /** One sort of work in a run, such as the threads that have changed. */
 export interface Work {
-  /** What a task is called in progress messages. */
-  noun: string;
+  /** What a task is called in progress messages. Without it, the tasks are not counted off one by one. */
+  noun?: string;
   /** The most tasks in one run. 0 is no limit. */
   limit?: number | undefined;
   /** The tasks that are due, most urgent first. It is asked again when other tasks may have brought more to light. */

@@ -32,6 +32,7 @@ import { listByOtherMeans, listLibrary, listPinned, listRecent } from '../../per
 import { checkWhole, EmptyPageError } from '../../perplexity/paging.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
 import { isIncognito } from '../asking/incognito-threads.ts';
+import { IF_LIBRARY_HAS_THREADS } from '../gaps/account-gaps.ts';
 import type { JobResult } from '../job.ts';
 import { type OnlineJob, warn } from '../job.ts';
 import { runQueue } from '../queue/queue.ts';
@@ -128,7 +129,7 @@ export function pinnedWork(job: OnlineJob, listing: RefreshedLibrary): Work {
     const title = 'the list of pinned threads';
     return [tracker(job)({ kind, id, key: id, title, pauses: REQUEST_GAP, run, tolerates: isRefusal })];
   };
-  return { noun: 'list', plan };
+  return { plan };
 }
 
 /** Changes the library on disk, and lets the run know. */
@@ -171,7 +172,10 @@ async function fetchListing(
   const isFirstAndEmpty = !listing.error && !before?.threads.length;
   if (!(error instanceof TransientError || (isFirstAndEmpty && session.probed)))
     await session.checkLogin().catch(explainProbeFailure);
-  if (isFirstAndEmpty && (await listRecent(service)).rows.length === 0) return listing;
+  if (isFirstAndEmpty && (await listRecent(service)).rows.length === 0) {
+    warn(job, `Perplexity lists no threads for ${session.account.key}. ${IF_LIBRARY_HAS_THREADS}`);
+    return listing;
+  }
 
   const isBroken = isRefusal(error) ? isEmpty || hasFailed : hasFailed && !isRateLimit(error);
   const rows = [...(isBroken ? await listByOtherMeans(service) : []), ...listing.rows];
