@@ -22,7 +22,7 @@ import {
 export type Stamp = number;
 
 /** A prime that leaves room for `mix` to stay within the exact integers. */
-const MODULUS = 2 ** 47 - 115;
+const MODULUS = 2 ** 45 - 55;
 const UNLESS_MISSING = { throwIfNoEntry: false };
 const [MISSING, UNREADABLE] = [1, 2];
 
@@ -34,8 +34,8 @@ export function stampFile(path: string, before: Stamp = 0): Stamp {
   try {
     const stats = statSync(path, UNLESS_MISSING);
     if (!stats) return mix(before, MISSING);
-    const { ino, size, mtimeMs, ctimeMs } = stats;
-    return mix(mix(mix(mix(before, ino), size), Math.round(mtimeMs * 1000)), Math.round(ctimeMs * 1000));
+    const microseconds = Math.round((stats.mtimeMs + stats.ctimeMs) * 1000);
+    return mix(before, microseconds + stats.size * 1009 + (stats.ino >>> 0) * 7);
   } catch {
     // Reading the file will say what is wrong with it.
     return mix(before, UNREADABLE);
@@ -44,11 +44,13 @@ export function stampFile(path: string, before: Stamp = 0): Stamp {
 
 /** One stamp for several files, which are named relative to `folder`. */
 export function stampFiles(folder: string, names: readonly string[], before: Stamp = 0): Stamp {
-  return names.reduce((stamp, name) => stampFile(`${folder}/${name}`, stamp), before);
+  let stamp = before;
+  for (const name of names) stamp = stampFile(`${folder}/${name}`, stamp);
+  return stamp;
 }
 
 function mix(stamp: Stamp, value: number): Stamp {
-  return (stamp * 31 + (value % MODULUS)) % MODULUS;
+  return (stamp * 31 + value) % MODULUS;
 }
 
 const THREAD_FILES = [THREAD_JSON, RAW_FILES.plain];
