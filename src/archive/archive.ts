@@ -9,7 +9,7 @@ import { checkDriveIsThere, pathOnDisk, physicalPath } from '../base/paths.ts';
 import { INDEX, toJson } from './layout.ts';
 import { safeName } from './names.ts';
 
-/** Format 2 is format 1 with lesser copies. An archive without them stays open to programs that know only 1. */
+/** Format 2 is format 1 with partial imports. An archive without them stays open to programs that know only 1. */
 const [PLAIN_FORMAT, NEWEST_FORMAT] = [1, 2];
 const GIT_ATTRIBUTES = '.gitattributes';
 const KEEP_LINE_ENDS =
@@ -85,7 +85,7 @@ export class Archive {
   }
 
   /** Creates the archive if need be. */
-  prepareForWriting({ syncedWithService = false, withLesserCopies = false } = {}): void {
+  prepareForWriting({ syncedWithService = false, withPartialImports = false } = {}): void {
     this.checkStillThere();
     makeFolder(this.root);
     if (!existsSync(this.path(GIT_ATTRIBUTES)))
@@ -94,7 +94,7 @@ export class Archive {
     const old = this.#readFormat();
     const format = {
       ...old,
-      version: withLesserCopies || old.version === NEWEST_FORMAT ? NEWEST_FORMAT : PLAIN_FORMAT,
+      version: withPartialImports || old.version === NEWEST_FORMAT ? NEWEST_FORMAT : PLAIN_FORMAT,
       ...(syncedWithService && { synced_with_service: true }),
     };
     // Not under a lock, so each process needs a temporary file of its own.

@@ -1,8 +1,8 @@
 /** What `status`, `sync`, `batch` and `verify` say about gaps. */
 import { formatAmount, oneLine } from '../base/text.ts';
-import type { Gap } from '../jobs/gaps/gap.ts';
-import type { VerdictScope } from '../jobs/gaps/wording.ts';
-import { gapSubject, gapVerdict, groupGaps } from '../jobs/gaps/wording.ts';
+import type { Gap } from '../jobs/report/gap.ts';
+import type { VerdictScope } from '../jobs/report/wording.ts';
+import { gapSubject, gapVerdict, groupGaps } from '../jobs/report/wording.ts';
 
 const EXAMPLES = 5;
 

@@ -1,6 +1,6 @@
 /** What `sync` and `status` say about the threads of other members that are not archived. */
 import { count, formatAmount, oneLine } from '../base/text.ts';
-import type { SharedThread } from '../jobs/gaps/shared-threads.ts';
+import type { SharedThread } from '../jobs/report/shared-threads.ts';
 
 const NAMED_AT_FIRST = 3;
 

@@ -15,10 +15,10 @@ import { describeError, needsSignIn, PplxError, UsageError } from '../base/error
 import { machineId } from '../base/machine.ts';
 import { count } from '../base/text.ts';
 import { formatInstant } from '../base/time.ts';
-import { oldestReading } from '../jobs/gaps/account-gaps.ts';
-import { gapsAfterRun } from '../jobs/gaps/find-gaps.ts';
-import type { Gap } from '../jobs/gaps/gap.ts';
 import type { OfflineJob, OnlineJob } from '../jobs/job.ts';
+import { oldestReading } from '../jobs/report/account-gaps.ts';
+import { gapsAfterRun } from '../jobs/report/find-gaps.ts';
+import type { Gap } from '../jobs/report/gap.ts';
 import { announceJob } from '../jobs/schedule/installed.ts';
 import type { BatchResult } from '../jobs/sync/sync.ts';
 import { withMachineClaim } from './machine-claim.ts';

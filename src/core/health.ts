@@ -9,7 +9,7 @@ import type { RunEvent } from '../base/events.ts';
 import { shortHash } from '../base/hash.ts';
 import { MINUTE, SECOND } from '../base/time.ts';
 import { runInWorker, type Task } from '../base/worker-pool.ts';
-import type { AccountStatus, ArchiveStatus } from '../jobs/gaps/status.ts';
+import type { AccountStatus, ArchiveStatus } from '../jobs/report/status.ts';
 import { OpenArchive } from './open-archive.ts';
 import type { Settings } from './settings.ts';
 
@@ -48,7 +48,12 @@ interface Reading {
 }
 
 const NOTHING_ARCHIVED: Health = {
-  ...{ accounts: [], unlisted: 0, archived: 0, problems: [], conflictCopies: [], warnings: [] },
+  accounts: [],
+  unlisted: 0,
+  archived: 0,
+  problems: [],
+  conflictCopies: [],
+  warnings: [],
   totals: { ok: 0, expired: 0, deleted: 0, error: 0 },
   asOf: undefined,
   problemsByThread: new Map(),

@@ -19,13 +19,13 @@ export function tallyJson({ failures: _, filesLost, keptEdits, ...counts }: Tall
 
 export function importJson(
   out: string,
-  { tally, linkedFiles, lesserCopies, records, memories, skipped, failures }: ImportResult,
+  { tally, linkedFiles, partialImports, records, memories, skipped, failures }: ImportResult,
 ) {
   return {
     out,
     ...tallyJson(tally),
     linked_files: linkedFiles,
-    lesser_copies: lesserCopies,
+    lesser_copies: partialImports,
     memories: [...memories.values()].reduce((sum, amount) => sum + amount, 0),
     records,
     skipped: [...new Set(skipped.map(({ path }) => path))],

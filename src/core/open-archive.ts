@@ -114,7 +114,7 @@ export class OpenArchive {
   /** What the archive holds, and its gaps. With `check` every file is read. */
   status({ check, ...call }: Call & { check?: boolean }) {
     const options = { account: this.settings.account ?? call.account, thorough: check };
-    return this.run(async (job) => (await import('../jobs/gaps/status.ts')).readStatus(job, options), call);
+    return this.run(async (job) => (await import('../jobs/report/status.ts')).readStatus(job, options), call);
   }
 
   sync(options: SyncOptions & Call) {

@@ -52,7 +52,15 @@ export function sessionOptions(
   } = settings;
   const target = targetFrom(process.env);
   return {
-    ...{ config, target, command, account, cookiesFrom, skipAuthCheck, attended, report, signal },
+    config,
+    target,
+    command,
+    account,
+    cookiesFrom,
+    skipAuthCheck,
+    attended,
+    report,
+    signal,
     delay: delayRange(settings),
     stateFolder: stateFolderFor(target, userFolders().state),
     cookiesFile: cookies,

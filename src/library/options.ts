@@ -41,13 +41,17 @@ const LONG_CALL = {
   onEvent: only('Give a function.', (value) => typeof value === 'function'),
 };
 const SIGN_IN = {
-  ...{ account: text, cookies: path, cookiesFrom: text, skipAuthCheck: flag },
+  account: text,
+  cookies: path,
+  cookiesFrom: text,
+  skipAuthCheck: flag,
   transport: oneOf(['auto', 'cookie', 'browser', 'tab']),
 };
 const SELECTION = { mode: oneOf(MODES), space: text, since: date(parseSince), limit: amount };
 const FILTERS = { ...LONG_CALL, ...SELECTION, account: text, until: date(parseUntil), offset: amount };
 const CHOICE = {
-  ...{ ...FILTERS, query: text },
+  ...FILTERS,
+  query: text,
   threads: only('Give a list of UUIDs or URLs.', (value) => Array.isArray(value) && value.every(isText)),
 };
 const READERS = {
@@ -61,8 +65,17 @@ const READERS = {
   gaps: { ...LONG_CALL, account: text, check: flag },
   import: { ...LONG_CALL, account: text, dryRun: flag },
   sync: {
-    ...{ ...LONG_CALL, ...SIGN_IN, ...SELECTION, delayMin: seconds, delayMax: seconds, keepGoing: flag },
-    ...{ full: flag, force: flag, oldestFirst: flag, checkDeleted: flag, refreshSpaces: flag },
+    ...LONG_CALL,
+    ...SIGN_IN,
+    ...SELECTION,
+    delayMin: seconds,
+    delayMax: seconds,
+    keepGoing: flag,
+    full: flag,
+    force: flag,
+    oldestFirst: flag,
+    checkDeleted: flag,
+    refreshSpaces: flag,
     includeShared: flag,
   },
   ask: {

@@ -1,6 +1,6 @@
 /** What the library promises. Options are the programs' flags in camelCase, and results are their `--json`. */
 import type { PublicEvent } from '../base/events.ts';
-import type { Gap } from '../jobs/gaps/gap.ts';
+import type { Gap } from '../jobs/report/gap.ts';
 import type { AskMode, Source } from '../perplexity/ask-modes.ts';
 import type { Mode } from '../thread/model.ts';
 

@@ -10,7 +10,7 @@ export interface DelayRange {
 export const DEFAULT_DELAY: DelayRange = { min: 10 * SECOND, max: 20 * SECOND };
 /** The pause between any two requests (P2, P4, P9), and the least `--delay-min` (P11). */
 export const REQUEST_GAP = 3 * SECOND;
-/** The pause before a thread's second reply (P3). */
+/** The pause before a thread's details reply (P3). */
 export const BLOCKS_GAP = 4 * SECOND;
 /** The pause between downloads for one thread (P5). */
 export const DOWNLOAD_GAP = 0.5 * SECOND;

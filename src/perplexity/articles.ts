@@ -11,7 +11,7 @@ const LIST_SIZE = 20;
 /** What the service answers for a Page that it does not know. */
 const UNKNOWN_PAGE = 400;
 
-/** No row has ever been recorded, so nothing in one is believed but which Page it is. */
+/** No row has ever been recorded, so nothing in one is confirmed but which Page it is. */
 export interface ListedPage {
   uuid: string;
   title: string;

@@ -28,7 +28,7 @@ export function checkAllReadable(unreadable: number): void {
   if (unreadable > 0) throw new BadReplyError(`${count(unreadable, 'row')} came in an unknown shape`);
 }
 
-/** The list's own total is believed only when that many rows have come, the last on a page that was not full. */
+/** The list's own total is confirmed only when that many rows have come, the last on a page that was not full. */
 export async function* byOffset(
   fetchPage: (offset: number) => Promise<ListPage>,
   { limit, totalKey }: { limit: number; totalKey: string },

@@ -117,10 +117,15 @@ function notesQuery(cursor: string | undefined) {
   return {
     operationName: 'KnowledgeContextKnowledgeRelayQuery',
     variables: {
-      ...{ knowledgeFirst: NOTES_PER_PAGE, knowledgeAfter: cursor ?? null, includeKnowledgePage: true },
+      knowledgeFirst: NOTES_PER_PAGE,
+      knowledgeAfter: cursor ?? null,
+      includeKnowledgePage: true,
       // Memories are a part of their own, which the user may have left out.
-      ...{ memoriesFirst: null, memoriesAfter: null, includeMemoriesPage: false },
-      ...{ includeContent: true, includeOutboundLinks: true },
+      memoriesFirst: null,
+      memoriesAfter: null,
+      includeMemoriesPage: false,
+      includeContent: true,
+      includeOutboundLinks: true,
     },
     extensions: { persistedQuery: { version: 1, sha256Hash: NOTES_QUERY_HASH } },
   };

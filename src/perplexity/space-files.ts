@@ -9,7 +9,9 @@ const PAGE_SIZE = 100;
 export function listSpaceFiles(service: Service, spaceUuid: string): AsyncGenerator<JsonObject> {
   const body = {
     ...repositoryOf(spaceUuid),
-    ...{ limit: PAGE_SIZE, search_term: '', file_states_in_filter: ['COMPLETE'] },
+    limit: PAGE_SIZE,
+    search_term: '',
+    file_states_in_filter: ['COMPLETE'],
   };
   const read = (json: unknown) => readListPage(json, 'files', (row) => asString(row.file_uuid));
   return byOffset(

@@ -69,7 +69,7 @@ function checkPage(page: JsonObject, earlier: JsonObject[], turnsListed: number)
   const lacksLatest = latestId !== '' && !seen.has(latestId);
   if (lacksLatest && earlier.length > 0 && entries.length === 0)
     throw new BadReplyError('the pages of the thread end before its latest turn');
-  // `has_next_page` alone is not believed: a last page may carry it too.
+  // `has_next_page` alone is not trusted: a last page may carry it too.
   const isFull = entries.length >= PAGE_SIZE || entries.length === WEB_APP_PAGE_SIZE;
   const seemsShort = isFull || seen.size < turnsListed || lacksLatest;
   if (page.has_next_page === true && !page.next_cursor && !isBareEnd && seemsShort) {

@@ -2,7 +2,7 @@
 
 import { count, oneLine } from '../base/text.ts';
 import { unplacedFiles } from '../thread/files/unplaced-files.ts';
-import { describeLesserCopy } from '../thread/imports/formats.ts';
+import { describePartialImport } from '../thread/imports/formats.ts';
 import type { Run, Superseded, Turn } from '../thread/model.ts';
 import { allSteps, itemsIn, runsIn } from '../thread/work/walk.ts';
 import { codeSpan, escapeText, facts, heading, paragraphs, webLink } from './escape.ts';
@@ -84,7 +84,7 @@ function renderOverview({ thread, url, space, superseded, recovered }: RenderInp
       recovered && `[Recovered text](${RECOVERED})`,
       url && webLink('Open in Perplexity', url),
     ]),
-    thread.importedFrom && `*This is a lesser copy, ${describeLesserCopy(thread.importedFrom, thread)}.*`,
+    thread.importedFrom && `*This is a lesser copy, ${describePartialImport(thread.importedFrom, thread)}.*`,
     thread.statusSummary && `**Status:** ${escapeText(thread.statusSummary)}`,
   ]);
 }

@@ -41,7 +41,8 @@ export function entryOf({ passages, ...summary }: ThreadDocument): Entry {
         files: column('file'),
         sources: textsOf('source').map(withNumbers).join(` ${BARRIER} `),
       },
-      ...{ languages, tags: [languages, ...tags].join(' ') },
+      languages,
+      tags: [languages, ...tags].join(' '),
     },
   };
 }

@@ -29,7 +29,7 @@ export interface Thread {
   statusSummary: string | undefined;
   /** The forms of reply that it was read from. Each holds things that the other lacks. */
   forms: ('plain' | 'blocks')[];
-  /** Set on a lesser copy: one that was read from an export which is no raw reply. */
+  /** Set on a partial import: one that was read from an export which is no raw reply. */
   importedFrom?: ImportFormat;
   /** When that export was made, if it says so. */
   exportedAt?: number | undefined;
@@ -207,7 +207,7 @@ export interface Superseded {
   turn: Turn;
   /** The number of the turn that took its place; undefined when there is none. */
   replacedBy: number | undefined;
-  /** Set when only a lesser copy has it. */
+  /** Set when only a partial import has it. */
   importedFrom?: ImportFormat;
 }
 

@@ -77,7 +77,7 @@ export function parseThread(raw: RawThread, hints: ModeHints = {}): Thread {
   });
 }
 
-/** Whether the second reply is needed: a search whose plain reply lacks nothing does without it (P8). */
+/** Whether the details reply is needed: a search whose plain reply lacks nothing does without it (P8). */
 export function needsBlocks(thread: Thread): boolean {
   if (thread.mode === 'page') return false;
   const isUnanswered = (turn: Turn) => turn.status.kind !== 'answering' && !turn.answer;

@@ -113,7 +113,10 @@ export class Holdings {
       .filter(({ fetched_at }) => fetched_at)
       .sort((left, right) => compareText(asString(left.fetched_at), asString(right.fetched_at)))
       .map(({ uuid = '', slug, title, description }) => ({
-        ...{ uuid, slug, title: asString(title), count: 0 },
+        uuid,
+        slug,
+        title: asString(title),
+        count: 0,
         description: redacted(asString(description)),
         accounts: lists.filter(({ slugs }) => slugs.includes(slug)).map(({ account }) => account),
       }));

@@ -53,7 +53,11 @@ export function startReader(archive: OpenArchive, options: ReaderOptions): Promi
     const closing = new AbortController();
     const health = new HealthWatch(archive, options.choice, closing.signal);
     const app = createApp({
-      ...{ archive, health, warn: options.warn, links: new Links(token), ticketKey: self.ticketKey },
+      archive,
+      health,
+      warn: options.warn,
+      links: new Links(token),
+      ticketKey: self.ticketKey,
       sync: new BackgroundSync(archive, options.choice.account, options.onSyncEnd),
       // Only the first reader is on record, so one beside it can outlive its secret.
       isRevoked: () => Boolean(running) && book.readLasting()?.secret !== token,
@@ -102,7 +106,7 @@ async function listenOn(server: Server, port: number): Promise<void> {
   if (problem) throw new PplxError(`Port ${port} ${problem}. Choose another with --port, or leave it out.`);
 }
 
-/** Gives the reason why the port cannot be had, if there is one. */
+/** Gives the reason why the port is unavailable, if there is one. */
 async function tryPort(server: Server, port: number): Promise<string | undefined> {
   try {
     await once(server.listen(port, HOST), 'listening');

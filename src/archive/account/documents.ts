@@ -94,8 +94,12 @@ export function listDocumentFiles(archive: Archive): DocumentFile[] {
   );
   const ofSpaces = spacePages(archive).flatMap(({ space, seenBy }) =>
     (space.uuid ? readSpaceContents(archive, space).files : []).map(({ path, title, goneSince }) => ({
-      ...{ path, title: redacted(title), goneSince },
-      ...{ account: undefined, seenBy, space },
+      path,
+      title: redacted(title),
+      goneSince,
+      account: undefined,
+      seenBy,
+      space,
     })),
   );
   return [...loose, ...ofSpaces].flatMap(({ path, ...file }) =>
@@ -116,7 +120,10 @@ export function readSpaceDetails(archive: Archive, slugOrUuid: string): SpaceDet
   const { slug, members = [] } = record;
   const title = asString(record.title) || slug;
   return {
-    ...{ uuid, slug, title, page: spacePages(archive).find(({ space }) => space.slug === slug)?.path },
+    uuid,
+    slug,
+    title,
+    page: spacePages(archive).find(({ space }) => space.slug === slug)?.path,
     description: redacted(asString(record.description)),
     instructions: redacted(asString(record.instructions)),
     earlierInstructions: asArray(record.earlier_instructions).map((text) => redacted(asString(text))),

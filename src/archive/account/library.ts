@@ -49,7 +49,7 @@ export interface Library extends JsonObject {
   odd_rows?: string[] | undefined;
   /** The last rows of threads that have left the list, by which a thread that was never fetched is still named. */
   departed?: LibraryRow[] | undefined;
-  /** Every Page that the list of Pages has named. Their rows have no time, so each sweep reads them again. */
+  /** Every Page that the list of Pages has named. Their rows have no time, so each full sync reads them again. */
   pages?: LibraryRow[] | undefined;
   /** The threads of other members in the account's spaces, and whether the last sync was told to archive them. */
   shared?: LibraryRow[] | undefined;

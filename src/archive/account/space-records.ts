@@ -68,7 +68,11 @@ export function withDetails(
   const saved = { ...old, slug, error: null, gone_at: undefined };
   const record: SpaceRecord = {
     ...saved,
-    ...{ uuid, title, emoji, description, instructions },
+    uuid,
+    title,
+    emoji,
+    description,
+    instructions,
     earlier_instructions: earlier.length > 0 ? earlier : undefined,
     ...('maxContributors' in space && membership(space)),
   };

@@ -12,7 +12,7 @@ import { accountNames } from './account-names.ts';
 import { libraryPath } from './library.ts';
 
 /** Only a full listing shows what was deleted, moved or renamed far down the library (C4). */
-export const SWEEP_INTERVAL = 7 * DAY;
+export const FULL_SYNC_INTERVAL = 7 * DAY;
 
 /** A `batch` or `sync`. One that is `running` while its process is not was killed. */
 export interface RunRecord {
@@ -49,7 +49,7 @@ export interface SyncRecord extends JsonObject {
   extracted_at?: string;
   last_full_index_at?: string;
   incremental_runs_since_full?: number;
-  /** When the last sweep that finished had listed the account; null while a first or an ordered one is unfinished. */
+  /** When the last full sync that finished had listed the account; null while a first or an ordered one is unfinished. */
   swept_at?: string | null | undefined;
   /** A `sync --full` was cut short before it had listed the account. */
   wants_listing?: boolean | undefined;
@@ -98,17 +98,17 @@ export function updateSyncRecord(
   });
 }
 
-/** Undefined when there has been no sweep, or a wrong clock has dated it in the future. */
-export function sweepDueAt({
+/** Undefined when there has been no full sync, or a wrong clock has dated it in the future. */
+export function fullSyncDueAt({
   last_full_index_at,
   swept_at = last_full_index_at,
 }: SyncRecord): number | undefined {
   const times = [last_full_index_at, swept_at].map((time) => parseInstant(time) ?? Number.NaN);
-  return Math.max(...times) <= Date.now() ? Math.min(...times) + SWEEP_INTERVAL : undefined;
+  return Math.max(...times) <= Date.now() ? Math.min(...times) + FULL_SYNC_INTERVAL : undefined;
 }
 
-export function isSweepDue(record: SyncRecord): boolean {
-  return (sweepDueAt(record) ?? 0) <= Date.now();
+export function isFullSyncDue(record: SyncRecord): boolean {
+  return (fullSyncDueAt(record) ?? 0) <= Date.now();
 }
 
 export function lastFinishedAt({ last_finished_at, last_run }: SyncRecord): string | undefined {
@@ -137,8 +137,8 @@ export function lastAskedAt(reading: Reading = {}): number {
   return Math.max(lastFailureAt(reading), parseInstant(reading.read_at) ?? 0);
 }
 
-/** Whether this run reads it: it never was, or it failed and its day has come, or a sweep has not reached it yet. */
-export function isReadingDue(reading: Reading | undefined, sweepStart: number | undefined): boolean {
+/** Whether this run reads it: it never was, or it failed and its day has come, or a full sync has not reached it yet. */
+export function isReadingDue(reading: Reading | undefined, fullSyncStart: number | undefined): boolean {
   if (!reading) return true;
-  return reading.error ? isRetryDue(reading, sweepStart) : isBefore(lastAskedAt(reading), sweepStart);
+  return reading.error ? isRetryDue(reading, fullSyncStart) : isBefore(lastAskedAt(reading), fullSyncStart);
 }

@@ -194,7 +194,7 @@ export class FileSaver {
       : undefined;
   }
 
-  /** Keeps a download, unless it is not what was announced. Where that is unsure, two runs that agree are believed. */
+  /** Keeps a download, unless it is not what was announced. Where that is unsure, two runs that agree confirm it. */
   async acceptDownload(file: ThreadFile, staged: StagedFile): Promise<void> {
     const entry = this.files.manifest.findOrAdd(file);
     const mismatch = findMismatch(file, staged.path, staged.contentType);

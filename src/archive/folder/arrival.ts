@@ -17,7 +17,7 @@ import { type Doubt, NOT_GONE, type Pending, type ThreadRecord } from './thread-
 export interface Arrival {
   uuid: string;
   raw: RawThread;
-  /** What `raw` says. For a lesser copy `raw` is empty. */
+  /** What `raw` says. For a partial import `raw` is empty. */
   thread: Thread;
   /** The top folder, should the thread have no folder yet. */
   owner: string;
@@ -29,7 +29,7 @@ export interface Arrival {
   row?: LibraryRow | undefined;
   /** A row of an earlier listing. It only fills gaps, since the replies are newer. */
   staleRow?: LibraryRow | undefined;
-  /** The thread needs its second reply, which could not be had. */
+  /** The thread needs its details reply, which could not be had. */
   lacksBlocks?: boolean;
 }
 

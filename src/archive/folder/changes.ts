@@ -59,7 +59,7 @@ export function withEarlierCopy({ current }: StoredThread, raw: RawThread, other
   return { earlier: saysMore ? [toRawCopy(raw)] : [] };
 }
 
-/** The second reply for a copy that lacks it. The copy keeps its times, since its first reply is no newer. */
+/** The details reply for a copy that lacks it. The copy keeps its times, since its first reply is no newer. */
 export function withBlocks({ records, record }: StoredThread, blocks: RawReply): ThreadChange {
   const replies = { ...wholeReplies(records.current()), blocks };
   const thread = parseThread(replies, { url: record.url });

@@ -15,7 +15,7 @@ import { rowStamp } from '../state/freshness.ts';
 
 /** An answer that has not grown for this long never will. */
 const STALLED_AFTER = 3 * DAY;
-/** A reply that shows nothing of its row's change is read again in this many runs, and then by one sweep. */
+/** A reply that shows nothing of its row's change is read again in this many runs, and then by one full sync. */
 const REREADS = 2;
 
 interface Evidence {
@@ -26,7 +26,7 @@ interface Evidence {
   record: ThreadRecord | undefined;
 }
 
-/** Undefined for a reply that seems whole. One that does not is believed once later runs have got the same. */
+/** Undefined for a reply that seems whole. One that does not is confirmed once later runs have got the same. */
 export function doubtAbout(thread: Thread, evidence: Evidence): Doubt | undefined {
   const { row, record } = evidence;
   const symptom = symptomOf(thread, evidence);
@@ -143,7 +143,7 @@ function missesListedChange(thread: Thread, { row, before, record }: Evidence): 
   return row !== undefined && rowTime(row) > Math.max(knownAt, archived.updatedAt ?? 0);
 }
 
-/** A lesser copy's times and answers are no measure of a reply's. */
+/** A partial import's times and answers are no measure of a reply's. */
 function archivedReply(before: StoredThread | undefined): Thread | undefined {
   return before?.current.importedFrom ? undefined : before?.current;
 }

@@ -31,8 +31,8 @@ class LazyIndex {
 export class Identities {
   readonly #byContext = new LazyIndex(() => this.#keysOf(() => true, this.#contextOf));
   readonly #byContent = new LazyIndex(() => this.#keysOf(() => true, this.#contentOf));
-  readonly #lesserByContext = new LazyIndex(() =>
-    this.#keysOf((uuid) => this.#isLesser(uuid), this.#contextOf),
+  readonly #partialByContext = new LazyIndex(() =>
+    this.#keysOf((uuid) => this.#isPartial(uuid), this.#contextOf),
   );
   readonly #unnamed = new LazyIndex(() => this.#keysOf(isMadeId, this.#contentOf));
   readonly #assumed = new Map<string, Thread>();
@@ -43,7 +43,7 @@ export class Identities {
     return this.#present(this.#byContext, [contextUuid])[0];
   }
 
-  /** The archived thread that a lesser copy is of, unless that has no id of its own and the copy does. */
+  /** The archived thread that a partial import is of, unless that has no id of its own and the copy does. */
   threadOf(copy: Thread): string | undefined {
     if (this.#has(copy.uuid)) return copy.uuid;
     const [sameContext] = copy.contextUuid ? this.#present(this.#byContext, [copy.contextUuid]) : [];
@@ -58,13 +58,13 @@ export class Identities {
     );
   }
 
-  /** For a thread that has no folder under its own id: the lesser copy of it that is archived under another. */
+  /** For a thread that has no folder under its own id: the partial import of it that is archived under another. */
   standInFor(uuid: string, thread: Thread): string | undefined {
     if (this.#has(uuid) || isMadeId(uuid)) return undefined;
-    const sameContext = thread.contextUuid ? this.#present(this.#lesserByContext, [thread.contextUuid]) : [];
+    const sameContext = thread.contextUuid ? this.#present(this.#partialByContext, [thread.contextUuid]) : [];
     const isSame = (other: string) => this.#read(other).some((unnamed) => isSameThread(unnamed, thread));
     return (
-      sameContext.find((other) => this.#isLesser(other)) ??
+      sameContext.find((other) => this.#isPartial(other)) ??
       this.#present(this.#unnamed, openingKeys(thread)).find(isSame)
     );
   }
@@ -74,7 +74,7 @@ export class Identities {
     const context = () => (thread.contextUuid ? [thread.contextUuid] : []);
     this.#byContext.add(uuid, context);
     this.#byContent.add(uuid, () => contentKeys(thread));
-    if (thread.importedFrom) this.#lesserByContext.add(uuid, context);
+    if (thread.importedFrom) this.#partialByContext.add(uuid, context);
     if (isMadeId(uuid)) this.#unnamed.add(uuid, () => contentKeys(thread));
   }
 
@@ -98,7 +98,7 @@ export class Identities {
       .map((uuid) => [uuid, keysOf.call(this, uuid)]);
   }
 
-  #isLesser(uuid: string): boolean {
+  #isPartial(uuid: string): boolean {
     return Boolean(this.catalog.states.get(uuid)?.copy?.lesser ?? this.#assumed.get(uuid)?.importedFrom);
   }
 

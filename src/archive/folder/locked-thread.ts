@@ -94,7 +94,7 @@ export class LockedThread {
     });
   }
 
-  /** Gives a lesser copy the id that the thread has turned out to have. Its folder stays where it is. */
+  /** Gives a partial import the id that the thread has turned out to have. Its folder stays where it is. */
   async reidentify(uuid: string): Promise<void> {
     const copy = this.catalog.states.get(this.uuid)?.copy;
     if (copy?.lesser || this.read()?.current.importedFrom)

@@ -2,7 +2,7 @@
 
 import { decodeUtf8 } from '../../base/files.ts';
 import { shortHash } from '../../base/hash.ts';
-import type { LesserCopy } from '../../thread/imports/draft.ts';
+import type { PartialImport } from '../../thread/imports/draft.ts';
 import { fullestFirst } from '../../thread/imports/merge.ts';
 import { readOriginal } from '../../thread/imports/read-original.ts';
 import { ORIGINALS } from '../layout.ts';
@@ -14,7 +14,7 @@ export const ORIGINAL_NAME = /^[a-z-]+-[0-9a-f]{16}\.(?:json|txt)$/;
 export interface Original {
   /** With its tokens blanked. */
   bytes: Buffer;
-  copy: LesserCopy;
+  copy: PartialImport;
 }
 
 /** A file that cannot be read is left out, and shows as a loss. */
@@ -26,7 +26,7 @@ export function readOriginals(records: Records): Original[] {
 }
 
 /** Fullest first. */
-export function readLesserCopies(records: Records): LesserCopy[] {
+export function readPartialImports(records: Records): PartialImport[] {
   return fullestFirst(readOriginals(records).map(({ copy }) => copy));
 }
 

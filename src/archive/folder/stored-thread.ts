@@ -8,9 +8,9 @@ import type { RenderInput } from '../../render/input.ts';
 import { RECOVERED } from '../../render/input.ts';
 import { withArtifacts } from '../../thread/files/artifacts.ts';
 import { withEarlierCopies } from '../../thread/history/earlier-copies.ts';
-import type { LesserCopy } from '../../thread/imports/draft.ts';
+import type { PartialImport } from '../../thread/imports/draft.ts';
 import { isImportFormat, isMadeId } from '../../thread/imports/formats.ts';
-import { withLesserCopies } from '../../thread/imports/merge.ts';
+import { withPartialImports } from '../../thread/imports/merge.ts';
 import type { Thread } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
 import type { RawThread } from '../../thread/raw/replies.ts';
@@ -21,9 +21,9 @@ import type { LedgerEntry } from '../store/ledger.ts';
 import { ledgerIn } from '../store/legacy.ts';
 import type { RawCopy } from '../store/records.ts';
 import { Records } from '../store/records.ts';
-import { readLesserCopies } from './originals.ts';
+import { readPartialImports } from './originals.ts';
 import type { ThreadRecord } from './thread-record.ts';
-import { goneMark, isLesserCopy, readThreadRecord } from './thread-record.ts';
+import { goneMark, isPartialImport, readThreadRecord } from './thread-record.ts';
 import {
   DamagedThreadError,
   THREAD_FORMAT,
@@ -37,7 +37,7 @@ export interface StoredThread extends RenderInput {
   folder: string;
   record: ThreadRecord;
   records: Records;
-  /** What the current raw files or the fullest lesser copy say, without what other copies add to `thread`. */
+  /** What the current raw files or the fullest partial import say, without what other copies add to `thread`. */
   current: Thread;
   files: FolderFiles;
 }
@@ -47,7 +47,7 @@ export function readStoredThread(folder: string): StoredThread {
   const record = readThreadRecord(folder);
   if (!record) throw new DamagedThreadError(THREAD_JSON, 'is missing or damaged');
   const records = threadRecords(folder, record);
-  const copies = readLesserCopies(records);
+  const copies = readPartialImports(records);
   return storedThread(records, record, readCurrent(records, record, copies), copies);
 }
 
@@ -76,15 +76,16 @@ export function readRaw(folder: string): RawThread {
   return wholeReplies(threadRecords(folder).current());
 }
 
-/** What the raw replies say, or for a thread that has never had any, its fullest lesser copy. */
+/** What the raw replies say, or for a thread that has never had any, its fullest partial import. */
 export function readCurrent(
   records: Records,
   record: ThreadRecord | undefined,
-  copies?: LesserCopy[],
+  copies?: PartialImport[],
 ): Thread {
-  const mayBeLesser = !record || isLesserCopy(record) || (!record.raw_files && isImportFormat(record.origin));
-  if (mayBeLesser && records.current().size === 0) {
-    const [lead] = copies ?? readLesserCopies(records);
+  const mayBePartial =
+    !record || isPartialImport(record) || (!record.raw_files && isImportFormat(record.origin));
+  if (mayBePartial && records.current().size === 0) {
+    const [lead] = copies ?? readPartialImports(records);
     if (lead) return lead;
     const [lost] = Object.keys(record?.raw_files ?? {});
     if (lost) throw new DamagedThreadError(lost, 'is missing or damaged');
@@ -92,12 +93,12 @@ export function readCurrent(
   return parseThread(wholeReplies(records.current()), { url: record?.url });
 }
 
-/** For a folder whose current raw files are lost: the newest that can still be read, else a lesser copy. */
+/** For a folder whose current raw files are lost: the newest that can still be read, else a partial import. */
 export function readSalvage(records: Records, { url }: ThreadRecord): Thread | undefined {
   const raw = [...records.earlier(), records.current()]
     .map(toReplies)
     .findLast(({ plain, blocks }) => plain || blocks);
-  return raw ? parseThread(raw, { url }) : readLesserCopies(records)[0];
+  return raw ? parseThread(raw, { url }) : readPartialImports(records)[0];
 }
 
 export function parseCopies(copies: RawCopy[]): Thread[] {
@@ -108,10 +109,10 @@ export function storedThread(
   records: Records,
   record: ThreadRecord,
   current: Thread,
-  copies = readLesserCopies(records),
+  copies = readPartialImports(records),
 ): StoredThread {
   const { folder } = records;
-  const { thread, superseded } = withLesserCopies(
+  const { thread, superseded } = withPartialImports(
     withEarlierCopies(current, parseCopies(records.lasting())),
     current.importedFrom ? copies.slice(1) : copies,
   );

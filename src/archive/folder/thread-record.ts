@@ -33,14 +33,14 @@ export interface Doubt {
   seen_at: string;
   /** For `unchanged`: how many later runs got the same reply. */
   rereads?: number;
-  /** A later run got the same reply, so it is believed. */
+  /** A later run got the same reply, so it is confirmed. */
   confirmed?: true;
 }
 
 /** Keys that are not named here, the user's own among them, are carried along. */
 export interface ThreadRecord extends LedgerEntry {
   web_uuid: string;
-  /** The id under which a lesser copy was archived until the thread's own became known. */
+  /** The id under which a partial import was archived until the thread's own became known. */
   former_uuid?: string;
   psc_uuid?: string | null;
   url: string;
@@ -69,7 +69,7 @@ export interface ThreadRecord extends LedgerEntry {
   artifacts?: JsonObject[];
   remote_deleted?: string | undefined;
   remote_expired?: string | undefined;
-  /** A Page that the service no longer gives out. It does not say why, so every sweep asks again. */
+  /** A Page that the service no longer gives out. It does not say why, so every full sync asks again. */
   remote_withdrawn?: string | undefined;
 
   /** The `MARKDOWN_REVISION` that wrote the Markdown; 0 while it is the Python tool's. */
@@ -103,7 +103,7 @@ export function setAsideDamagedRecord(folder: string): string[] {
 }
 
 /** Whether the thread has never had a raw reply, only imported originals. */
-export function isLesserCopy({ raw_files }: ThreadRecord): boolean {
+export function isPartialImport({ raw_files }: ThreadRecord): boolean {
   const paths = Object.keys(raw_files ?? {});
   return paths.length > 0 && paths.every((path) => path.startsWith(`${ORIGINALS}/`));
 }

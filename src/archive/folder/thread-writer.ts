@@ -52,7 +52,7 @@ export class ThreadWriter {
     return this.#identities;
   }
 
-  /** Call before a thread is stored: a lesser copy of it under another id then becomes its folder. */
+  /** Call before a thread is stored: a partial import of it under another id then becomes its folder. */
   async claimStandIn(uuid: string, thread: Thread): Promise<void> {
     const standIn = (await this.identities()).standInFor(uuid, thread);
     if (standIn) await this.exclusively(standIn, (locked) => locked.reidentify(uuid));

@@ -2,7 +2,7 @@
 
 import { shortHash } from '../../base/hash.ts';
 import { formatInstant } from '../../base/time.ts';
-import { withLesserCopies } from '../../thread/imports/merge.ts';
+import { withPartialImports } from '../../thread/imports/merge.ts';
 import type { Thread } from '../../thread/model.ts';
 import type { RawThread } from '../../thread/raw/replies.ts';
 import { citedItems, citedThreads } from '../../thread/turn/cited.ts';
@@ -19,11 +19,16 @@ import type { Published, PublishOptions, WhenUnbacked } from '../store/publish.t
 import type { RawCopy, Records } from '../store/records.ts';
 import { isSameCopy } from '../store/records.ts';
 import type { Original } from './originals.ts';
-import { originalPath, readLesserCopies } from './originals.ts';
+import { originalPath, readPartialImports } from './originals.ts';
 import type { StoredThread } from './stored-thread.ts';
 import { readCurrent, readRecovered, readSalvage, storedThread, threadRecords } from './stored-thread.ts';
 import type { ThreadRecord } from './thread-record.ts';
-import { isLesserCopy, readThreadRecord, setAsideDamagedRecord, writeThreadRecord } from './thread-record.ts';
+import {
+  isPartialImport,
+  readThreadRecord,
+  setAsideDamagedRecord,
+  writeThreadRecord,
+} from './thread-record.ts';
 import { DamagedThreadError, toRawCopy } from './thread-replies.ts';
 
 /** With no key at all, the Markdown is brought in line with the raw files. */
@@ -143,7 +148,7 @@ class ThreadWrite implements Item {
     this.#isNewRaw = next ? !isSameCopy(next, records.current()) || old?.pending === 'writing' : false;
     if (thread) this.#keptRecord = setAsideDamagedRecord(this.folder);
     // The mark comes first, so that the next run finishes what a kill cuts short. It keeps the old row and ledger.
-    if (thread && describe && (this.#isNewRaw || !old || (!replies && isLesserCopy(old)))) {
+    if (thread && describe && (this.#isNewRaw || !old || (!replies && isPartialImport(old)))) {
       const record = replies || !old ? describe(thread, old, true) : old;
       const ledger = old?.raw_files ? {} : records.expected();
       writeThreadRecord(this.folder, { ...record, ...ledger, row: old?.row, pending: 'writing' });
@@ -165,8 +170,10 @@ class ThreadWrite implements Item {
 
   /** A thread that is known only from imports is described by all of them together. */
   #withOtherImports(current: Thread): Thread {
-    const others = current.importedFrom ? readLesserCopies(this.#records).slice(1) : [];
-    return others.length > 0 ? withLesserCopies({ thread: current, superseded: [] }, others).thread : current;
+    const others = current.importedFrom ? readPartialImports(this.#records).slice(1) : [];
+    return others.length > 0
+      ? withPartialImports({ thread: current, superseded: [] }, others).thread
+      : current;
   }
 
   view(): View {

@@ -2,7 +2,7 @@
 
 import { ASSET_FILES } from '../../render/input.ts';
 import { UPLOAD_TYPE } from '../../thread/files/uploads.ts';
-import { describeLesserCopy } from '../../thread/imports/formats.ts';
+import { describePartialImport } from '../../thread/imports/formats.ts';
 import type { ThreadFile } from '../../thread/model.ts';
 import { needsBlocks } from '../../thread/parse.ts';
 import { savedFileFault } from '../files/file-checks.ts';
@@ -26,7 +26,7 @@ export function contentProblems(stored: StoredThread): Problem[] {
     return [
       {
         kind: 'lesser-copy',
-        reason: `it was ${describeLesserCopy(current.importedFrom, thread)}`,
+        reason: `it was ${describePartialImport(current.importedFrom, thread)}`,
         fix: 'fetch',
       },
     ];

@@ -138,7 +138,10 @@ function toPage(
       role: permissionLabel(member),
     })),
     threads: threads.map(({ title, mode, time, account, state }) => ({
-      ...{ title: title.trim() || 'Untitled', mode, time, account },
+      title: title.trim() || 'Untitled',
+      mode,
+      time,
+      account,
       path: state?.copy && `../${asNamed(state.copy.folder, title)}/${CONVERSATION}`,
       gone: goneReason(state),
     })),

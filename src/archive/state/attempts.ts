@@ -74,15 +74,15 @@ export function lastFailureAt({ tried_at, failed_at }: Attempt): number {
   return timeOf(tried_at ?? failed_at);
 }
 
-/** A sweep asks for everything once, however often it is resumed. A time in the future is a wrong clock's. */
-export function isBefore(time: number, sweepStart: number | undefined): boolean {
-  return sweepStart !== undefined && (time < sweepStart || time > Date.now());
+/** A full sync asks for everything once, however often it is resumed. A time in the future is a wrong clock's. */
+export function isBefore(time: number, fullSyncStart: number | undefined): boolean {
+  return fullSyncStart !== undefined && (time < fullSyncStart || time > Date.now());
 }
 
 /** Whether this run asks again for an item that failed. */
-export function isRetryDue(attempt: Attempt, sweepStart?: number): boolean {
+export function isRetryDue(attempt: Attempt, fullSyncStart?: number): boolean {
   const now = Date.now();
-  return retryAt(attempt, now) <= now || isBefore(lastFailureAt(attempt), sweepStart);
+  return retryAt(attempt, now) <= now || isBefore(lastFailureAt(attempt), fullSyncStart);
 }
 
 function timeOf(text: string | undefined): number {

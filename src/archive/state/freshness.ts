@@ -17,8 +17,8 @@ export type Action = 'new' | 'updated' | 'done' | 'resting' | 'expired' | 'delet
 export interface FetchRules {
   /** Fetch what is current too. Threads that are gone stay untouched. */
   force?: boolean | undefined;
-  /** Set in a sweep, which tries what keeps failing without waiting for its day. */
-  sweepStart?: number | undefined;
+  /** Set in a full sync, which tries what keeps failing without waiting for its day. */
+  fullSyncStart?: number | undefined;
 }
 
 /** When a thread that is otherwise current is worth fetching for something that its folder lacks. */
@@ -28,7 +28,7 @@ export function actionFor(
   row: LibraryRow,
   state: ThreadState | undefined,
   now: number,
-  { force, sweepStart }: FetchRules = {},
+  { force, fullSyncStart }: FetchRules = {},
   wantedAt?: WantedAt,
 ): Action {
   if (!state) return 'new';
@@ -36,12 +36,12 @@ export function actionFor(
   if (gone) return changedSinceVerdict(row, state) ? 'updated' : gone;
   if (force) return 'updated';
   if (state.status === 'error') {
-    return isRetryDue(state, sweepStart) || changedSinceVerdict(row, state) ? 'updated' : 'resting';
+    return isRetryDue(state, fullSyncStart) || changedSinceVerdict(row, state) ? 'updated' : 'resting';
   }
   const { copy } = state;
   if (!copy) return 'new';
   const wanted = wantedAt?.(row.entryUUID);
-  const isWanted = wanted !== undefined && (sweepStart !== undefined || isDue(wanted, now));
+  const isWanted = wanted !== undefined && (fullSyncStart !== undefined || isDue(wanted, now));
   return copy.pending || isWanted || !isCurrent(copy, row, state.lastUpdated) ? 'updated' : 'done';
 }
 
@@ -62,7 +62,7 @@ function isDue(time: number, now: number): boolean {
 /** A row is compared with the row that the copy was fetched for, and only without one with the copy's own time. */
 export function isCurrent(copy: Copy, row: LibraryRow, ownTime: unknown): boolean {
   if (!copy.row) return copy.turns >= (row.query_count ?? 0) && wasReadAfter(rowTime(row), copy, ownTime);
-  // Another member's thread is listed only by sweeps, and its own account may have fetched it since.
+  // Another member's thread is listed only by full syncs, and its own account may have fetched it since.
   if (row.author && (parseInstant(copy.row.time) ?? 0) > rowTime(row)) return true;
   const { time, query_count, status } = rowStamp(row);
   const sameTime = time === copy.row.time || parseInstant(time) === parseInstant(copy.row.time);

@@ -8,7 +8,7 @@ import { parseInstant, SECOND } from '../../base/time.ts';
 import type { Cited, Mode } from '../../thread/model.ts';
 import {
   goneMark,
-  isLesserCopy,
+  isPartialImport,
   type Pending,
   type RowStamp,
   readThreadRecord,
@@ -80,7 +80,7 @@ export function inspectFolder(root: string, folder: string): FoundFolder | undef
     as_of: record.as_of ?? record.exported_at ?? '',
     row: record.row,
     pending: record.pending ?? unmarkedPending(path, record),
-    ...(isLesserCopy(record) && { lesser: true }),
+    ...(isPartialImport(record) && { lesser: true }),
     ...(Array.isArray(record.cited_threads) && { cites: record.cited_threads }),
     ...(Array.isArray(record.cited_items) && { cited_items: record.cited_items }),
   };
@@ -140,7 +140,7 @@ function unmarkedPending(folder: string, record: ThreadRecord): Pending | undefi
   const raw = Object.values(RAW_FILES)
     .map((name) => join(folder, name))
     .find(existsSync);
-  if (!raw) return isLesserCopy(record) ? undefined : 'writing';
+  if (!raw) return isPartialImport(record) ? undefined : 'writing';
   return record.origin === 'python-tool' && UNFINISHED_ENTRY.test(readText(raw) ?? '')
     ? 'answering'
     : undefined;

@@ -13,7 +13,7 @@ export async function run(
   paths: string[],
 ): Promise<void> {
   const result = await context.archive.import(paths, { dryRun });
-  const { tally, linkedFiles, lesserCopies, records, failures } = result;
+  const { tally, linkedFiles, partialImports, records, failures } = result;
   const { updated, unchanged } = tally;
   const out = context.archive.root;
 
@@ -22,8 +22,8 @@ export async function run(
     `Threads: ${figures({ imported: tally.new, updated, 'already archived': unchanged })}.`,
     ...tallyLines(tally),
     ...[...result.memories].map(([page, amount]) => `Memories: ${formatAmount(amount)}, in ${page}.`),
-    lesserCopies > 0 &&
-      `Only a lesser copy: ${count(lesserCopies, 'thread')}. \`pplx-export sync\` fetches the rest of those that Perplexity still has.`,
+    partialImports > 0 &&
+      `Only a lesser copy: ${count(partialImports, 'thread')}. \`pplx-export sync\` fetches the rest of those that Perplexity still has.`,
     linkedFiles > 0 &&
       `Not downloaded: ${count(linkedFiles, 'linked file')}. \`pplx-export sync\` tries to get them.`,
     records.length > 0 &&

@@ -3,9 +3,9 @@ import { EXIT } from '../../base/errors.ts';
 import { jsonLine } from '../../base/json.ts';
 import { count, formatAmount, oneLine } from '../../base/text.ts';
 import { formatInstant, formatLocal } from '../../base/time.ts';
-import type { PastRun } from '../../jobs/gaps/account-gaps.ts';
-import type { Gap } from '../../jobs/gaps/gap.ts';
-import type { AccountStatus, ArchiveStatus, SweepStatus } from '../../jobs/gaps/status.ts';
+import type { PastRun } from '../../jobs/report/account-gaps.ts';
+import type { Gap } from '../../jobs/report/gap.ts';
+import type { AccountStatus, ArchiveStatus, FullSyncStatus } from '../../jobs/report/status.ts';
 import {
   type JobElsewhere,
   type JobStatus,
@@ -68,7 +68,7 @@ function accountJson({
   listedAt,
   lastSync,
   runs,
-  sweep,
+  fullSync,
   threads,
   actions,
   leftOut,
@@ -88,10 +88,10 @@ function accountJson({
       : null,
     runs: runs.map(runJson),
     full_sweep: {
-      due: sweep.isDue,
-      due_at: sweep.dueAt === undefined ? null : formatInstant(sweep.dueAt),
-      last_at: sweep.lastAt === undefined ? null : formatInstant(sweep.lastAt),
-      runs_since: sweep.runsSince,
+      due: fullSync.isDue,
+      due_at: fullSync.dueAt === undefined ? null : formatInstant(fullSync.dueAt),
+      last_at: fullSync.lastAt === undefined ? null : formatInstant(fullSync.lastAt),
+      runs_since: fullSync.runsSince,
     },
     left_out: leftOut,
     shared_not_archived: sharedLeftOut,
@@ -109,7 +109,7 @@ function accountJson({
 }
 
 function accountLines(status: AccountStatus, gaps: Gap[], verbosity: number): string[] {
-  const { account, listedAt, lastSync, runs, sweep, threads, actions, archived, goneButKept } = status;
+  const { account, listedAt, lastSync, runs, fullSync, threads, actions, archived, goneButKept } = status;
   const shown = verbosity === 0 ? [] : threads.filter(({ action }) => verbosity > 1 || needsFetch(action));
   const kept = goneButKept > 0 ? `, of which Perplexity no longer has ${formatAmount(goneButKept)}` : '';
   return [
@@ -124,7 +124,7 @@ function accountLines(status: AccountStatus, gaps: Gap[], verbosity: number): st
     ...runs
       .slice(1, verbosity > 0 ? undefined : RUNS_SHOWN)
       .map((run, index) => `  ${(index === 0 ? 'Before:' : '').padEnd(12)}${runText(run)}`),
-    `  Full sweep: ${sweepText(sweep)}`,
+    `  Full sweep: ${fullSyncText(fullSync)}`,
     ...(status.leftOut.length > 0
       ? [`  Left out:   ${status.leftOut.join(', ')} (leave_out in the config)`]
       : []),
@@ -162,7 +162,7 @@ function dailyText({ at, account }: JobStatus | JobElsewhere): string {
   return `every day at ${at}, for ${account ?? 'every account'}`;
 }
 
-function sweepText({ lastAt, dueAt, isDue }: SweepStatus): string {
+function fullSyncText({ lastAt, dueAt, isDue }: FullSyncStatus): string {
   const last = lastAt === undefined ? 'none yet' : formatLocal(lastAt);
   return `${last}; ${isDue ? 'due now: run `pplx-export sync`' : `the next is due on ${formatLocal(dueAt ?? 0).slice(0, 10)}`}`;
 }

@@ -16,8 +16,14 @@ export async function run(context: Context, { repair = false }: { repair?: boole
   const result = await context.archive.write((job) => verify(job, { repair }), { dryRun: !repair });
   const { threads, findings, pythonMarkdown, olderFolders, conflictCopies, keptEdits, gaps } = result;
   const json = {
-    ...{ threads, findings, python_markdown: pythonMarkdown, older_folders: olderFolders },
-    ...{ conflict_copies: conflictCopies, kept_edits: keptEdits, stopped: stopReason(result), gaps },
+    threads,
+    findings,
+    python_markdown: pythonMarkdown,
+    older_folders: olderFolders,
+    conflict_copies: conflictCopies,
+    kept_edits: keptEdits,
+    stopped: stopReason(result),
+    gaps,
   };
   context.print(json, () => [
     ...findings.map(findingLine),

@@ -11,10 +11,10 @@ import { SignInError } from '../../base/errors.ts';
 import { explainProbeFailure } from '../../net/errors.ts';
 import { REQUEST_GAP } from '../../net/rules.ts';
 import { isStoredPart } from '../../perplexity/part-items.ts';
-import { partTitle } from '../gaps/part-gaps.ts';
 import type { JobResult } from '../job.ts';
 import type { Task, Work } from '../queue/task.ts';
 import { PostponedError, readNow, tracker } from '../queue/task.ts';
+import { partTitle } from '../report/part-gaps.ts';
 import type { FetchedSpaces } from '../spaces/fetch.ts';
 import type { SyncRun } from '../sync/sync-run.ts';
 
@@ -47,7 +47,7 @@ export class PartWork implements Work {
       const id = this.#isAwaitedThreadHere(part) ? `${key}, again` : key;
       this.#planned.set(id, part);
       return track({
-        // The endpoints of parts are known far less well than the threads', so one refusal is believed.
+        // The endpoints of parts are known far less well than the threads', so one refusal is confirmed.
         kind: { name: part.name, refusalsToGiveUp: 1, control: 'login' },
         id,
         key,
@@ -63,7 +63,7 @@ export class PartWork implements Work {
     return tasks.flatMap(({ id }) => this.#planned.get(id) ?? []);
   }
 
-  /** A dead login is answered with empty lists, so what was read is believed only if the login has held to the end. */
+  /** A dead login is answered with empty lists, so what was read is confirmed only if the login has held to the end. */
   async confirm(stoppedBy: unknown): Promise<JobResult> {
     const { archive, session } = this.run.job;
     if (this.read.length === 0) return { failures: [] };
@@ -87,14 +87,14 @@ export class PartWork implements Work {
   }
 
   #isDue(part: Part, last: Reading | undefined, ledgers: LedgerTable): boolean {
-    const { job, options, sweepStart } = this.run;
+    const { job, options, fullSyncStart } = this.run;
     // These came with the space's own reply, and cost no request.
     if (part.name === 'space-links' && this.spaces.details.has(part.space?.slug ?? '')) return true;
     if (options.includeShared && part.name === 'space-threads') return true;
-    if (last?.error) return isReadingDue(last, sweepStart);
+    if (last?.error) return isReadingDue(last, fullSyncStart);
     const [{ archive }, account] = [job, job.session.account.key];
     return (
-      isReadingDue(last, sweepStart) ||
+      isReadingDue(last, fullSyncStart) ||
       hasLostFiles(archive, account, part, last) ||
       partRecords(archive, account, part, { ledgers, wasRead: isStoredPart(part.name) }).losses().length > 0
     );

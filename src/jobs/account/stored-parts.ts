@@ -39,7 +39,7 @@ export async function storeReplies(job: OnlineJob, part: Part, source: Replies) 
   return { replies, error };
 }
 
-/** The service can answer 200 with nothing, so a list that has lost all its items is believed when two runs get it. */
+/** The service can answer 200 with nothing, so a list that has lost all its items is confirmed when two runs get it. */
 function isSuddenlyEmpty({ archive, session }: OnlineJob, part: Part, replies: JsonObject[]): boolean {
   const { name } = part;
   const account = session.account.key;
@@ -50,7 +50,7 @@ function isSuddenlyEmpty({ archive, session }: OnlineJob, part: Part, replies: J
   );
 }
 
-/** The list of spaces omits their links, so this needs the reply for the space itself, which a sweep already has. */
+/** The list of spaces omits their links, so this needs the reply for the space itself, which a full sync already has. */
 export async function* fetchSpaceExtras(job: OnlineJob, part: Part, { spaces }: PartRun): Replies {
   const { slug } = spaceOf(part);
   let space = spaces.details.get(slug);

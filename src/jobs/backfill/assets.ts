@@ -4,11 +4,11 @@ import { saveInlineFiles } from '../../archive/folder/changes.ts';
 import { readStoredThread } from '../../archive/folder/stored-thread.ts';
 import { DamagedThreadError } from '../../archive/folder/thread-replies.ts';
 import { isGone } from '../../archive/state/thread-state.ts';
-import { surveyArchive } from '../gaps/survey.ts';
 import type { Failure, JobResult, OfflineJob } from '../job.ts';
 import { runOffline } from '../loops/offline.ts';
 import { runStep } from '../loops/steps.ts';
 import { runQueue } from '../queue/queue.ts';
+import { surveyArchive } from '../report/survey.ts';
 import { Tally } from '../tally.ts';
 import { missingFileWorks } from './fetch-missing.ts';
 import { hasOfflineWork, type MissingFiles, missingFilesOf } from './missing-files.ts';
@@ -26,7 +26,7 @@ export interface BackfilledAssets extends JobResult {
   foundDamage: boolean;
   /** Threads with offline work beyond the limit. */
   remaining: number;
-  /** Threads that still lack their second reply. */
+  /** Threads that still lack their details reply. */
   lackingBlocks: number;
   missingFiles: number;
 }

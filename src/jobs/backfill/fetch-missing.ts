@@ -1,4 +1,4 @@
-/** The online part of `assets-backfill`: of a thread's fetch, only its second reply or only its files. */
+/** The online part of `assets-backfill`: of a thread's fetch, only its details reply or only its files. */
 
 import { accountFinder } from '../../archive/account/owners.ts';
 import type { Reading } from '../../archive/account/sync-record.ts';

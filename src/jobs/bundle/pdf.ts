@@ -31,8 +31,12 @@ export function pdfWriter(): Writer {
 async function withPage<T>(executablePath: string, signal: AbortSignal, use: (page: Page) => Promise<T>) {
   const { chromium } = await import('playwright-core');
   const browser = await chromium.launch({
-    ...{ executablePath, args: browserFlags(NOWHERE), chromiumSandbox: true },
-    ...{ handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false },
+    executablePath,
+    args: browserFlags(NOWHERE),
+    chromiumSandbox: true,
+    handleSIGINT: false,
+    handleSIGTERM: false,
+    handleSIGHUP: false,
   });
   const close = () => browser.close().catch(() => {});
   signal.addEventListener('abort', close);

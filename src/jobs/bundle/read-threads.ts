@@ -41,7 +41,10 @@ export async function readThreads<Shared, Value>(
 ): Promise<{ values: Value[]; failures: Failure[] }> {
   const outcomes = new Map<string | undefined, Outcome<Value>>();
   await runOnEveryCore(job, {
-    ...{ label: 'Reading threads', task, shared, readOnly: true },
+    label: 'Reading threads',
+    task,
+    shared,
+    readOnly: true,
     folders: threads.flatMap(({ folder }) => folder ?? []),
     onOutcome: (outcome) => outcomes.set(outcome.folder, outcome),
   });

@@ -1,11 +1,15 @@
 /** The sources of the chosen threads, as a bibliography. */
 import type { Task } from '../../base/worker-pool.ts';
+import { writeBibtex } from '../../render/bibliography/bibtex.ts';
 import { citationsOf } from '../../render/bibliography/citations.ts';
+import { writeCslJson } from '../../render/bibliography/csl-json.ts';
+import { writeCsv } from '../../render/bibliography/csv.ts';
 import {
   type BibliographyItem,
   bibliographyItems,
   type CitingThread,
 } from '../../render/bibliography/items.ts';
+import { writeRis } from '../../render/bibliography/ris.ts';
 import type { ThreadSummary } from '../../search/model.ts';
 import type { Failure, OfflineJob } from '../job.ts';
 import type { SourceFormat, SourceOptions } from './options.ts';
@@ -19,11 +23,11 @@ export interface Bibliography {
   failures: Failure[];
 }
 
-const WRITERS: Record<SourceFormat, () => Promise<{ write(items: BibliographyItem[]): string }>> = {
-  csv: () => import('../../render/bibliography/csv.ts'),
-  bibtex: () => import('../../render/bibliography/bibtex.ts'),
-  ris: () => import('../../render/bibliography/ris.ts'),
-  'csl-json': () => import('../../render/bibliography/csl-json.ts'),
+const WRITERS: Record<SourceFormat, (items: BibliographyItem[]) => string> = {
+  csv: writeCsv,
+  bibtex: writeBibtex,
+  ris: writeRis,
+  'csl-json': writeCslJson,
 };
 
 export const citeTask: Task<string, Outcome<CitingThread>> = {
@@ -43,6 +47,5 @@ export async function listSources(
 ): Promise<Bibliography> {
   const { values, failures } = await readThreads(job, chosen, citeTask, job.archive.root);
   const sources = bibliographyItems(values, cited);
-  const { write } = await WRITERS[format]();
-  return { sources, text: write(sources), threads: values.length, failures };
+  return { sources, text: WRITERS[format](sources), threads: values.length, failures };
 }

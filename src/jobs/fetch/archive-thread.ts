@@ -7,7 +7,7 @@ import type { ThreadWriter } from '../../archive/folder/thread-writer.ts';
 import type { Written } from '../../archive/folder/write-thread.ts';
 import { GoneError } from '../../net/errors.ts';
 import { type OnlineJob, topFolderOf } from '../job.ts';
-import { writePagesIfCited } from '../spaces/pages.ts';
+import { writePagesIfCited } from '../pages.ts';
 import { downloadFiles, threadFileSource } from './download.ts';
 import { type FetchedThread, visitPage, visitThread } from './visit.ts';
 

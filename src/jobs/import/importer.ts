@@ -15,7 +15,7 @@ import type { Written } from '../../archive/folder/write-thread.ts';
 import { importedRecordPath, keepImportedRecord } from '../../archive/kinds/imports.ts';
 import { IMPORTS } from '../../archive/layout.ts';
 import { oneLine } from '../../base/text.ts';
-import { type Merged, withLesserCopies } from '../../thread/imports/merge.ts';
+import { type Merged, withPartialImports } from '../../thread/imports/merge.ts';
 import type { Space, Thread } from '../../thread/model.ts';
 import { parseThread } from '../../thread/parse.ts';
 import { type JobResult, type OfflineJob, topFolderOf, warn } from '../job.ts';
@@ -36,8 +36,8 @@ export interface ImportResult extends JobResult {
   skipped: { path: string; reason: string }[];
   /** Files of the imported threads that are only links, since an import downloads nothing. */
   linkedFiles: number;
-  /** How many of the threads that were read have nothing fuller than a lesser copy. */
-  lesserCopies: number;
+  /** How many of the threads that were read have nothing fuller than a partial import. */
+  partialImports: number;
   /** Where workbooks and spaces are kept, relative to the root. */
   records: string[];
   /** How many memories each workbook has, by the page that shows them. */
@@ -55,8 +55,8 @@ export class Importer {
     records: [],
     memories: new Map(),
     failures: [],
-  } as Omit<ImportResult, 'lesserCopies'>;
-  readonly #lesser = new Set<string>();
+  } as Omit<ImportResult, 'partialImports'>;
+  readonly #partial = new Set<string>();
   /** The threads that a dry run would have written by now. */
   readonly #planned = new Map<string, Thread>();
   #spaces: Map<string, Space> | undefined;
@@ -69,11 +69,11 @@ export class Importer {
 
   get result(): ImportResult {
     const { catalog } = this.job;
-    const isStillLesser = (uuid: string) =>
+    const isStillPartial = (uuid: string) =>
       this.#planned.has(uuid)
         ? this.#planned.get(uuid)?.importedFrom
         : catalog.states.get(uuid)?.copy?.lesser;
-    return { ...this.#result, lesserCopies: [...this.#lesser].filter(isStillLesser).length };
+    return { ...this.#result, partialImports: [...this.#partial].filter(isStillPartial).length };
   }
 
   get hasWritten(): boolean {
@@ -130,7 +130,7 @@ export class Importer {
         }
         for (const { find, name } of await this.moveIn(folders)) {
           left.delete(find);
-          this.#lesser.add(name.uuid);
+          this.#partial.add(name.uuid);
           identities.note(name.uuid, find.original.copy);
         }
       });
@@ -190,12 +190,12 @@ export class Importer {
     const { copy } = original;
     const identities = await writer.identities();
     const uuid = identities.threadOf(copy) ?? copy.uuid;
-    this.#lesser.add(uuid);
+    this.#partial.add(uuid);
     if (!isAnswered(copy))
       warn(this.job, `${path}: "${oneLine(copy.title)}" is empty: it has questions, but no answer.`);
     if (this.options.dryRun) {
       const changes = ({ thread, superseded }: Known) =>
-        JSON.stringify(withLesserCopies({ thread, superseded }, [copy])) !==
+        JSON.stringify(withPartialImports({ thread, superseded }, [copy])) !==
         JSON.stringify({ thread, superseded });
       return this.#foresee(identities, uuid, copy, changes);
     }
@@ -248,7 +248,7 @@ export class Importer {
   /** The archive is made only once there is something for it. */
   #prepareFor(kind: 'replies' | 'lesser copies'): void {
     if (this.#preparedFor === kind || this.#preparedFor === 'lesser copies') return;
-    this.job.archive.prepareForWriting({ withLesserCopies: kind === 'lesser copies' });
+    this.job.archive.prepareForWriting({ withPartialImports: kind === 'lesser copies' });
     this.#preparedFor = kind;
   }
 

@@ -13,7 +13,7 @@ const FILES_PER_ROUND = 512;
 export async function importInBulk(job: OfflineJob, importer: Importer, files: Input[]): Promise<Input[]> {
   const { archive, catalog } = job;
   const orders = files.flatMap(orderFor);
-  // Work on a thread that is archived already is wasted, and a lesser copy must be looked for thread by thread.
+  // Work on a thread that is archived already is wasted, and a partial import must be looked for thread by thread.
   const isWorthIt =
     orders.length >= Math.max(WORTH_WORKERS, 2 * catalog.states.size) &&
     ![...catalog.states.values()].some(({ copy }) => copy?.lesser);

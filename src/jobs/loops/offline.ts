@@ -70,7 +70,7 @@ export async function runOnEveryCore<Shared, Outcome>(
 }
 
 function byLockGroup({ archive, catalog }: OfflineJob, folders: string[]): Map<string, string[]> {
-  // A folder that began as a lesser copy may be named after another id than its thread has now.
+  // A folder that began as a partial import may be named after another id than its thread has now.
   const uuids = new Map([...catalog.states].map(([uuid, { copy }]) => [copy?.folder, uuid]));
   const groups = new Map<string, string[]>();
   for (const folder of folders) {

@@ -131,7 +131,7 @@ function nextTurns(lane: Lane, isWanted: (task: Task) => boolean): Turn[] {
     .map((task) => ({ task, lane }));
 }
 
-/** A task that was passed over and has a failure on record is known to be failing, and holds up no sweep. */
+/** A task that was passed over and has a failure on record is known to be failing, and holds up no full sync. */
 function countRemaining({ due = [], tried, skipped }: Lane): number {
   return due.filter((task) => !tried.has(task.id) && !(skipped.has(task.id) && hasFailed(task))).length;
 }

@@ -3,7 +3,7 @@ import { findFolders } from '../../archive/folder/find-folders.ts';
 import { requestRescan } from '../../archive/store/cache.ts';
 import { type JobResult, type OfflineJob, warn } from '../job.ts';
 import { runOnEveryCore } from '../loops/offline.ts';
-import { writeSpacePages } from '../spaces/pages.ts';
+import { reconcilePages } from '../pages.ts';
 import { Tally } from '../tally.ts';
 import { type FolderOutcome, type RenderOptions, renderTask } from './render-folder.ts';
 
@@ -32,7 +32,7 @@ export async function reRender(
     });
     if (!dryRun)
       result.tally.keptEdits.push(
-        ...(await writeSpacePages(job, { resetEdits: true, ifPublished: true })).keptEdits,
+        ...(await reconcilePages(job, { resetEdits: true, ifPublished: true })).keptEdits,
       );
   } catch (error) {
     result.stoppedBy = error;

@@ -22,11 +22,11 @@ import { checkWhole } from '../../perplexity/paging.ts';
 import type { FullSpace } from '../../perplexity/space-details.ts';
 import { fetchSpace, isSpaceRefusal, SPACE_REFUSAL } from '../../perplexity/space-details.ts';
 import { listSpaces } from '../../perplexity/spaces.ts';
-import { spaceKey, spacesOfAccount } from '../gaps/space-gaps.ts';
 import type { OnlineJob } from '../job.ts';
 import type { Kind, Task, Work } from '../queue/task.ts';
 import { listKind, readNow, tracker } from '../queue/task.ts';
 import { readLibraries, readTable } from '../records.ts';
+import { spaceKey, spacesOfAccount } from '../report/space-gaps.ts';
 
 const SPACE_KIND: Kind = { name: 'space', refusalsToGiveUp: REFUSALS_TO_GIVE_UP, control: 'login' };
 

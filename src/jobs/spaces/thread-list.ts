@@ -28,8 +28,12 @@ export async function saveSpaceIndex(job: OnlineJob, slug: string): Promise<{ pa
     const old = asObject(readJson(path));
     const index = {
       ...old,
-      ...{ space_url: spaceUrl(slug), space_slug: slug, view: 'all members', extracted_at: '' },
-      ...{ count: threads.length, threads },
+      space_url: spaceUrl(slug),
+      space_slug: slug,
+      view: 'all members',
+      extracted_at: '',
+      count: threads.length,
+      threads,
     };
     writeIfChanged(path, toJson(stampedIfChanged(old, index, 'extracted_at')));
   });

@@ -32,12 +32,12 @@ import { listByOtherMeans, listLibrary, listPinned, listRecent } from '../../per
 import { checkWhole, EmptyPageError } from '../../perplexity/paging.ts';
 import type { ListedThread } from '../../perplexity/rows.ts';
 import { isIncognito } from '../asking/incognito-threads.ts';
-import { IF_LIBRARY_HAS_THREADS } from '../gaps/account-gaps.ts';
 import type { JobResult } from '../job.ts';
 import { type OnlineJob, warn } from '../job.ts';
 import { runQueue } from '../queue/queue.ts';
 import type { Work } from '../queue/task.ts';
 import { listKind, readNow, tracker } from '../queue/task.ts';
+import { IF_LIBRARY_HAS_THREADS } from '../report/account-gaps.ts';
 import { knownRowTest, withListing, withPinned } from './merge-listing.ts';
 
 /** An account's library as this run knows it. Tasks that list more threads keep it current. */
@@ -78,7 +78,7 @@ export async function listAccount(job: OnlineJob, { full }: { full: boolean }): 
   await updateSyncRecord(archive, key, (record) => ({
     user_id: userId,
     extracted_at: now,
-    // Until a sweep has finished, the listing that it began with must not count as one.
+    // Until a full sync has finished, the listing that it began with must not count as one.
     ...(complete && {
       last_full_index_at: now,
       swept_at: record.swept_at === undefined ? (record.last_full_index_at ?? null) : record.swept_at,
@@ -122,7 +122,7 @@ export function pinnedWork(job: OnlineJob, listing: RefreshedLibrary): Work {
     const attempt = attempts?.[LISTS.pinned];
     const isDue = attempt
       ? isReadingDue(attempt, parseInstant(last_full_index_at))
-      : listing.complete || isSweepUnfinished(job);
+      : listing.complete || isFullSyncUnfinished(job);
     const { threads, pinned_apart } = listing.library;
     if (threads.length === 0 || !(isDue || (pinned_apart && !attempt?.error))) return [];
     const [id, kind] = [LISTS.pinned, listKind(LISTS.pinned)];
@@ -141,7 +141,7 @@ export async function updateListing(
   listing.library = (await updateLibrary(archive, session.account.key, change)) ?? listing.library;
 }
 
-function isSweepUnfinished({ archive, session }: OnlineJob): boolean {
+function isFullSyncUnfinished({ archive, session }: OnlineJob): boolean {
   return readSyncRecord(archive, session.account.key).swept_at === null;
 }
 

@@ -17,7 +17,7 @@ import type { ThreadState } from '../../archive/state/thread-state.ts';
 import { parseInstant } from '../../base/time.ts';
 import { isSpaceNamed } from '../../perplexity/space-names.ts';
 import type { Mode, Space } from '../../thread/model.ts';
-import { type Survey, wantedAt } from '../gaps/survey.ts';
+import { type Survey, wantedAt } from '../report/survey.ts';
 
 export interface PlanOptions extends FetchRules {
   mode?: Mode | undefined;
@@ -47,7 +47,13 @@ export function assessAccount(library: Library, survey: Survey, rules: FetchRule
   const wanted = (uuid: string) => wantedAt(survey, uuid);
   const assess = (row: LibraryRow, listed: boolean): PlannedThread => {
     const state = states.get(row.entryUUID);
-    const action = actionFor(row, state, now, listed ? rules : { sweepStart: rules.sweepStart }, wanted);
+    const action = actionFor(
+      row,
+      state,
+      now,
+      listed ? rules : { fullSyncStart: rules.fullSyncStart },
+      wanted,
+    );
     return { row, listed, mode: state?.copy?.mode ?? modeOfRow(row), action, state };
   };
   const listed = wantedRows(library).map((row) => assess(row, true));

@@ -15,6 +15,6 @@ export interface SyncRun {
   options: SyncOptions;
   listing: RefreshedLibrary;
   tally: Tally;
-  /** Set in a sweep, which asks again for all that was last asked for before this time. */
-  sweepStart: number | undefined;
+  /** Set in a full sync, which asks again for all that was last asked for before this time. */
+  fullSyncStart: number | undefined;
 }

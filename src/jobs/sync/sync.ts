@@ -1,28 +1,28 @@
-/** `sync` lists an account and works off all that is due, and once a week it sweeps. `batch` does only the threads. */
+/** `sync` lists an account and works off all that is due, and once a week it is a full sync. `batch` does only the threads. */
 
 import { scrubStoredMessages } from '../../archive/account/scrub-messages.ts';
 import {
-  isSweepDue,
+  FULL_SYNC_INTERVAL,
+  isFullSyncDue,
   readSyncRecord,
-  SWEEP_INTERVAL,
   updateSyncRecord,
 } from '../../archive/account/sync-record.ts';
 import { ifAny } from '../../base/json.ts';
 import { parseInstant } from '../../base/time.ts';
 import type { PartsRead } from '../account/parts.ts';
 import { PartWork } from '../account/parts.ts';
-import type { Settled } from '../gaps/find-gaps.ts';
-import type { SharedThread } from '../gaps/shared-threads.ts';
-import { sharedLeftOut } from '../gaps/shared-threads.ts';
 import type { JobResult, OnlineJob } from '../job.ts';
 import { runFinalStep } from '../loops/steps.ts';
+import type { SpacePages } from '../pages.ts';
+import { reconcilePages, writePagesIfCited } from '../pages.ts';
 import { runQueue } from '../queue/queue.ts';
 import type { Work } from '../queue/task.ts';
+import type { Settled } from '../report/find-gaps.ts';
+import type { SharedThread } from '../report/shared-threads.ts';
+import { sharedLeftOut } from '../report/shared-threads.ts';
 import type { FetchedSpaces } from '../spaces/fetch.ts';
 import { hasAskedForSpaces, SpaceWorks } from '../spaces/fetch.ts';
 import type { Moves } from '../spaces/moves.ts';
-import type { SpacePages } from '../spaces/pages.ts';
-import { writePagesIfCited, writeSpacePages } from '../spaces/pages.ts';
 import { Tally } from '../tally.ts';
 import type { VaultResult } from '../vault/vault.ts';
 import type { DeletionCheck } from './deletions.ts';
@@ -56,9 +56,9 @@ export interface SyncResult extends BatchResult {
 }
 
 export async function runBatch(job: OnlineJob, options: PlanOptions): Promise<BatchResult> {
-  const sweepStart = options.full ? Date.now() : undefined;
+  const fullSyncStart = options.full ? Date.now() : undefined;
   const listing = await listAccount(job, { full: Boolean(options.full) });
-  const { result } = await workOff({ job, options, listing, tally: new Tally(), sweepStart }, []);
+  const { result } = await workOff({ job, options, listing, tally: new Tally(), fullSyncStart }, []);
   await runFinalStep(result, () => writePagesIfCited(job, result.tally.fetched));
   return result;
 }
@@ -69,22 +69,26 @@ export async function runSync(job: OnlineJob, options: SyncOptions): Promise<Syn
   const startedAt = Date.now();
   const isFirst = !hasAskedForSpaces(readSyncRecord(archive, account));
   const run = await beginSync(job, options, startedAt);
-  const { listing, sweepStart } = run;
+  const { listing, fullSyncStart } = run;
 
   const deletions = await deletionWork(run, startedAt);
-  // A first sync saves every space as a new one, so its sweep need not fetch them again.
-  const spacesSince = options.refreshSpaces ? startedAt : isFirst && !options.full ? undefined : sweepStart;
+  // A first sync saves every space as a new one, so its full sync need not fetch them again.
+  const spacesSince = options.refreshSpaces
+    ? startedAt
+    : isFirst && !options.full
+      ? undefined
+      : fullSyncStart;
   const spaces = new SpaceWorks(job, () => listing.library, spacesSince);
   const parts = new PartWork(run, spaces.fetched);
   const rest = [deletions ?? [], undatedWork(run), pageWork(run), spaces.list, spaces.each, parts].flat();
   const { result, queue } = await workOff(run, rest);
   await runFinalStep(result, () => parts.confirm(result.stoppedBy));
   const pages = await runFinalStep(result, () =>
-    writeSpacePages(job, { ifStale: spacesSince === undefined, afterSync: !result.stoppedBy }),
+    reconcilePages(job, { ifStale: spacesSince === undefined, afterSync: !result.stoppedBy }),
   );
 
   const isAllDone = !result.stoppedBy && rest.every((work) => queue.remaining.get(work) === 0);
-  const hasSwept = sweepStart !== undefined && isAllDone && deletions?.isDone;
+  const hasSwept = fullSyncStart !== undefined && isAllDone && deletions?.isDone;
   await updateSyncRecord(archive, account, ({ last_full_index_at, swept_at = last_full_index_at }) => ({
     swept_at: hasSwept ? last_full_index_at : swept_at,
   }));
@@ -112,14 +116,14 @@ async function beginSync(job: OnlineJob, options: SyncOptions, startedAt: number
   const { full, checkDeleted, refreshSpaces } = options;
   const account = job.session.account.key;
   const record = readSyncRecord(archive, account);
-  const sweeps = full || isSweepDue(record);
-  // Whoever orders a sweep counts on it, so if it is cut short, the next sync goes on with it.
+  const isFull = full || isFullSyncDue(record);
+  // Whoever orders a full sync counts on it, so if it is cut short, the next sync goes on with it.
   if (full) await updateSyncRecord(archive, account, () => ({ swept_at: null, wants_listing: true }));
-  if (sweeps || record.swept_at === undefined)
-    await archive.withIndexLock(() => scrubStoredMessages(archive.root));
+  // Only version 0.1.0, which kept no date of a full sync, stored such messages.
+  if (record.swept_at === undefined) await archive.withIndexLock(() => scrubStoredMessages(archive.root));
 
-  // Deleting or moving an old thread leaves the top of the listing as it was. A sweep that was cut short has its listing.
-  const isListingOld = record.wants_listing || isSweepDue({ ...record, swept_at: undefined });
+  // Deleting or moving an old thread leaves the top of the listing as it was. A full sync that was cut short has its listing.
+  const isListingOld = record.wants_listing || isFullSyncDue({ ...record, swept_at: undefined });
   const listing = await listAccount(job, {
     full: Boolean(full || checkDeleted || refreshSpaces || isListingOld),
   });
@@ -133,14 +137,14 @@ async function beginSync(job: OnlineJob, options: SyncOptions, startedAt: number
     await updateSyncRecord(archive, account, () => ({ left_out: ifAny(leaveOut) }));
 
   // While the library cannot be listed to its end, the rest of the account is still read once a week.
-  const resumedStart = Math.max(parseInstant(record.last_full_index_at) ?? 0, startedAt - SWEEP_INTERVAL);
-  const sweepStart = full || listing.complete ? startedAt : Math.min(resumedStart, startedAt);
-  return { job, options, listing, tally: new Tally(), sweepStart: sweeps ? sweepStart : undefined };
+  const resumedStart = Math.max(parseInstant(record.last_full_index_at) ?? 0, startedAt - FULL_SYNC_INTERVAL);
+  const fullSyncStart = full || listing.complete ? startedAt : Math.min(resumedStart, startedAt);
+  return { job, options, listing, tally: new Tally(), fullSyncStart: isFull ? fullSyncStart : undefined };
 }
 
 /** Only a whole listing shows which threads have left it. */
-async function deletionWork({ job, options, listing, tally, sweepStart }: SyncRun, startedAt: number) {
-  const since = options.checkDeleted ? startedAt : sweepStart;
+async function deletionWork({ job, options, listing, tally, fullSyncStart }: SyncRun, startedAt: number) {
+  const since = options.checkDeleted ? startedAt : fullSyncStart;
   if (since === undefined || listing.failures.length > 0) return undefined;
   const { DeletionWork } = await import('./deletions.ts');
   const wasAsked = Boolean(options.full || options.checkDeleted);

@@ -29,12 +29,12 @@ export function threadKind(job: OnlineJob): Kind {
 }
 
 export function threadTask(
-  { job, options, tally, sweepStart }: SyncRun,
+  { job, options, tally, fullSyncStart }: SyncRun,
   { row, listed, mode, state }: PlannedThread,
   isStillDue: () => boolean,
 ): Task {
   const uuid = row.entryUUID;
-  const effort = options.force ? 'all' : sweepStart === undefined ? 'due' : 'failing';
+  const effort = options.force ? 'all' : fullSyncStart === undefined ? 'due' : 'failing';
   return {
     kind: threadKind(job),
     id: uuid,

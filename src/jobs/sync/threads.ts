@@ -7,9 +7,9 @@ import { cachedConclusion } from '../../archive/inspection/inspections.ts';
 import { actionFor, needsFetch } from '../../archive/state/freshness.ts';
 import { warn } from '../../base/events.ts';
 import { suggestSpace } from '../../perplexity/space-names.ts';
-import type { Settled } from '../gaps/find-gaps.ts';
-import { surveyArchive, wantedAt } from '../gaps/survey.ts';
 import type { Task, Work } from '../queue/task.ts';
+import type { Settled } from '../report/find-gaps.ts';
+import { surveyArchive, wantedAt } from '../report/survey.ts';
 import type { PlannedThread } from './plan.ts';
 import { isSpace, planThreads } from './plan.ts';
 import type { SyncRun } from './sync-run.ts';
@@ -43,11 +43,11 @@ export class ThreadWork implements Work {
   }
 
   async #planAnew(library: Library) {
-    const { job, options, tally, sweepStart } = this.run;
+    const { job, options, tally, fullSyncStart } = this.run;
     const { force, mode, space, since } = options;
     const isFirst = !this.#planned;
-    const isSweep = sweepStart !== undefined;
-    const isPlain = !(isSweep || force || mode || space || since !== undefined);
+    const isFullSync = fullSyncStart !== undefined;
+    const isPlain = !(isFullSync || force || mode || space || since !== undefined);
     this.settled = isFirst && isPlain ? cachedConclusion<Settled>(job.archive, library.account) : undefined;
     if (this.settled) return { tasks: [], skipped: [] };
 
@@ -57,13 +57,13 @@ export class ThreadWork implements Work {
       import('../verify/repair.ts'),
       import('./thread-task.ts'),
     ]);
-    const thorough = isFirst && isSweep;
+    const thorough = isFirst && isFullSync;
     let survey = await surveyArchive(job, { thorough });
     // Mending comes first, so that nothing is fetched which the folders can give.
     if (isFirst && (await mendFolders(job, survey, tally))) survey = await surveyArchive(job);
-    survey.isSweep = isSweep;
+    survey.isFullSync = isFullSync;
 
-    const rules = { ...options, sweepStart };
+    const rules = { ...options, fullSyncStart };
     const { due, skipped } = planThreads(library, survey, rules);
     for (const { row } of due) this.#asked.add(row.entryUUID);
     // The plan may be hours old, and another command may have fetched the thread since.
@@ -77,11 +77,11 @@ export class ThreadWork implements Work {
   }
 }
 
-/** No list says when a Page was edited, so a sweep reads again each one that the account has fetched. */
+/** No list says when a Page was edited, so a full sync reads again each one that the account has fetched. */
 export function pageWork(run: SyncRun): Work {
-  const { job, options, tally, sweepStart } = run;
+  const { job, options, tally, fullSyncStart } = run;
   const plan = async () => {
-    if (sweepStart === undefined || job.config().leaveOut.includes('pages')) return [];
+    if (fullSyncStart === undefined || job.config().leaveOut.includes('pages')) return [];
     const { pageTask } = await import('./thread-task.ts');
     const account = job.session.account.key;
     // One that failed or is pending is among the threads.
@@ -91,17 +91,17 @@ export function pageWork(run: SyncRun): Work {
     );
     return pages
       .map(([id, { title }]) => pageTask(run, id, title || id))
-      .filter(({ attempt }) => isReadingDue(attempt, sweepStart));
+      .filter(({ attempt }) => isReadingDue(attempt, fullSyncStart));
   };
   return { noun: 'Page', limit: options.limit, plan };
 }
 
-/** A row without a time cannot show a follow-up, so a sweep reads its thread again. */
+/** A row without a time cannot show a follow-up, so a full sync reads its thread again. */
 export function undatedWork(run: SyncRun): Work {
-  const { job, options, listing, tally, sweepStart } = run;
+  const { job, options, listing, tally, fullSyncStart } = run;
   const plan = async () => {
     // While the main list is gone, every row lacks a time and the listing is a gap.
-    if (sweepStart === undefined || listing.failures.length > 0) return [];
+    if (fullSyncStart === undefined || listing.failures.length > 0) return [];
     const { undatedTask } = await import('./thread-task.ts');
     const isArchived = (uuid: string) => job.catalog.states.get(uuid)?.status === 'ok';
     return listing.library.threads
@@ -109,7 +109,7 @@ export function undatedWork(run: SyncRun): Work {
         ({ entryUUID: uuid, lastUpdated }) => !lastUpdated && isArchived(uuid) && !tally.fetched.has(uuid),
       )
       .map((row) => undatedTask(run, row))
-      .filter(({ attempt }) => isReadingDue(attempt, sweepStart));
+      .filter(({ attempt }) => isReadingDue(attempt, fullSyncStart));
   };
   return { noun: 'thread', limit: options.limit, plan };
 }

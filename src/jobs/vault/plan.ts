@@ -80,7 +80,11 @@ function readThreads({ archive, catalog }: OfflineJob, spaces: Spaces): PlannedT
     const stamp = folderStamp(path, WATCHED);
     const record = readThreadRecord(path);
     return {
-      ...{ id, folder, folderStamp: stamp, path: '', exists: false },
+      id,
+      folder,
+      folderStamp: stamp,
+      path: '',
+      exists: false,
       formerId: record?.former_uuid,
       title: withoutSignatures(record?.title ?? title),
       time: parseInstant(record?.lastUpdated) ?? 0,

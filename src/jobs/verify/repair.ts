@@ -15,9 +15,9 @@ import type { ThreadState } from '../../archive/state/thread-state.ts';
 import { goneReason, isGone } from '../../archive/state/thread-state.ts';
 import type { Problem } from '../../archive/store/problem.ts';
 import type { Thread } from '../../thread/model.ts';
-import type { Survey } from '../gaps/survey.ts';
 import { type OfflineJob, warn } from '../job.ts';
 import { runOffline } from '../loops/offline.ts';
+import type { Survey } from '../report/survey.ts';
 import type { Tally } from '../tally.ts';
 
 interface Repairer {

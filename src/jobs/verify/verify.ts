@@ -14,18 +14,18 @@ import { MANIFEST } from '../../archive/layout.ts';
 import { isBeingWritten } from '../../archive/state/run-progress.ts';
 import type { Damage, Problem } from '../../archive/store/problem.ts';
 import { compareText } from '../../base/text.ts';
-import { oldestReading } from '../gaps/account-gaps.ts';
-import { assessThoroughly } from '../gaps/find-gaps.ts';
-import type { Gap } from '../gaps/gap.ts';
-import { gapsOf } from '../gaps/gap.ts';
-import { surveyArchive } from '../gaps/survey.ts';
 import { inform, type JobResult, type OfflineJob } from '../job.ts';
+import { reconcilePages } from '../pages.ts';
 import { listedThreads } from '../records.ts';
-import { writeSpacePages } from '../spaces/pages.ts';
+import { oldestReading } from '../report/account-gaps.ts';
+import { assessThoroughly } from '../report/find-gaps.ts';
+import type { Gap } from '../report/gap.ts';
+import { gapsOf } from '../report/gap.ts';
+import { surveyArchive } from '../report/survey.ts';
 import { Tally } from '../tally.ts';
 import { repairFolders } from './repair.ts';
 
-/** After a repair: `queued` is left to the next sync, and `beyond-repair` cannot be had again. */
+/** After a repair: `queued` is left to the next sync, and `beyond-repair` cannot be fetched again. */
 type Outcome = 'repaired' | 'queued' | 'beyond-repair';
 
 /** A problem for which a file of the archive is at fault, as `--json` gives it. */
@@ -76,7 +76,12 @@ class VerifyRun {
     private readonly repair: boolean,
   ) {
     this.result = {
-      ...{ threads: 0, findings: [], gaps: [], pythonMarkdown: 0, olderFolders: [], failures: [] },
+      threads: 0,
+      findings: [],
+      gaps: [],
+      pythonMarkdown: 0,
+      olderFolders: [],
+      failures: [],
       asOf: oldestReading(job.archive, undefined),
       conflictCopies: conflictCopies(job.archive),
       keptEdits: this.#tally.keptEdits,
@@ -124,7 +129,7 @@ class VerifyRun {
     const isOfThread = ({ damage }: Problem) => faulty.some(({ folder }) => damage?.path.startsWith(folder));
     if (!before.every(isOfThread))
       result.keptEdits.push(
-        ...(await writeSpacePages(job, { resetEdits: true, ifPublished: true })).keptEdits,
+        ...(await reconcilePages(job, { resetEdits: true, ifPublished: true })).keptEdits,
       );
     const after = (await assessThoroughly(job, await surveyArchive(job))).problems;
     result.gaps = gapsOf(after);

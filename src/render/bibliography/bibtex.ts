@@ -15,7 +15,7 @@ const COMMANDS: Record<string, string> = {
 };
 
 /** `@misc` is the one type that both BibTeX's styles and biblatex know. */
-export function write(items: BibliographyItem[]): string {
+export function writeBibtex(items: BibliographyItem[]): string {
   const entries = items.map((item) => {
     const fields = {
       // The inner braces keep a style from changing the capitals.

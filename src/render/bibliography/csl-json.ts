@@ -1,6 +1,6 @@
 import { type BibliographyItem, threadsNote } from './items.ts';
 
-export function write(items: BibliographyItem[]): string {
+export function writeCslJson(items: BibliographyItem[]): string {
   const records = items.map((item) => ({
     id: item.key,
     type: 'webpage',

@@ -6,7 +6,7 @@ const COLUMNS = ['key', 'title', 'url', 'site', 'date', 'accessed', 'cited', 'th
 /** What a spreadsheet would run as a formula, or turn into a number or a date. */
 const NOT_TEXT = /^[=+\-@＝＋－＠]|^[$€£(.]?\d[\d\s.,:/%$€£)eE+-]*$/;
 
-export function write(items: BibliographyItem[]): string {
+export function writeCsv(items: BibliographyItem[]): string {
   const rows = items.map(({ key, title, url, site, date, accessed, cited, threads }) => [
     ...[key, asText(title), url, asText(site), date ?? '', accessed ?? '', cited ? 'yes' : 'no'],
     asText(threads.map((thread) => thread.title).join('; ')),

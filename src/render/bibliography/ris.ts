@@ -1,6 +1,6 @@
 import { type BibliographyItem, threadsNote } from './items.ts';
 
-export function write(items: BibliographyItem[]): string {
+export function writeRis(items: BibliographyItem[]): string {
   const records = items.map((item) => {
     const fields = {
       TY: 'ELEC',

@@ -2,7 +2,7 @@
 import { oneLine } from '../../base/text.ts';
 import { formatInstant } from '../../base/time.ts';
 import { unplacedFiles } from '../../thread/files/unplaced-files.ts';
-import { describeLesserCopy } from '../../thread/imports/formats.ts';
+import { describePartialImport } from '../../thread/imports/formats.ts';
 import type { Item, Report, Run, Source, Step, Superseded, Turn } from '../../thread/model.ts';
 import { escapeText, heading, labelled, paragraphs, quoteVerbatim } from '../escape.ts';
 import type { RenderInput } from '../input.ts';
@@ -67,7 +67,7 @@ class ThreadParts {
   addAll(title: string): this {
     const { thread, superseded } = this.input;
     if (thread.importedFrom)
-      this.#prose(`*This is a lesser copy, ${describeLesserCopy(thread.importedFrom, thread)}.*`);
+      this.#prose(`*This is a lesser copy, ${describePartialImport(thread.importedFrom, thread)}.*`);
     for (const turn of thread.turns) {
       const headline = headlineOf(turn);
       // Most threads are named after their first question, which then has its heading already.

@@ -4,7 +4,7 @@ import { html } from 'hono/html';
 import { count, oneLine } from '../../base/text.ts';
 import { unplacedFiles } from '../../thread/files/unplaced-files.ts';
 import { isWebUrl } from '../../thread/files/urls.ts';
-import { describeLesserCopy } from '../../thread/imports/formats.ts';
+import { describePartialImport } from '../../thread/imports/formats.ts';
 import type { Mode, Space, Superseded, Turn } from '../../thread/model.ts';
 import type { RenderInput } from '../input.ts';
 import { MODE_LABELS, spaceLabel, turnNoun, turnTitle } from '../labels.ts';
@@ -92,7 +92,7 @@ function header(links: ThreadLinks, input: RenderInput, title: string, extras: H
       ${extras.actions}
     </div>
     ${notice(gone && html`<b>No longer on Perplexity:</b> it ${gone === 'expired' ? gone : `was ${gone}`} there. This copy is kept.`)}
-    ${notice(thread.importedFrom && `This is a lesser copy, ${describeLesserCopy(thread.importedFrom, thread)}.`)}
+    ${notice(thread.importedFrom && `This is a lesser copy, ${describePartialImport(thread.importedFrom, thread)}.`)}
     ${notice(thread.statusSummary)}
     ${extras.notices}
   </header>`;

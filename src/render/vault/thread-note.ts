@@ -1,6 +1,6 @@
 /** A thread as one note: its questions as headings, with the answers, reports, files and sources under them. */
 import { oneLine } from '../../base/text.ts';
-import { describeLesserCopy } from '../../thread/imports/formats.ts';
+import { describePartialImport } from '../../thread/imports/formats.ts';
 import type { Turn } from '../../thread/model.ts';
 import { LONGEST_HEADING, renderAppendix, renderRunSummary } from '../conversation.ts';
 import { bullets, escapeText, facts, heading, paragraphs, webLink } from '../escape.ts';
@@ -35,7 +35,7 @@ export function renderThreadNote(input: RenderInput, { path, spacePath, mentione
       noteLink(space ? `Space: ${spaceLabel(space)}` : 'Outside any space', path, spacePath),
       url && webLink('Open in Perplexity', url),
     ]),
-    thread.importedFrom && `*This is a lesser copy, ${describeLesserCopy(thread.importedFrom, thread)}.*`,
+    thread.importedFrom && `*This is a lesser copy, ${describePartialImport(thread.importedFrom, thread)}.*`,
     thread.statusSummary && `**Status:** ${escapeText(thread.statusSummary)}`,
     ...thread.turns.map((turn) => renderTurn(turn, page, files)),
     renderAppendix(input, page),

@@ -18,8 +18,12 @@ export function profile(call: Call): Reply {
 export function userSettings(): Reply {
   const connector = { name: 'drive', picker_credentials: { access_token: 'simsecret-connector' } };
   return json({
-    ...{ default_model: 'pplx_pro', time_zone: 'Europe/Vienna', disable_training: true },
-    ...{ subscription_status: 'active', query_count: 12, connectors: { connectors: [connector] } },
+    default_model: 'pplx_pro',
+    time_zone: 'Europe/Vienna',
+    disable_training: true,
+    subscription_status: 'active',
+    query_count: 12,
+    connectors: { connectors: [connector] },
   });
 }
 
@@ -29,8 +33,11 @@ export function listMemories(call: Call): Reply {
   if (!holder) return refusal(403, 'COLLECTION_ACCESS_NOT_ALLOWED');
   const { memories = [] } = holder;
   const rows = pageOf(call, memories, query.offset, query.limit).rows.map(({ key, text, category }) => ({
-    ...{ memory_key: key, display_key_pretty: category ?? null, display_value: text },
-    ...{ updated_at: MADE_AT, memory_source_conversations: null },
+    memory_key: key,
+    display_key_pretty: category ?? null,
+    display_value: text,
+    updated_at: MADE_AT,
+    memory_source_conversations: null,
   }));
   return json({
     memories: rows,
@@ -60,7 +67,10 @@ export function listNotes(call: Call): Reply {
 function noteEdge({ id, name, text, linksTo = [], truncated = false }: Note) {
   return {
     node: {
-      ...{ itemId: id, name, updatedAt: MADE_AT, content: { text, truncated } },
+      itemId: id,
+      name,
+      updatedAt: MADE_AT,
+      content: { text, truncated },
       outboundLinks: linksTo.map((targetItemId) => ({ targetItemId })),
     },
   };
@@ -88,8 +98,13 @@ export function pageOf<Row>({ settings }: Call, all: Row[], from: unknown, limit
 
 function taskRow({ name, prompt, rrule, preconfigured = false }: Task) {
   return {
-    ...{ task_id: seededUuid(`task ${name}`), task_name: name, prompt, preconfigured },
-    ...{ model_preference: 'pplx_pro', sources: ['web'], created_at: MADE_AT },
+    task_id: seededUuid(`task ${name}`),
+    task_name: name,
+    prompt,
+    preconfigured,
+    model_preference: 'pplx_pro',
+    sources: ['web'],
+    created_at: MADE_AT,
     ...(rrule && { schedule: { start_at: '2026-08-21T08:00:00', rrule, tzid: 'Europe/Vienna' } }),
   };
 }

@@ -30,8 +30,12 @@ function filesOf({ uuid, account, files = [] }: Space) {
     const id = seededUuid(`file ${uuid} ${name} ${content}`);
     const path = `spaces/${id}`;
     const row = {
-      ...{ file_uuid: id, filename: name, file_size: Buffer.byteLength(content) },
-      ...{ file_s3_url: `https://uploads.example.com/${path}`, uploaded_by: account, time_created: MADE_AT },
+      file_uuid: id,
+      filename: name,
+      file_size: Buffer.byteLength(content),
+      file_s3_url: `https://uploads.example.com/${path}`,
+      uploaded_by: account,
+      time_created: MADE_AT,
     };
     return { row, path, content };
   });

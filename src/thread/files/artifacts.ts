@@ -12,7 +12,12 @@ type FileFacts = Pick<Artifact, 'id' | 'type' | 'location' | 'caption' | 'mediaT
 export function fileOfArtifact(artifact: FileFacts): ThreadFile & { content: { kind: 'link' } } {
   const { id, type, location: url } = artifact;
   return {
-    ...{ id, assetUuid: id, family: id, version: 1, type, size: undefined },
+    id,
+    assetUuid: id,
+    family: id,
+    version: 1,
+    type,
+    size: undefined,
     name: nameInUrl(url) || artifact.caption || 'file',
     extensionHint: extensionHint(url, artifact.mediaType, type),
     createdAt: fromEpoch(artifact.createdAt),
@@ -39,8 +44,12 @@ export function withArtifacts(thread: Thread, notes: unknown): Thread {
   const files = [...thread.files];
   for (const note of asObjects(notes)) {
     const file = fileOfArtifact({
-      ...{ id: asString(note.id), type: asString(note.type), location: asString(note.location) },
-      ...{ caption: '', mediaType: asString(note.media_type), createdAt: note.created_at },
+      id: asString(note.id),
+      type: asString(note.type),
+      location: asString(note.location),
+      caption: '',
+      mediaType: asString(note.media_type),
+      createdAt: note.created_at,
     });
     const known = counterpartIn(files, file);
     if (!known) files.push(file);

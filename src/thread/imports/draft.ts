@@ -10,7 +10,7 @@ import { readStatus } from '../turn/status.ts';
 import { type ImportFormat, madeId } from './formats.ts';
 import { wordsOf } from './words.ts';
 
-export type LesserCopy = Thread & { importedFrom: ImportFormat };
+export type PartialImport = Thread & { importedFrom: ImportFormat };
 
 export interface DraftTurn {
   id?: string;
@@ -39,10 +39,10 @@ export interface Draft {
   turns: DraftTurn[];
 }
 
-export function toLesserCopy(draft: Draft): LesserCopy {
+export function toPartialImport(draft: Draft): PartialImport {
   const turns = draft.turns.map(toTurn);
   const times = [draft.updatedAt, ...turns.map(({ createdAt }) => createdAt)];
-  const copy: LesserCopy = {
+  const copy: PartialImport = {
     importedFrom: draft.format,
     exportedAt: draft.exportedAt,
     uuid: threadIdFromSlug(draft.reference?.replace(/[?#].*|\/$/s, '').replace(/.*\//s, '') ?? '') ?? '',

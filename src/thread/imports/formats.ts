@@ -1,4 +1,4 @@
-/** The exports that hold less than the service's own replies. A thread known only from them is a lesser copy. */
+/** The exports that hold less than the service's own replies. A thread known only from them is a partial import. */
 
 const WORK = 'files and the steps of the work';
 
@@ -29,7 +29,7 @@ export function isImportFormat(name: string): name is ImportFormat {
 }
 
 /** "imported from Deplexity, so it lacks …" */
-export function describeLesserCopy(format: ImportFormat, { sources }: { sources: unknown[] }): string {
+export function describePartialImport(format: ImportFormat, { sources }: { sources: unknown[] }): string {
   const { label, lacks } = IMPORT_FORMATS[format];
   // Another export of the thread may have brought them.
   return `imported from ${label}, so it lacks ${sources.length > 0 ? lacks.replace(/^sources, /, '') : lacks}`;

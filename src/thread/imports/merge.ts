@@ -1,7 +1,7 @@
-/** Joins a thread with its lesser copies. The fuller copy leads, and what only a lesser one holds stays readable. */
+/** Joins a thread with its partial imports. The fuller copy leads, and what only a partial one holds stays readable. */
 import type { Superseded, Thread, Turn } from '../model.ts';
 import { allSources, distinctSources } from '../turn/sources.ts';
-import type { LesserCopy } from './draft.ts';
+import type { PartialImport } from './draft.ts';
 import { IMPORT_FORMATS } from './formats.ts';
 import { eitherIsRetyped, holdsText, isSameQuestion, linesLacking, textOfTurns } from './likeness.ts';
 import { linesInCode } from './markdown-lines.ts';
@@ -14,10 +14,10 @@ export interface Merged {
 }
 
 /** By format, then the latest, then the longest. So the order in which they were imported does not matter. */
-export function fullestFirst(copies: LesserCopy[]): LesserCopy[] {
-  const rank = ({ importedFrom }: LesserCopy) => FORMAT_ORDER.indexOf(importedFrom);
+export function fullestFirst(copies: PartialImport[]): PartialImport[] {
+  const rank = ({ importedFrom }: PartialImport) => FORMAT_ORDER.indexOf(importedFrom);
   // A stream or a row is a single turn, and those go in the order in which they were asked.
-  const lateness = (copy: LesserCopy) => (isSingleTurn(copy) ? -1 : 1) * (timeOf(copy) ?? 0);
+  const lateness = (copy: PartialImport) => (isSingleTurn(copy) ? -1 : 1) * (timeOf(copy) ?? 0);
   return copies.toSorted(
     (left, right) =>
       rank(left) - rank(right) || lateness(right) - lateness(left) || right.turns.length - left.turns.length,
@@ -25,12 +25,12 @@ export function fullestFirst(copies: LesserCopy[]): LesserCopy[] {
 }
 
 /** `copies` is fullest first. */
-export function withLesserCopies(lead: Merged, copies: LesserCopy[]): Merged {
+export function withPartialImports(lead: Merged, copies: PartialImport[]): Merged {
   return copies.reduce(withCopy, lead);
 }
 
 /** Whether `copy` has a whole turn that `thread` has nowhere. */
-export function lacksTurnsOf(thread: Thread, copy: LesserCopy): boolean {
+export function lacksTurnsOf(thread: Thread, copy: PartialImport): boolean {
   const merged = withCopy({ thread, superseded: [] }, copy);
   return (
     merged.thread.turns.length > thread.turns.length ||
@@ -38,7 +38,7 @@ export function lacksTurnsOf(thread: Thread, copy: LesserCopy): boolean {
   );
 }
 
-function withCopy({ thread, superseded: earlier }: Merged, copy: LesserCopy): Merged {
+function withCopy({ thread, superseded: earlier }: Merged, copy: PartialImport): Merged {
   const [turns, superseded] = [[...thread.turns], [...earlier]];
   const options = { isRetyped: eitherIsRetyped(thread, copy) };
   const counterparts = counterpartsIn(thread, copy, options);
@@ -82,7 +82,7 @@ function withCopy({ thread, superseded: earlier }: Merged, copy: LesserCopy): Me
 /** For each turn of the copy, the thread's turn with its id, else the next one with its question. */
 function counterpartsIn(
   { turns }: Thread,
-  copy: LesserCopy,
+  copy: PartialImport,
   options: { isRetyped: boolean },
 ): (Turn | undefined)[] {
   const byId = new Map(turns.map((turn) => [turn.id, turn]));
@@ -103,7 +103,7 @@ function counterpartsIn(
 }
 
 /** Whether the copy's further turns still belong to the thread. Only a later change can have removed them. */
-function mayContinue(copy: LesserCopy, thread: Thread): boolean {
+function mayContinue(copy: PartialImport, thread: Thread): boolean {
   const [copied, saved] = [timeOf(copy), timeOf(thread)];
   if (copied === undefined || saved === undefined) return thread.importedFrom !== undefined;
   // Exports drop the microseconds.
@@ -130,7 +130,7 @@ function withSourcesOf(giver: Turn, turn: Turn): Turn {
   return isWanted ? { ...turn, sources: giver.sources, hasEarlierSources: true } : turn;
 }
 
-function isSingleTurn({ importedFrom }: LesserCopy): boolean {
+function isSingleTurn({ importedFrom }: PartialImport): boolean {
   return importedFrom === 'answer-stream' || importedFrom === 'official-workbook';
 }
 

@@ -2,11 +2,11 @@
 import { createParser } from 'eventsource-parser';
 import { asObjects, asString, type JsonObject, nestsTooDeeply, tryParseJson } from '../../base/json.ts';
 import { LiveEntry } from '../live/live-entry.ts';
-import type { LesserCopy } from './draft.ts';
+import type { PartialImport } from './draft.ts';
 
 const EVENT_STREAM = /^(?::.*\s+)*(?:event|data|id|retry):/;
 
-export function readSavedStream(text: string): LesserCopy | undefined {
+export function readSavedStream(text: string): PartialImport | undefined {
   const events = EVENT_STREAM.test(text) ? eventsInStream(text) : eventsInList(text);
   if (nestsTooDeeply(events)) return undefined;
   const entry = new LiveEntry();

@@ -19,7 +19,9 @@ export function asSection(turn: Turn, entry: Entry, registry: FileRegistry): Tur
     answer:
       answer || pictures.length > 0
         ? {
-            ...{ text: '', isLastMessage: false, ...answer },
+            text: '',
+            isLastMessage: false,
+            ...answer,
             images: [...pictures.map((image) => ({ offset: 0, image })), ...(answer?.images ?? [])],
           }
         : undefined,

@@ -2,10 +2,10 @@
 import { html } from 'hono/html';
 import { count, formatAmount } from '../../base/text.ts';
 import type { AccountHealth } from '../../core/health.ts';
-import type { PastRun } from '../../jobs/gaps/account-gaps.ts';
-import type { Gap } from '../../jobs/gaps/gap.ts';
-import { isOpenGap } from '../../jobs/gaps/gap.ts';
-import { type GapGroup, gapVerdict, groupGaps } from '../../jobs/gaps/wording.ts';
+import type { PastRun } from '../../jobs/report/account-gaps.ts';
+import type { Gap } from '../../jobs/report/gap.ts';
+import { isOpenGap } from '../../jobs/report/gap.ts';
+import { type GapGroup, gapVerdict, groupGaps } from '../../jobs/report/wording.ts';
 import { type Content, day, facts, fold, type Html, list, moment, notice } from '../../render/html/markup.ts';
 import { threadTitle } from '../../render/html/thread.ts';
 import type { Links } from '../links.ts';
@@ -83,7 +83,7 @@ export function healthReport(links: Links, { health, sync, checkedAt, isChecking
 }
 
 function accountSection(status: AccountHealth, gaps: Gap[]): Html {
-  const { account, listedAt, listed, actions, troubles, runs, sweep } = status;
+  const { account, listedAt, listed, actions, troubles, runs, fullSync } = status;
   const figures = {
     Archived: status.archived,
     'To fetch': actions.new + actions.updated,
@@ -102,11 +102,11 @@ function accountSection(status: AccountHealth, gaps: Gap[]): Html {
     count(earlier.length, 'earlier run'),
     earlier.map((run) => html`<p>${runText(run)}</p>`),
   );
-  const nextSweep = sweep.isDue ? 'due now' : html`the next is due on ${day(sweep.dueAt)}`;
+  const nextFullSync = fullSync.isDue ? 'due now' : html`the next is due on ${day(fullSync.dueAt)}`;
   const history = {
     Listed: facts([moment(listedAt), count(listed, 'thread')]),
     'Last sync': last ? [runText(last, hasGaps), earlier.length > 0 && before] : facts(['none yet']),
-    'Full sweep': facts([moment(sweep.lastAt) ?? 'none yet', nextSweep]),
+    'Full sweep': facts([moment(fullSync.lastAt) ?? 'none yet', nextFullSync]),
     Kept:
       status.goneButKept > 0 &&
       facts([`${count(status.goneButKept, 'thread')} that Perplexity no longer has`]),

@@ -3,8 +3,8 @@ import { html } from 'hono/html';
 import type { Problem } from '../../archive/store/problem.ts';
 import type { SyncState } from '../../core/background-sync.ts';
 import type { Health } from '../../core/health.ts';
-import type { Gap } from '../../jobs/gaps/gap.ts';
-import { awaitsSync, gapsOf, remedyOf } from '../../jobs/gaps/gap.ts';
+import type { Gap } from '../../jobs/report/gap.ts';
+import { awaitsSync, gapsOf, remedyOf } from '../../jobs/report/gap.ts';
 import { type Content, type Html, notice } from '../../render/html/markup.ts';
 import { absenceOf } from '../../search/labels.ts';
 import type { ThreadSummary } from '../../search/model.ts';
@@ -43,7 +43,7 @@ export function liveNotices(links: Links, thread: ThreadSummary, now: Overview):
 
 export function threadNotices(thread: ThreadSummary, { health, sync }: Overview): Html {
   const all = gapsDuring(sync, health?.problemsByThread.get(thread.uuid) ?? []);
-  // The thread's header tells of a lesser copy, so that gap is worth a notice only for its remedy.
+  // The thread's header tells of a partial import, so that gap is worth a notice only for its remedy.
   const gaps = all.filter(({ kind, remedy }) => kind !== 'lesser-copy' || remedy);
   const lines = gaps.slice(0, GAPS_NAMED).map((gap) => {
     const { kind, name, reason } = gap;

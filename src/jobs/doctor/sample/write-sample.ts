@@ -1,7 +1,7 @@
 /** `doctor --sample`: one thread's replies in a file that can be published. The archive is only read. */
 import { dirname, resolve } from 'node:path';
 import { readRaw } from '../../../archive/folder/stored-thread.ts';
-import { isLesserCopy, readThreadRecord } from '../../../archive/folder/thread-record.ts';
+import { isPartialImport, readThreadRecord } from '../../../archive/folder/thread-record.ts';
 import { DamagedThreadError } from '../../../archive/folder/thread-replies.ts';
 import { PplxError, UsageError } from '../../../base/errors.ts';
 import { namesFile, writeAtomically } from '../../../base/files.ts';
@@ -75,7 +75,7 @@ function checkDestination(path: string, force: boolean): void {
 
 function readArchived(folder: string, uuid: string): RawThread {
   const record = readThreadRecord(folder);
-  if (record && isLesserCopy(record))
+  if (record && isPartialImport(record))
     throw new PplxError(
       `Thread ${uuid} was imported from a file without Perplexity's raw replies, so there are none to write. ` +
         'If it is still in your account, run `pplx-export sync` first.',

@@ -24,8 +24,18 @@ const PLAIN_TEXT = '<m:nor/>';
 const NOTHING = run('\u200b', PLAIN_TEXT);
 /** Word wants the combining form of an accent. */
 const ACCENTS: Record<string, string> = {
-  ...{ '^': '\u0302', '~': '\u0303', ˉ: '\u0305', '˙': '\u0307', '¨': '\u0308', ˇ: '\u030c' },
-  ...{ '˘': '\u0306', ˊ: '\u0301', ˋ: '\u0300', '˚': '\u030a', '→': '\u20d7', '←': '\u20d6' },
+  '^': '\u0302',
+  '~': '\u0303',
+  ˉ: '\u0305',
+  '˙': '\u0307',
+  '¨': '\u0308',
+  ˇ: '\u030c',
+  '˘': '\u0306',
+  ˊ: '\u0301',
+  ˋ: '\u0300',
+  '˚': '\u030a',
+  '→': '\u20d7',
+  '←': '\u20d6',
 };
 const VARIANTS: Record<string, string> = {
   normal: value('sty', 'p'),

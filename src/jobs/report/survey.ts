@@ -12,8 +12,8 @@ export interface Survey {
   reports: Map<string, FolderReport[]>;
   /** Those on folders that belong to no known thread. */
   strays: FolderReport[];
-  /** Set by a run that also asks again for what it has come to believe cannot be had. */
-  isSweep?: boolean;
+  /** Set by a run that also asks again for what was given up on. */
+  isFullSync?: boolean;
 }
 
 export interface SurveyOptions {
@@ -47,11 +47,11 @@ export async function surveyArchive(job: OfflineJob, options: SurveyOptions = {}
 }
 
 /** When a fetch could bring something that the thread's folder lacks; undefined when none could. */
-export function wantedAt({ reports, isSweep }: Survey, uuid: string): number | undefined {
+export function wantedAt({ reports, isFullSync }: Survey, uuid: string): number | undefined {
   const times = reports
     .get(uuid)
     ?.flatMap(({ problems }) => problems)
-    .flatMap(({ fix, dueAt = 0 }) => (fix === 'fetch' ? dueAt : fix === 'sweep' && isSweep ? 0 : []));
+    .flatMap(({ fix, dueAt = 0 }) => (fix === 'fetch' ? dueAt : fix === 'sweep' && isFullSync ? 0 : []));
   return times?.length ? times.reduce((left, right) => Math.min(left, right)) : undefined;
 }
 

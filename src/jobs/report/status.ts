@@ -2,11 +2,11 @@
 import { expiryWarning } from '../../accounts/saved-logins.ts';
 import { conflictCopies, noLibraryError } from '../../archive/account/library.ts';
 import {
-  isSweepDue,
+  fullSyncDueAt,
+  isFullSyncDue,
   listedAt,
   readSyncRecord,
   type SyncRecord,
-  sweepDueAt,
 } from '../../archive/account/sync-record.ts';
 import { retryAt } from '../../archive/state/attempts.ts';
 import type { Action } from '../../archive/state/freshness.ts';
@@ -22,7 +22,7 @@ import { gapsOf } from './gap.ts';
 import { type SharedThread, sharedLeftOut } from './shared-threads.ts';
 import { type Survey, surveyArchive } from './survey.ts';
 
-export interface SweepStatus {
+export interface FullSyncStatus {
   lastAt: number | undefined;
   runsSince: number;
   dueAt: number | undefined;
@@ -44,7 +44,7 @@ export interface AccountStatus {
   lastSync: PastRun | undefined;
   /** Newest first, from the last sync on. */
   runs: PastRun[];
-  sweep: SweepStatus;
+  fullSync: FullSyncStatus;
   /** Those of its library. */
   threads: PlannedThread[];
   /** For those, and for the threads that are gone and so no longer listed. */
@@ -154,7 +154,7 @@ function accountStatus(
     listedAt: listedAt(archive, account, sync),
     lastSync: runs[0],
     runs,
-    sweep: sweepOf(sync),
+    fullSync: fullSyncOf(sync),
   };
   const listed = threads.filter((thread) => thread.listed);
   const absent = {
@@ -164,9 +164,9 @@ function accountStatus(
   return { account, ...times, threads: listed, actions, ...kept, ...absent, troubles };
 }
 
-function sweepOf(sync: SyncRecord): SweepStatus {
+function fullSyncOf(sync: SyncRecord): FullSyncStatus {
   const [lastAt, runsSince] = [parseInstant(sync.last_full_index_at), sync.incremental_runs_since_full ?? 0];
-  return { lastAt, runsSince, dueAt: sweepDueAt(sync), isDue: isSweepDue(sync) };
+  return { lastAt, runsSince, dueAt: fullSyncDueAt(sync), isDue: isFullSyncDue(sync) };
 }
 
 function troubleOf({ reports }: Survey, { row, state }: PlannedThread): Trouble | undefined {

@@ -1,6 +1,6 @@
 import type { Library } from '../../archive/account/library.ts';
 import {
-  isSweepDue,
+  isFullSyncDue,
   LISTS,
   lastFinishedAt,
   type RunRecord,
@@ -32,7 +32,7 @@ export function accountProblems(
   record: SyncRecord,
   { isSignedOut = false } = {},
 ): Problem[] {
-  const undone = [runProblem(archive, record, isSignedOut), sweepProblem(record, isSignedOut)];
+  const undone = [runProblem(archive, record, isSignedOut), fullSyncProblem(record, isSignedOut)];
   return [...listProblems(record), ...undone].flatMap((each) =>
     each ? { ...each, account, needsSignIn: each.needsSignIn || isSignedOut } : [],
   );
@@ -74,7 +74,7 @@ function listProblems({ attempts = {} }: SyncRecord): Problem[] {
 export const IF_LIBRARY_HAS_THREADS =
   'If your Library on Perplexity has any, report this with the output of `pplx-export doctor --json`.';
 
-/** The service also gives an empty list in error, so one is believed only where the list of another account has rows. */
+/** The service also gives an empty list in error, so one is confirmed only where the list of another account has rows. */
 export function emptyLibraryProblems({ account }: Library, all: Library[]): Problem[] {
   if (all.some(({ threads, odd_rows = [] }) => threads.length + odd_rows.length > 0)) return [];
   const reason = 'Perplexity lists no threads at all';
@@ -118,10 +118,10 @@ function runProblem(archive: Archive, record: SyncRecord, isSignedOut: boolean):
   return age > STALE_AFTER ? { kind: 'sync', reason, fix: 'fetch' } : undefined;
 }
 
-function sweepProblem(record: SyncRecord, isSignedOut: boolean): Problem | undefined {
+function fullSyncProblem(record: SyncRecord, isSignedOut: boolean): Problem | undefined {
   const { last_full_index_at: listedAt, swept_at = listedAt } = record;
-  if (!isSweepDue(record) || (isSignedOut && listedAt && swept_at === listedAt)) return undefined;
-  const reason = isSweepDue({ ...record, swept_at: undefined })
+  if (!isFullSyncDue(record) || (isSignedOut && listedAt && swept_at === listedAt)) return undefined;
+  const reason = isFullSyncDue({ ...record, swept_at: undefined })
     ? 'the whole account has not been listed in the last 7 days, so changes to older threads may be missing'
     : 'no sync has finished checking for deleted threads and saving the spaces';
   return { kind: 'sweep', reason, fix: 'fetch' };

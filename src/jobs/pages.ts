@@ -1,19 +1,19 @@
-/** Keeps `spaces/` and `account/` current. Most syncs leave them as they are, and never load the code for it. */
+/** Keeps the pages in `spaces/`, `account/` and `imports/` current. Most syncs leave them as they are, and never load the code for it. */
 import { join } from 'node:path';
-import { subfolders } from '../../archive/account/part-places.ts';
-import { spaceRecords } from '../../archive/account/space-records.ts';
-import { LISTS, readSyncRecord, syncedAccounts } from '../../archive/account/sync-record.ts';
-import type { Archive } from '../../archive/archive.ts';
-import { ACCOUNT_PAGES, IMPORTS, MARKDOWN_REVISION, SPACES } from '../../archive/layout.ts';
-import { Cache, type Stamp, stampFile, stampFiles, stampIndex } from '../../archive/store/cache.ts';
-import { LedgerTable } from '../../archive/store/ledger.ts';
-import { listNames } from '../../base/files.ts';
-import { shortHash } from '../../base/hash.ts';
-import { NOTES } from '../../render/account/places.ts';
-import { CONTENTS_PAGE } from '../../render/space.ts';
-import type { JobResult, OfflineJob } from '../job.ts';
-import { readLibraries, readTable } from '../records.ts';
-import { announce } from '../tally.ts';
+import { subfolders } from '../archive/account/part-places.ts';
+import { spaceRecords } from '../archive/account/space-records.ts';
+import { LISTS, readSyncRecord, syncedAccounts } from '../archive/account/sync-record.ts';
+import type { Archive } from '../archive/archive.ts';
+import { ACCOUNT_PAGES, IMPORTS, MARKDOWN_REVISION, SPACES } from '../archive/layout.ts';
+import { Cache, type Stamp, stampFile, stampFiles, stampIndex } from '../archive/store/cache.ts';
+import { LedgerTable } from '../archive/store/ledger.ts';
+import { listNames } from '../base/files.ts';
+import { shortHash } from '../base/hash.ts';
+import { NOTES } from '../render/account/places.ts';
+import { CONTENTS_PAGE } from '../render/space.ts';
+import type { JobResult, OfflineJob } from './job.ts';
+import { readLibraries, readTable } from './records.ts';
+import { announce } from './tally.ts';
 
 export interface SpacePages extends JobResult {
   /** The absolute path of the page that lists the spaces. */
@@ -34,7 +34,7 @@ interface PageOptions {
 }
 
 /** Reconciles every item that is no thread. */
-export async function writeSpacePages(job: OfflineJob, options: PageOptions = {}): Promise<SpacePages> {
+export async function reconcilePages(job: OfflineJob, options: PageOptions = {}): Promise<SpacePages> {
   const { archive, catalog } = job;
   const cache = new Cache<string>(archive, 'pages', String(MARKDOWN_REVISION));
   const result: SpacePages = {
@@ -47,8 +47,8 @@ export async function writeSpacePages(job: OfflineJob, options: PageOptions = {}
     return result;
 
   const [{ itemsBesideThreads }, { reconcile }] = await Promise.all([
-    import('../../archive/kinds/kinds.ts'),
-    import('../../archive/store/item.ts'),
+    import('../archive/kinds/kinds.ts'),
+    import('../archive/store/item.ts'),
   ]);
   return archive.withIndexLock(async () => {
     readTable(job, spaceRecords(archive));
@@ -75,7 +75,7 @@ export async function writeSpacePages(job: OfflineJob, options: PageOptions = {}
 /** For a run that is no sync: what its threads cite must have a place in `account/` to link to. */
 export async function writePagesIfCited(job: OfflineJob, uuids: Iterable<string>): Promise<JobResult> {
   const copies = [...uuids].map((uuid) => job.catalog.states.get(uuid)?.copy);
-  return copies.some((copy) => copy?.cites || copy?.cited_items) ? writeSpacePages(job) : { failures: [] };
+  return copies.some((copy) => copy?.cites || copy?.cited_items) ? reconcilePages(job) : { failures: [] };
 }
 
 function stampPages(archive: Archive): Stamp {
