@@ -255,3 +255,9 @@ describe.each([...new Set(CELLS.map(titleOf))])('%s', (title) => {
     await copy.expectMendedBySync();
   });
 });
+
+test('a sync renews a page that was rolled back and then edited by hand, and keeps the edit', () => {
+  const rolledBack = CELLS.filter(({ role, way }) => role === 'page' && way === 'rolled back');
+  const edited = rolledBack.map((cell) => ({ ...cell, way: 'edited by hand', bytes: cell.earlier }));
+  return new Copy(edited).expectMendedBySync();
+});

@@ -128,10 +128,14 @@ function pageProblem(folder: string, view: View, difference: Difference): Proble
   const { path, found, existing } = difference;
   const note = (problem: string) => damaged('markdown', folder, path, problem, 'offline');
   if (found === 'cut' || found === 'unsealed') return note('was cut short, or edited by hand');
-  if (found === 'edited')
-    return conflictSides(String(existing))
-      ? note('has a merge conflict')
+  if (found === 'edited') {
+    if (conflictSides(String(existing))) return note('has a merge conflict');
+    // The edit may have been made in an older page, as on a machine that was behind.
+    const isBehind = view.isExact || view.inputsOf(path).some((input) => !existing?.includes(input));
+    return isBehind && !difference.isOnlyEdited
+      ? note('differs from what the raw files give, and was edited by hand')
       : harmless({ ...note('was edited by hand'), fix: 'user' });
+  }
   if (found === 'outdated') return view.isExact ? OUTDATED : undefined;
   // A page that only lists other things may lag behind them until the next sync.
   const named = existing ? namedInputs(withUnixLineEnds(existing.toString())) : [];
