@@ -144,6 +144,19 @@ test('a Page is marked as withdrawn also when its last reading had failed', asyn
   expect(world.readJson(page).remote_withdrawn).toEqual(expect.any(String));
 });
 
+test('an imported Page that the account lists is kept current', async () => {
+  const world = await createWorld();
+  world.sim.library.add();
+  const page = world.sim.library.add(TIDES);
+  const { entries } = page.reply();
+  await succeed(world, 'import', world.write('page.json', JSON.stringify({ status: 'success', entries })));
+  page.appendTurn({ heading: 'Storms' });
+
+  await succeed(world, 'sync', '--full');
+
+  expect(world.read(page)).toContain('## Storms');
+});
+
 test('Pages count toward --limit, and the next run goes on', async () => {
   const world = await createWorld();
   world.sim.library.add();

@@ -1,7 +1,7 @@
 /** The threads and Pages that a run fetches. */
 
 import type { Library } from '../../archive/account/library.ts';
-import { spacesIn } from '../../archive/account/library.ts';
+import { readIntactLibrary, spacesIn } from '../../archive/account/library.ts';
 import { isReadingDue } from '../../archive/account/sync-record.ts';
 import { cachedConclusion } from '../../archive/inspection/inspections.ts';
 import { actionFor, needsFetch } from '../../archive/state/freshness.ts';
@@ -77,17 +77,21 @@ export class ThreadWork implements Work {
   }
 }
 
-/** No list says when a Page was edited, so a full sync reads again each one that the account has fetched. */
+/** No list says when a Page was edited, so a full sync reads again each one that the account has fetched or lists. */
 export function pageWork(run: SyncRun): Work {
   const { job, options, tally, fullSyncStart } = run;
   const plan = async () => {
     if (fullSyncStart === undefined || job.config().leaveOut.includes('pages')) return [];
     const { pageTask } = await import('./thread-task.ts');
     const account = job.session.account.key;
+    const listed = new Set(readIntactLibrary(job.archive, account)?.pages?.map((row) => row.entryUUID));
     // One that failed or is pending is among the threads.
     const pages = [...job.catalog.states].filter(
       ([id, { copy, status }]) =>
-        copy?.mode === 'page' && copy.via === account && status === 'ok' && !tally.fetched.has(id),
+        copy?.mode === 'page' &&
+        (copy.via ? copy.via === account : listed.has(id)) &&
+        status === 'ok' &&
+        !tally.fetched.has(id),
     );
     return pages
       .map(([id, { title }]) => pageTask(run, id, title || id))
