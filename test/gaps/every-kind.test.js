@@ -46,7 +46,7 @@ const MARKERS = 'left with git conflict markers';
 const COPY = 'given a conflict copy';
 const OWN_WORD = 'Own-0-end';
 
-const world = await openWorld({ scale: 100_000, inMemory: true });
+const world = await openWorld({ scale: 100_000 });
 afterAll(() => world.close());
 const words = new Words();
 const prepared = await prepare();

@@ -25,7 +25,7 @@ const RAM_DISK = '/dev/shm';
 
 /** Options other than `scale`, `env` and `inMemory` go to the simulator. The caller must `close()` the world. */
 export async function openWorld({ scale = DEFAULT_SCALE, env = {}, inMemory, ...simulatorOptions } = {}) {
-  const parent = inMemory && existsSync(RAM_DISK) ? RAM_DISK : tmpdir();
+  const parent = inMemory && !process.env.TMPDIR && existsSync(RAM_DISK) ? RAM_DISK : tmpdir();
   return new World(await startSimulator(simulatorOptions), scale, env, parent);
 }
 
