@@ -1,4 +1,5 @@
 import type { Library } from '../../archive/account/library.ts';
+import { readIntactLibraries } from '../../archive/account/library.ts';
 import {
   isFullSyncDue,
   LISTS,
@@ -74,9 +75,11 @@ function listProblems({ attempts = {} }: SyncRecord): Problem[] {
 export const IF_LIBRARY_HAS_THREADS =
   'If your Library on Perplexity has any, report this with the output of `pplx-export doctor --json`.';
 
-/** The service also gives an empty list in error, so one is confirmed only where the list of another account has rows. */
-export function emptyLibraryProblems({ account }: Library, all: Library[]): Problem[] {
-  if (all.some(({ threads, odd_rows = [] }) => threads.length + odd_rows.length > 0)) return [];
+/** The service also gives an empty list in error, so one is trusted only where the list of another account has rows. */
+export function emptyLibraryProblems(archive: Archive, library: Library): Problem[] {
+  const hasRows = ({ threads, odd_rows = [] }: Library) => threads.length + odd_rows.length > 0;
+  if (hasRows(library) || readIntactLibraries(archive).some(hasRows)) return [];
+  const { account } = library;
   const reason = 'Perplexity lists no threads at all';
   return [
     { kind: 'account-part', account, name: 'library', reason, fix: 'user', advice: IF_LIBRARY_HAS_THREADS },

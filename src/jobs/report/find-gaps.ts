@@ -178,7 +178,7 @@ function problemsBesideThreads(
     return [
       ...accountProblems(archive, account, record, { isSignedOut: isSignedOut(job, account) }),
       ...(library
-        ? [...emptyLibraryProblems(library, libraries), ...oddRowProblems(library)]
+        ? [...emptyLibraryProblems(archive, library), ...oddRowProblems(library)]
         : [{ kind: 'account-part', account, name: 'library', reason, fix: 'fetch' } as const]),
       ...spaceProblems(account, record, spaces),
       ...partProblems(archive, account, record, library),
