@@ -1,11 +1,13 @@
-/** Keeps the pages in `spaces/`, `account/` and `imports/` current. Most syncs leave them as they are, and never load the code for it. */
+/** Keeps the pages in `spaces/`, `account/` and `imports/` current.  */
 import { join } from 'node:path';
 import { subfolders } from '../archive/account/part-places.ts';
 import { spaceRecords } from '../archive/account/space-records.ts';
 import { LISTS, readSyncRecord, syncedAccounts } from '../archive/account/sync-record.ts';
 import type { Archive } from '../archive/archive.ts';
+import { itemsBesideThreads } from '../archive/kinds/kinds.ts';
 import { ACCOUNT_PAGES, IMPORTS, MARKDOWN_REVISION, SPACES } from '../archive/layout.ts';
 import { Cache, type Stamp, stampFile, stampFiles, stampIndex } from '../archive/store/cache.ts';
+import { reconcile } from '../archive/store/item.ts';
 import { LedgerTable } from '../archive/store/ledger.ts';
 import { listNames } from '../base/files.ts';
 import { shortHash } from '../base/hash.ts';
@@ -46,10 +48,6 @@ export async function reconcilePages(job: OfflineJob, options: PageOptions = {})
   if (options.ifStale && cache.get(SPACES, () => stampPages(archive)) === hashOfReadings(archive))
     return result;
 
-  const [{ itemsBesideThreads }, { reconcile }] = await Promise.all([
-    import('../archive/kinds/kinds.ts'),
-    import('../archive/store/item.ts'),
-  ]);
   return archive.withIndexLock(async () => {
     readTable(job, spaceRecords(archive));
     let isAllWritten = true;

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scrubStoredMessages } from '../../src/archive/account/scrub-messages.ts';
+import { scrubStoredMessages } from '../../src/archive/legacy/scrub-messages.ts';
 import { describeError, PplxError } from '../../src/base/errors.ts';
 import { withoutLoginSecrets } from '../../src/base/secrets.ts';
 import { createWorld } from '../support/world.js';

@@ -204,10 +204,16 @@ function normalizeRow(row: JsonObject): LibraryRow {
   return row as LibraryRow;
 }
 
+/** A run asks many times, and a library's rows are replaced, never changed. */
+const spacesByRows = new WeakMap<LibraryRow[], Space[]>();
+
 /** Each space once, under the name that its newest thread gives it. */
 export function spacesIn(library: Library | undefined): Space[] {
+  const rows = library?.threads ?? [];
+  const known = spacesByRows.get(rows);
+  if (known) return [...known];
   const spaces = new Map<string, Space>();
-  for (const { space } of library?.threads.toReversed() ?? [])
-    if (space?.slug) spaces.set(space.uuid || space.slug, space);
+  for (const { space } of rows.toReversed()) if (space?.slug) spaces.set(space.uuid || space.slug, space);
+  spacesByRows.set(rows, [...spaces.values()]);
   return [...spaces.values()];
 }

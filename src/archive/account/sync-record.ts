@@ -1,11 +1,11 @@
 /** `index/sync_<account>.json`: whose account it is, and how its last runs went. */
 import { statSync } from 'node:fs';
-import { fitToShow } from '../../base/errors.ts';
 import { ifPresent, readJson, writeIfChanged } from '../../base/files.ts';
 import { asObject, type JsonObject } from '../../base/json.ts';
 import { DAY, parseInstant } from '../../base/time.ts';
 import type { Archive } from '../archive.ts';
 import { toJson } from '../layout.ts';
+import { upgradedSyncRecord } from '../legacy/records.ts';
 import type { Attempt } from '../state/attempts.ts';
 import { isBefore, isRetryDue, lastFailureAt } from '../state/attempts.ts';
 import { accountNames } from './account-names.ts';
@@ -68,23 +68,7 @@ export interface SyncRecord extends JsonObject {
 }
 
 export function readSyncRecord(archive: Archive, account: string): SyncRecord {
-  const record: SyncRecord = asObject(readJson(archive.indexFile('sync', account)));
-  // Version 0.1.0 could store a login in this message.
-  if (typeof record.last_run?.error === 'string') record.last_run.error = fitToShow(record.last_run.error);
-  return record.parts || record.unread || record.unsettled ? withOneTableOfAttempts(record) : record;
-}
-
-/** Version 0.2.0 had a table for parts, one for lists and one for the backfills' order. */
-function withOneTableOfAttempts({ parts, unread, unsettled: _, ...record }: SyncRecord): SyncRecord {
-  const attempts = { ...record.attempts };
-  for (const [key, old] of Object.entries({ ...asObject(unread), ...asObject(parts) })) {
-    const { turned_down, sweep: __, hash: ___, ...reading } = asObject(old);
-    attempts[key] = {
-      ...reading,
-      ...(turned_down === true && { unavailable: true, failed_at: record.last_full_index_at }),
-    };
-  }
-  return { ...record, attempts };
+  return upgradedSyncRecord(asObject(readJson(archive.indexFile('sync', account))));
 }
 
 export function updateSyncRecord(

@@ -7,6 +7,7 @@ import { asObject, asString, type JsonObject } from '../../base/json.ts';
 import type { ImportFormat } from '../../thread/imports/formats.ts';
 import type { Cited, Gone, Mode, Space } from '../../thread/model.ts';
 import { ORIGINALS, THREAD_JSON, toJson } from '../layout.ts';
+import { upgradedThreadRecord } from '../legacy/records.ts';
 import type { LedgerEntry } from '../store/ledger.ts';
 
 /** What the listing said when the thread was fetched. Any difference means that it has changed. */
@@ -22,7 +23,7 @@ export interface RowStamp {
  */
 export type Pending = 'writing' | 'answering' | 'blocks' | 'doubt';
 
-type Origin = 'service' | 'python-tool' | 'import' | ImportFormat;
+export type Origin = 'service' | 'python-tool' | 'import' | ImportFormat;
 
 /** A reply that seemed to hold less than the thread does. */
 export interface Doubt {
@@ -86,10 +87,7 @@ export function readThreadRecord(folder: string): ThreadRecord | undefined {
   const stored = asObject(readJson(join(folder, THREAD_JSON)));
   if (!asString(stored.web_uuid)) return undefined;
   for (const key of ['url', 'title', 'lastUpdated']) stored[key] = asString(stored[key]);
-  const record = stored as ThreadRecord;
-  record.origin ??= originOfOlderRecord(record);
-  record.markdown_revision ??= record.as_of ? 1 : 0;
-  return record;
+  return upgradedThreadRecord(stored as ThreadRecord);
 }
 
 export function writeThreadRecord(folder: string, record: ThreadRecord): boolean {
@@ -115,10 +113,4 @@ export function goneMark({
 }: ThreadRecord): Gone | undefined {
   if (remote_deleted) return 'deleted';
   return remote_expired ? 'expired' : remote_withdrawn ? 'withdrawn' : undefined;
-}
-
-/** Records of the Python tool and of version 0.1.0 name no origin. This is the one place that infers it. */
-function originOfOlderRecord({ as_of, export_via, row, lastUpdated }: ThreadRecord): Origin {
-  if (!as_of) return 'python-tool';
-  return !export_via || (!row && as_of === lastUpdated) ? 'import' : 'service';
 }

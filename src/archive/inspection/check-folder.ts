@@ -10,9 +10,9 @@ import { readThreadRecord } from '../folder/thread-record.ts';
 import { DamagedThreadError } from '../folder/thread-replies.ts';
 import { hasPythonMarkdown, isTurnFile, threadItem, UnrenderableError } from '../kinds/thread.ts';
 import { MANIFEST, MARKDOWN_REVISION, THREAD_JSON } from '../layout.ts';
-import { inspectPages, inspectRecords, OUTDATED } from '../store/item.ts';
+import { inspectPages, inspectRecords } from '../store/item.ts';
 import type { Problem } from '../store/problem.ts';
-import { damaged, harmless } from '../store/problem.ts';
+import { damaged, harmless, OUTDATED } from '../store/problem.ts';
 import { contentProblems, fileProblems } from './incomplete.ts';
 
 /** Any other file may be one that only a later version writes. */

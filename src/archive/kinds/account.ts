@@ -5,7 +5,6 @@ import { asString } from '../../base/json.ts';
 import { isStoredPart } from '../../perplexity/part-items.ts';
 import { PARTS } from '../../perplexity/parts.ts';
 import type { AccountContent, PageName } from '../../render/account/pages.ts';
-import { PAGE_TITLES, renderAccountPages } from '../../render/account/pages.ts';
 import { NOTES, noteFileName } from '../../render/account/places.ts';
 import { RECOVERED } from '../../render/input.ts';
 import { findCitedItems, findCitedThreads } from '../account/cited.ts';
@@ -21,9 +20,9 @@ import {
 } from '../account/part-store.ts';
 import { readSpaces } from '../account/space-store.ts';
 import { readSyncRecord, syncedAccounts } from '../account/sync-record.ts';
+import { isAllShown } from '../legacy/pages.ts';
 import type { View } from '../store/compare.ts';
 import type { RawSource } from '../store/item.ts';
-import { isAllShown } from '../store/legacy.ts';
 import type { Problem } from '../store/problem.ts';
 import type { ItemKind, KindContext } from './kinds.ts';
 
@@ -67,7 +66,8 @@ function sourcesOf({ archive, libraries, ledgers }: KindContext, account: string
   });
 }
 
-function viewOf({ archive, catalog, libraries }: KindContext, account: string): View {
+async function viewOf({ archive, catalog, libraries }: KindContext, account: string): Promise<View> {
+  const { PAGE_TITLES, renderAccountPages } = await import('../../render/account/pages.ts');
   const { left_out, attempts } = readSyncRecord(archive, account);
   const titles = new Map([...readSpaces(archive).values()].map(({ uuid, title }) => [uuid, title]));
   const itemsOf = (name: PageName) => keptItems(archive, account, { name });

@@ -9,7 +9,6 @@ import { renderImportedSkill, renderImportedSpace, renderMemories } from '../../
 import type { Archive } from '../archive.ts';
 import { IMPORTS } from '../layout.ts';
 import type { View } from '../store/compare.ts';
-import { splitFrontMatter } from '../store/front-matter.ts';
 import { inputOf } from '../store/inputs.ts';
 import type { Item } from '../store/item.ts';
 import { reconcile } from '../store/item.ts';
@@ -17,7 +16,7 @@ import { LedgerTable } from '../store/ledger.ts';
 import type { Published } from '../store/publish.ts';
 import type { Format } from '../store/records.ts';
 import { Records } from '../store/records.ts';
-import { authorshipOf, withoutSeal, withUnixLineEnds } from '../store/seal.ts';
+
 import type { ItemKind } from './kinds.ts';
 
 export interface ImportedRecord {
@@ -70,8 +69,9 @@ function importsItem(archive: Archive, ledgers: LedgerTable, rendered = new Map<
 
 /** An original never changes, so an intact page is its own best rendering. Only that page knows a skill's name. */
 async function renderPage(name: string, bytes: Buffer, old: string): Promise<string> {
-  if (authorshipOf(old) === 'ours')
-    return withoutSeal(splitFrontMatter(withUnixLineEnds(old)).body.replace(/^\n/, ''));
+  const { authorshipOf, contentOf } = await import('../store/seal.ts');
+  if (authorshipOf(old) === 'ours') return contentOf(old).replace(/^\n/, '');
+
   if (name.startsWith('space')) return renderImportedSpace(asObject(tryParseJson(decodeUtf8(bytes) ?? '')));
   if (name.startsWith('skill'))
     return renderImportedSkill(unescapeText(/^# Skill: (.*)/.exec(old)?.[1] ?? 'Unnamed'), bytes.toString());

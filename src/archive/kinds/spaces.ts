@@ -29,12 +29,12 @@ import {
 import { rawSpace, rawSpaceFolder, rawSpaceTexts, readSpaces } from '../account/space-store.ts';
 import type { Archive } from '../archive.ts';
 import { CONVERSATION, RAW_LEDGER, RAW_SPACES, SPACES, SPACES_SUMMARY, toJson } from '../layout.ts';
+import { isAllShown } from '../legacy/pages.ts';
 import { asNamed, firstFreeName, nameKey, readableSlug } from '../names.ts';
 import { goneReason } from '../state/thread-state.ts';
 import type { View } from '../store/compare.ts';
 import { inputOf } from '../store/inputs.ts';
 import type { RawSource } from '../store/item.ts';
-import { isAllShown } from '../store/legacy.ts';
 import type { ItemKind } from './kinds.ts';
 
 export const spacesKind: ItemKind = ({ archive, catalog, libraries, ledgers, whenUnbacked }) => {

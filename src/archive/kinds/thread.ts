@@ -16,10 +16,10 @@ import type { ThreadRecord } from '../folder/thread-record.ts';
 import { goneMark } from '../folder/thread-record.ts';
 import { DamagedThreadError } from '../folder/thread-replies.ts';
 import { CONVERSATION, MARKDOWN_REVISION, REPORT, SOURCES_JSON, TURNS } from '../layout.ts';
+import { trustsLedger } from '../legacy/thread-ledger.ts';
 import type { View } from '../store/compare.ts';
 import { inputOf } from '../store/inputs.ts';
 import type { Item } from '../store/item.ts';
-import { trustsLedger } from '../store/legacy.ts';
 import type { WhenUnbacked } from '../store/publish.ts';
 import { authorshipOf } from '../store/seal.ts';
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { parseInstant, SECOND } from '../../base/time.ts';
 import type { Archive } from '../archive.ts';
 import { findFolders, holdsContent } from '../folder/find-folders.ts';
-import { Cache, folderStamp, type Stamp } from '../store/cache.ts';
+import { Cache, folderStamp, joinStamps, type Stamp } from '../store/cache.ts';
 import { LOG_START, logChange, readLog } from './change-log.ts';
 import { readStates, stampStates, writeStates } from './state-files.ts';
 import {
@@ -17,10 +17,11 @@ import {
 } from './thread-state.ts';
 
 const SAVE_INTERVAL = 5 * SECOND;
+const COMPARED = 'compared';
 
 /**
  * Every thread that the archive knows, by UUID. The folders are the truth. `batch_state.json` spares a run from
- * opening a folder only where this machine has compared the two, and neither has changed since.
+ * opening them only if this machine has compared it with all of them, and none has changed since.
  */
 export class Catalog {
   readonly #known = new Map<string, ThreadState>();
@@ -31,9 +32,7 @@ export class Catalog {
   #savedAt = performance.now();
   #fileStamp: Stamp | undefined;
   #damagedFiles: string[] = [];
-  /** The folders that the states are true about. It is saved only while the file has those same states. */
-  #compared: Cache<true> | undefined;
-  readonly #folderStamps = new Map<string, Stamp>();
+  #folderStamps = new Map<string, Stamp>();
   /** UUIDs by their first eight characters. Made when a run first names a folder. */
   #byStart: Map<string, Set<string>> | undefined;
   /** Further folders of threads that have several, as two machines or the Python tool can leave them. */
@@ -70,22 +69,31 @@ export class Catalog {
     this.#isLoaded = true;
     this.#twins.clear();
     this.#nameless.clear();
-    this.#folderStamps.clear();
-    if (this.#hasFileChanged) this.#readFile();
+    const lastLook = this.#hasFileChanged ? undefined : this.#folderStamps;
+    this.#folderStamps = new Map();
+    if (!lastLook) this.#readFile();
 
     const unclaimed = new Set(findFolders(this.archive).threads);
     this.#known.forEach((state, uuid) => {
       const folder = state.copy?.folder;
       if (folder === undefined) return;
-      if (!unclaimed.delete(folder)) this.#dropCopy(uuid);
-      else if (thorough || !this.#isUnchanged(folder)) this.#reread(uuid, folder);
+      if (unclaimed.delete(folder)) this.#stamp(folder);
+      else this.#dropCopy(uuid);
     });
+    const wasCompared = this.#cache().get(COMPARED, () => this.#stampAll());
+    if (thorough || !wasCompared)
+      for (const [uuid, { copy }] of [...this.#known]) {
+        const isSeen =
+          copy && !thorough && lastLook?.get(copy.folder) === this.#folderStamps.get(copy.folder);
+        if (copy && !isSeen) this.#reread(uuid, copy.folder);
+      }
+
     for (const folder of unclaimed) {
       if (this.#read(folder)) continue;
       if (holdsContent(this.archive.path(folder))) this.#nameless.add(folder);
       else this.#folderStamps.delete(folder);
     }
-    this.#saveCache();
+    if (!wasCompared) this.#noteCompared();
   }
 
   /** The absolute path of a thread's folder, if it has one. */
@@ -197,7 +205,7 @@ export class Catalog {
         this.#fileStamp = stampStates(this.archive);
         this.#damagedFiles = [];
         this.#isUnsaved = false;
-        this.#saveCache();
+        this.#noteCompared();
       });
     }
     this.#ownChanges.clear();
@@ -215,7 +223,7 @@ export class Catalog {
 
   #readFile(): void {
     this.#fileStamp = stampStates(this.archive);
-    this.#compared = new Cache(this.archive, 'catalog', String(this.#fileStamp));
+
     this.#byStart = undefined;
     const { states, damaged, disagree } = readStates(this.archive);
     for (const path of damaged) this.warn(`${path} is damaged; rebuilding it.`);
@@ -234,10 +242,23 @@ export class Catalog {
     }
   }
 
-  #saveCache(): void {
+  #cache(): Cache<true> {
+    return new Cache(this.archive, 'catalog', '1');
+  }
+
+  /** One stamp for the state files and all leading folders. */
+  #stampAll(): Stamp {
+    let stamp = this.#fileStamp ?? 0;
+    for (const { copy } of this.#known.values())
+      if (copy) stamp = joinStamps(stamp, this.#folderStamps.get(copy.folder) ?? 0);
+    return stamp;
+  }
+
+  #noteCompared(): void {
     if (this.#isUnsaved) return;
-    this.#compared?.retain(this.#folderStamps);
-    this.#compared?.save(String(this.#fileStamp));
+    const cache = this.#cache();
+    cache.set(COMPARED, this.#stampAll(), true);
+    cache.save();
   }
 
   /** Whether another run, living or killed, has made a folder for the thread since the folders were listed. */
@@ -253,23 +274,17 @@ export class Catalog {
     );
   }
 
-  #stamp(folder: string): Stamp {
-    const stamp = folderStamp(`${this.archive.root}/${folder}`);
-    this.#folderStamps.set(folder, stamp);
-    return stamp;
-  }
-
-  #isUnchanged(folder: string): boolean {
-    return this.#compared?.get(folder, () => this.#stamp(folder)) ?? false;
+  #stamp(folder: string): void {
+    this.#folderStamps.set(folder, folderStamp(`${this.archive.root}/${folder}`));
   }
 
   /** Undefined when the folder has no readable record. */
   #read(folder: string, toState = stateWithFolder): FoundFolder | undefined {
-    const stamp = this.#stamp(folder);
+    this.#stamp(folder);
     const found = inspectFolder(this.archive.root, folder);
     if (!found) return undefined;
     this.#adopt(found, toState);
-    if (!this.#compared?.get(folder, () => stamp)) this.#compared?.set(folder, stamp, true);
+
     return found;
   }
 

@@ -21,7 +21,7 @@ import {
 /** A hash of what `stat` says. Take it before reading the files, so that a write during the reading shows as a change. */
 export type Stamp = number;
 
-/** A prime that leaves room for `mix` to stay within the exact integers. */
+/** A prime that leaves room for `joinStamps` to stay within the exact integers. */
 const MODULUS = 2 ** 45 - 55;
 const UNLESS_MISSING = { throwIfNoEntry: false };
 const [MISSING, UNREADABLE] = [1, 2];
@@ -33,12 +33,12 @@ const [MISSING, UNREADABLE] = [1, 2];
 export function stampFile(path: string, before: Stamp = 0): Stamp {
   try {
     const stats = statSync(path, UNLESS_MISSING);
-    if (!stats) return mix(before, MISSING);
+    if (!stats) return joinStamps(before, MISSING);
     const microseconds = Math.round((stats.mtimeMs + stats.ctimeMs) * 1000);
-    return mix(before, microseconds + stats.size * 1009 + (stats.ino >>> 0) * 7);
+    return joinStamps(before, microseconds + stats.size * 1009 + (stats.ino >>> 0) * 7);
   } catch {
     // Reading the file will say what is wrong with it.
-    return mix(before, UNREADABLE);
+    return joinStamps(before, UNREADABLE);
   }
 }
 
@@ -49,7 +49,7 @@ export function stampFiles(folder: string, names: readonly string[], before: Sta
   return stamp;
 }
 
-function mix(stamp: Stamp, value: number): Stamp {
+export function joinStamps(stamp: Stamp, value: number): Stamp {
   return (stamp * 31 + value) % MODULUS;
 }
 
@@ -110,7 +110,7 @@ export class Cache<Value> {
   constructor(
     archive: Archive,
     name: string,
-    private version: string,
+    private readonly version: string,
   ) {
     this.#path = cachePath(archive, name);
     const stored = asObject(readJson(this.#path));
@@ -143,12 +143,13 @@ export class Cache<Value> {
     }
   }
 
-  /** With a new `version`, the entries are declared to hold for that one. */
-  save(version = this.version): void {
-    if (!this.#isUnsaved && version === this.version) return;
+  save(): void {
+    if (!this.#isUnsaved) return;
     this.#isUnsaved = false;
-    this.version = version;
-    writeDisposable(this.#path, JSON.stringify({ version, entries: [...this.#entries.values()] }));
+    writeDisposable(
+      this.#path,
+      JSON.stringify({ version: this.version, entries: [...this.#entries.values()] }),
+    );
   }
 }
 

@@ -1,3 +1,4 @@
+/** How the derived files in a folder differ from what the raw records give. It writes nothing. */
 import { ifPresent, readBytes } from '../../base/files.ts';
 import { conflictSides } from '../../base/git-conflicts.ts';
 import { pathOnDisk } from '../../base/paths.ts';

@@ -1,16 +1,12 @@
 /** An item is a folder of readable pages and the raw records that they are made from. Every kind is kept and checked here. */
 
-import { conflictSides } from '../../base/git-conflicts.ts';
 import { RECOVERED } from '../../render/input.ts';
-import type { Difference, View } from './compare.ts';
-import { findDifferences } from './compare.ts';
+import type { View } from './compare.ts';
 import type { Problem } from './problem.ts';
 import { damaged, harmless } from './problem.ts';
 import type { Published, PublishOptions, WhenUnbacked } from './publish.ts';
-import { isUnbacked, planWrites, publish } from './publish.ts';
 import { holdsToken } from './raw-bytes.ts';
 import type { RawCopy, Records } from './records.ts';
-import { namedInputs, withUnixLineEnds } from './seal.ts';
 
 export interface Item {
   /** Of its pages: absolute, and as messages name it. */
@@ -45,6 +41,8 @@ export async function reconcile(
   item: Item,
   { change, ...options }: ReconcileOptions = {},
 ): Promise<Published> {
+  // Most runs write nothing, and the code that compares pages takes long to load.
+  const { publish } = await import('./publish.ts');
   const all = options.dryRun ? [] : item.sources.map(({ records }) => records);
   for (const records of all) records.takeInConflicts();
   await change?.();
@@ -109,40 +107,7 @@ export function inspectRecords({ sources }: Pick<Item, 'sources'>): Problem[] {
   });
 }
 
-/** `known` are the problems of the records. A page that says more than they do is a problem only if none explains it. */
+/** The slow half. `known` are the problems of the records. */
 export async function inspectPages(item: Item, known: Problem[]): Promise<Problem[]> {
-  const view = await item.view();
-  const { writes, left } = planWrites(findDifferences(item.folder, view), view, item.whenUnbacked);
-  const isExplained = known.some(({ damage }) => damage?.kind === 'raw');
-  const unexplained = isExplained ? [] : left.filter(isUnbacked).slice(0, 1);
-  const fix = view.isExact ? 'fetch' : 'offline';
-  return [
-    ...unexplained.map(({ path }) =>
-      damaged('raw', item.name, path, 'shows text that no raw file holds any more', fix),
-    ),
-    ...writes.flatMap((difference) => pageProblem(item.name, view, difference) ?? []),
-  ];
+  return (await import('./page-problems.ts')).pageProblems(item, known);
 }
-
-function pageProblem(folder: string, view: View, difference: Difference): Problem | undefined {
-  const { path, found, existing } = difference;
-  const note = (problem: string) => damaged('markdown', folder, path, problem, 'offline');
-  if (found === 'cut' || found === 'unsealed') return note('was cut short, or edited by hand');
-  if (found === 'edited') {
-    if (conflictSides(String(existing))) return note('has a merge conflict');
-    // The edit may have been made in an older page, as on a machine that was behind.
-    const isBehind = view.isExact || view.inputsOf(path).some((input) => !existing?.includes(input));
-    return isBehind && !difference.isOnlyEdited
-      ? note('differs from what the raw files give, and was edited by hand')
-      : harmless({ ...note('was edited by hand'), fix: 'user' });
-  }
-  if (found === 'outdated') return view.isExact ? OUTDATED : undefined;
-  // A page that only lists other things may lag behind them until the next sync.
-  const named = existing ? namedInputs(withUnixLineEnds(existing.toString())) : [];
-  const lacksInput = named && view.inputsOf(path).some((input) => !named.includes(input));
-  if (!view.isExact && (!lacksInput || view.mayBeUnwritten)) return undefined;
-  return note(found === 'missing' ? 'is missing' : 'differs from what the raw files give');
-}
-
-/** For an item whose pages an earlier version wrote. */
-export const OUTDATED: Problem = { kind: 'harmless', reason: 'its Markdown is out of date', fix: 'offline' };

@@ -98,3 +98,6 @@ export function damaged(
 export function harmless(problem: Problem): Problem {
   return { ...problem, kind: 'harmless' };
 }
+
+/** For an item whose pages an earlier version wrote. */
+export const OUTDATED: Problem = { kind: 'harmless', reason: 'its Markdown is out of date', fix: 'offline' };

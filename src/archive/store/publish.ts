@@ -1,3 +1,4 @@
+/** Writes derived files. It never destroys what a person wrote, nor text that no raw record holds any more. */
 import { join, posix } from 'node:path';
 import { ifPresent, readBytes, readText, removeFile, writeAtomically } from '../../base/files.ts';
 import { pathOnDisk } from '../../base/paths.ts';
@@ -6,8 +7,7 @@ import { VERSIONS } from '../layout.ts';
 import { firstFreeName, withSuffix } from '../names.ts';
 import type { Difference, View } from './compare.ts';
 import { findDifferences } from './compare.ts';
-import { splitFrontMatter } from './front-matter.ts';
-import { withoutSeal, withUnixLineEnds } from './seal.ts';
+import { contentOf } from './seal.ts';
 
 const INTRODUCTION =
   '# Recovered text\n\nSome raw files were lost or damaged, so what follows is kept from the Markdown that was ' +
@@ -105,7 +105,7 @@ function recover(folder: string, pages: Difference[]): void {
   const before = readText(file) || INTRODUCTION;
   const texts = pages
     .map(({ path, existing }) => {
-      const text = withoutSeal(splitFrontMatter(withUnixLineEnds(String(existing))).body).trim();
+      const text = contentOf(String(existing)).trim();
       // The links of a page in a subfolder start one folder further down.
       return path.includes('/') ? text.replaceAll('](../', '](') : text;
     })

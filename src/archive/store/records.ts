@@ -130,7 +130,8 @@ export class Records {
       const neighbours = [next, ...[...this.#versions().values()].slice(-1)];
       const isHeld = ([name, bytes]: [string, Buffer]) =>
         neighbours.some((copy) => copy.get(name)?.equals(bytes));
-      if (![...old].every(isHeld)) this.#keepVersion(old);
+      const isTorn = this.losses().length > 0 && [...old].every(isHeld);
+      if (old.size > 0 && !isTorn) this.#keepVersion(old);
 
       this.#replace(old, next);
     });

@@ -1,6 +1,6 @@
 /** The two comments that end each Markdown file: its inputs, and a hash of all before it, by which an edit shows. */
 import { sha256 } from '../../base/hash.ts';
-import { separateAdditions } from './front-matter.ts';
+import { separateAdditions, splitFrontMatter } from './front-matter.ts';
 
 const INPUTS_START = '<!-- pplx-export inputs:';
 const SEAL_START = '<!-- pplx-export sha256:';
@@ -62,4 +62,9 @@ export function withoutSeal(text: string): string {
 
 export function withUnixLineEnds(text: string): string {
   return text.includes('\r') ? text.replace(/\r+\n/g, '\n') : text;
+}
+
+/** A page's text without its front matter and seal. */
+export function contentOf(page: string): string {
+  return withoutSeal(splitFrontMatter(withUnixLineEnds(page)).body);
 }

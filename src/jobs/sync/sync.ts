@@ -1,12 +1,12 @@
 /** `sync` lists an account and works off all that is due, and once a week it is a full sync. `batch` does only the threads. */
 
-import { scrubStoredMessages } from '../../archive/account/scrub-messages.ts';
 import {
   FULL_SYNC_INTERVAL,
   isFullSyncDue,
   readSyncRecord,
   updateSyncRecord,
 } from '../../archive/account/sync-record.ts';
+import { scrubStoredMessages } from '../../archive/legacy/scrub-messages.ts';
 import { ifAny } from '../../base/json.ts';
 import { parseInstant } from '../../base/time.ts';
 import type { PartsRead } from '../account/parts.ts';

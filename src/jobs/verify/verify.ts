@@ -1,6 +1,5 @@
 /** `verify`: checks the whole archive against its raw files, and on request mends it. Offline. */
 import { conflictCopies } from '../../archive/account/library.ts';
-import { scrubStoredMessages } from '../../archive/account/scrub-messages.ts';
 import type { FolderReport } from '../../archive/inspection/check-folder.ts';
 import {
   checkLibraries,
@@ -11,6 +10,7 @@ import {
   setTableAside,
 } from '../../archive/inspection/check-index.ts';
 import { MANIFEST } from '../../archive/layout.ts';
+import { scrubStoredMessages } from '../../archive/legacy/scrub-messages.ts';
 import { isBeingWritten } from '../../archive/state/run-progress.ts';
 import type { Damage, Problem } from '../../archive/store/problem.ts';
 import { compareText } from '../../base/text.ts';

@@ -1,4 +1,4 @@
-/** All that is known about the records and pages of earlier versions and of the Python tool, and nowhere else. */
+/** The ledger of a thread that an earlier version or the Python tool wrote. */
 
 import { join } from 'node:path';
 import { readText } from '../../base/files.ts';
@@ -11,13 +11,11 @@ import type { ThreadRecord } from '../folder/thread-record.ts';
 import { goneMark } from '../folder/thread-record.ts';
 import { parseReply } from '../folder/thread-replies.ts';
 import { CONVERSATION, MARKDOWN_REVISION, RAW_FILES, VERSIONS } from '../layout.ts';
-import type { LedgerEntry } from './ledger.ts';
-import { inventoryOf } from './ledger.ts';
-import type { Records } from './records.ts';
+import type { LedgerEntry } from '../store/ledger.ts';
+import { inventoryOf } from '../store/ledger.ts';
+import type { Records } from '../store/records.ts';
 
 const SUPERSEDED = /^## Superseded\s+\*The service no longer has what follows/m;
-/** Headings, remarks, and lines that lead somewhere or count something. */
-const OWN_LINE = /^(?:#|_.*_$|<!--)|\]\(| · |^This thread is not in the archive/;
 
 /** A thread's ledger, from a record of any age. Without `thread`, the folder has no raw file that can be read. */
 export function ledgerIn(
@@ -48,12 +46,6 @@ export function trustsLedger(record: ThreadRecord, namesInputs: boolean): boolea
 
 /** The keys that only version 0.2.0 wrote, during a write. */
 export const FORMER_KEYS = { raw_files_next: undefined, needs_recovery: undefined };
-
-/** For a page of a space or an account that names no inputs: whether the new page has all of its content. */
-export function isAllShown(old: string, pages: Iterable<string>): boolean {
-  const shown = new Set([...pages].flatMap((page) => page.split('\n')));
-  return old.split('\n').every((line) => !line.trim() || OWN_LINE.test(line) || shown.has(line));
-}
 
 /** For a record that lists no raw files: what its other keys give away. */
 function inferLosses(record: ThreadRecord, records: Records, thread: Thread | undefined): string[] {
