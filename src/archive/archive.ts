@@ -9,8 +9,8 @@ import { checkDriveIsThere, pathOnDisk, physicalPath } from '../base/paths.ts';
 import { INDEX, toJson } from './layout.ts';
 import { safeName } from './names.ts';
 
-/** Format 2 is format 1 with partial imports. An archive without them stays open to programs that know only 1. */
-const [PLAIN_FORMAT, NEWEST_FORMAT] = [1, 2];
+/** Raise it, and add a fixture, when a program that knows only the last one would do harm. */
+const FORMAT = 3;
 const GIT_ATTRIBUTES = '.gitattributes';
 const KEEP_LINE_ENDS =
   '# Git must keep every byte, or the saved files no longer match their hashes.\n* -text\n';
@@ -85,16 +85,15 @@ export class Archive {
   }
 
   /** Creates the archive if need be. */
-  prepareForWriting({ syncedWithService = false, withPartialImports = false } = {}): void {
+  prepareForWriting({ syncedWithService = false } = {}): void {
     this.checkStillThere();
     makeFolder(this.root);
     if (!existsSync(this.path(GIT_ATTRIBUTES)))
       writeIfChanged(this.path(GIT_ATTRIBUTES), KEEP_LINE_ENDS, { unlocked: true });
     writeIfChanged(this.#lastSeenPath, String(statSync(this.root).dev), { unlocked: true });
-    const old = this.#readFormat();
     const format = {
-      ...old,
-      version: withPartialImports || old.version === NEWEST_FORMAT ? NEWEST_FORMAT : PLAIN_FORMAT,
+      ...this.#readFormat(),
+      version: FORMAT,
       ...(syncedWithService && { synced_with_service: true }),
     };
     // Not under a lock, so each process needs a temporary file of its own.
@@ -151,9 +150,9 @@ export class Archive {
     const format = readJsonObject(this.#formatPath);
     if (!format)
       throw new PplxError(`${this.#formatPath} is damaged. Restore it, or delete it to have it made anew.`);
-    if (Number(format.version) > NEWEST_FORMAT) {
+    if (Number(format.version) > FORMAT) {
       throw new PplxError(
-        `${this.root} has format ${format.version}, and this version of pplx-export knows only ${NEWEST_FORMAT}. Update pplx-export.`,
+        `${this.root} has format ${format.version}, and this version of pplx-export knows only ${FORMAT}. Update pplx-export.`,
       );
     }
     return format;

@@ -1,11 +1,10 @@
 /** Keeps the pages in `spaces/`, `account/` and `imports/` current.  */
 import { join } from 'node:path';
-import { subfolders } from '../archive/account/part-places.ts';
 import { spaceRecords } from '../archive/account/space-records.ts';
 import { LISTS, readSyncRecord, syncedAccounts } from '../archive/account/sync-record.ts';
 import type { Archive } from '../archive/archive.ts';
 import { itemsBesideThreads } from '../archive/kinds/kinds.ts';
-import { ACCOUNT_PAGES, IMPORTS, MARKDOWN_REVISION, SPACES } from '../archive/layout.ts';
+import { MARKDOWN_REVISION, SPACES } from '../archive/layout.ts';
 import { Cache, type Stamp, stampFile, stampFiles, stampIndex } from '../archive/store/cache.ts';
 import { reconcile } from '../archive/store/item.ts';
 import { LedgerTable } from '../archive/store/ledger.ts';
@@ -77,14 +76,8 @@ export async function writePagesIfCited(job: OfflineJob, uuids: Iterable<string>
 }
 
 function stampPages(archive: Archive): Stamp {
-  const folders = [
-    SPACES,
-    IMPORTS,
-    ...subfolders(archive.path(ACCOUNT_PAGES)).flatMap((name) => [
-      join(ACCOUNT_PAGES, name),
-      join(ACCOUNT_PAGES, name, NOTES),
-    ]),
-  ];
+  const items = itemsBesideThreads({ archive, states: new Map() }, []);
+  const folders = items.flatMap(({ name }) => [name, join(name, NOTES)]);
   const pages = folders.flatMap((folder) =>
     listNames(archive.path(folder)).map((name) => join(folder, name)),
   );

@@ -17,8 +17,7 @@ import type { Store } from './store.ts';
 
 /** After the log and the folders were seen to disagree, more files may be on their way from another machine. */
 const DELIVERY_TIME = HOUR;
-/** The folder's own stamp shows the files that come, go or are replaced in it. */
-const FURTHER_FILES = ['.', RAW_FILES.blocks, CONVERSATION, MANIFEST, ASSET_FILES];
+const FURTHER_FILES = [RAW_FILES.blocks, CONVERSATION, MANIFEST, ASSET_FILES];
 
 /** The archive when an update began. */
 export interface Look extends ArchiveStamp {

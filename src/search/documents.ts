@@ -27,6 +27,8 @@ import { arrange, fromMarkdown, threadPassages } from './passages.ts';
 const PREVIEW_LENGTH = 240;
 
 export interface FolderReading {
+  /** It could not be opened, which says nothing about what it holds. */
+  isUnreadable?: true;
   folder: string;
   version: string;
   /** Absent when the folder holds no thread, or too little of one. */
@@ -45,7 +47,7 @@ export const indexTask: Task<{ root: string }, FolderReading> = {
       const { document, ...problems } = await readFolder(root, folder);
       return { folder, version, entry: document && entryOf(document), ...problems };
     } catch (error) {
-      return { folder, version, damage: describeError(error) };
+      return { folder, version, damage: describeError(error), isUnreadable: true };
     }
   },
 };

@@ -89,14 +89,18 @@ export function removeThread(store: Store, uuid: string): void {
   }
 }
 
-export function putFolder(store: Store, { folder, version, entry, damage }: FolderReading): void {
+export function putFolder(
+  store: Store,
+  { folder, version, entry, damage, isUnreadable }: FolderReading,
+): void {
   const document = entry?.summary;
   const [before] = store.column<string | null>('SELECT uuid FROM folders WHERE path = ?', folder);
-  if (before && before !== document?.uuid) withdraw(store, folder, before);
+  const uuid = isUnreadable ? before : document?.uuid;
+  if (before && before !== uuid) withdraw(store, folder, before);
   store.run(
     'UPDATE folders SET version = ?, uuid = ?, damage = ?, watched = watched OR ? WHERE path = ?',
     version,
-    document?.uuid ?? null,
+    uuid ?? null,
     damage ?? null,
     Number(!document || damage !== undefined),
     folder,

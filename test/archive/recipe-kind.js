@@ -22,7 +22,7 @@ export function recipeKind({ archive, ledgers, whenUnbacked }) {
     const steps = [...new Set([records.current(), ...records.earlier()].flatMap(stepsIn))];
     const inputs = steps.map((step) => inputOf(step));
     const pages = new Map([['recipe.md', ['# Recipe', ...steps].join('\n\n')]]);
-    return { pages, inputsOf: () => inputs, held: () => new Set(inputs), vouchesFor: () => false };
+    return { pages, inputsOf: () => inputs, held: () => new Set(inputs) };
   };
   return [{ folder, name, sources: [{ records, name }], view, whenUnbacked }];
 }

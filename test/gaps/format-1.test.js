@@ -78,7 +78,7 @@ test('a plain sync upgrades it in place, refetches nothing that is whole and kee
   );
   expect(refetched.filter((uuid) => uuid !== failedFile.uuid)).toEqual([]);
   expect(world.folders()).toEqual(folders);
-  expect(archived(world, 'index/format.json').version).toBe(1);
+  expect(archived(world, 'index/format.json').version).toBe(3);
   for (const word of READABLE) expect(readableIn(world, word), word).not.toEqual([]);
   expect(world.read(withFile, 'assets/files/plan.txt')).toBe('A quokka plan.\n');
   expect(world.read(failedFile, 'assets/files/budget.txt')).toBe('A marmot budget.\n');

@@ -45,7 +45,7 @@ test('a sync upgrades its lesser copies in place, and keeps every original and e
 
   expect([...world.folders().values()]).toEqual(folders);
   expect(world.snapshot(ORIGINALS)).toEqual(originals);
-  expect(archived(world, 'index/format.json').version).toBe(2);
+  expect(archived(world, 'index/format.json').version).toBe(3);
   for (const word of [...IN_THREADS, 'dinghy']) expect(readableIn(world, word), word).not.toEqual([]);
   await expectComplete(world);
 });

@@ -147,14 +147,12 @@ test('a question of several lines, which the export runs into its answer, is not
   expect(conversations().map((text) => times(text, 'two bulges'))).toEqual([1]);
 });
 
-test('only lesser copies raise the format, and no later run lowers it', async () => {
+test('an import raises the format of an older archive', async () => {
   const { world, save, importing } = await importWorld();
-  const format = () => JSON.parse(readFileSync(join(world.out, 'index/format.json'), 'utf8')).version;
-  await importing(save('raw.json', world.sim.library.add({}).reply('plain')));
-  expect(format()).toBe(1);
+  const path = join(world.out, 'index/format.json');
+  world.write(path, '{"version": 1}');
   await importing(save('a.md', perplexityMarkdown()));
-  await world.export('sync');
-  expect(format()).toBe(2);
+  expect(JSON.parse(readFileSync(path, 'utf8')).version).toBe(3);
 });
 
 test('a dry run gives the figures of the real one and writes nothing', async () => {

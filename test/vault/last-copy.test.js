@@ -102,3 +102,15 @@ test("a space's note keeps instructions that the archive has lost", async () => 
   expect(vault.read('Sea/Sea.md')).toContain('Waves.md');
   expect(vault.read('Sea/Sea.recovered.md')).toContain('Use metres.');
 });
+
+test('inputs that version 0.2.0 has carried along from an older note are not trusted', async () => {
+  const { world, vault, followUp } = await tidesWorld();
+  const [olderInputs] = /<!-- inputs:.*? -->/.exec(vault.read(TIDES));
+  const restore = backUp(world);
+  await followUp('The Sun helps.');
+  vault.edit(TIDES, (text) => text.replace(/<!-- inputs:.*? -->/, olderInputs));
+  restore();
+
+  await world.export('vault');
+  expect(vault.read(TIDES)).toContain('The Sun helps.');
+});

@@ -13,6 +13,8 @@ export interface SpaceFile {
   entry: ManifestEntry;
   /** Relative to the root. Undefined unless it is there, with the size that it was saved with. */
   path: string | undefined;
+  /** Where it was saved, if it is no longer there. */
+  lostPath?: string;
 }
 
 export function filesOfPart(archive: Archive, account: string, { name, space }: Part): SpaceFile[] {
@@ -25,6 +27,11 @@ export function spaceFiles(archive: Archive, folder: string): SpaceFile[] {
   return new Manifest(archive.path(folder)).entries.map((entry) => {
     const path = `${folder}/${ASSET_FILES}/${savedName(entry)}`;
     const isThere = savedName(entry) && ifPresent(() => statSync(archive.path(path)))?.size === entry.size;
-    return { name: asString(entry.name) || savedName(entry), entry, path: isThere ? path : undefined };
+    return {
+      name: asString(entry.name) || savedName(entry),
+      entry,
+      path: isThere ? path : undefined,
+      ...(!isThere && savedName(entry) && { lostPath: path }),
+    };
   });
 }

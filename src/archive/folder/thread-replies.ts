@@ -3,6 +3,7 @@
 import { PplxError } from '../../base/errors.ts';
 import { decodeUtf8 } from '../../base/files.ts';
 import { tryParseJson } from '../../base/json.ts';
+import { parseThread } from '../../thread/parse.ts';
 import { isReplyContainedIn, type RawReply, type RawThread, toRawReply } from '../../thread/raw/replies.ts';
 import { ORIGINALS, RAW_FILES } from '../layout.ts';
 import { toRawBytes } from '../store/raw-bytes.ts';
@@ -41,6 +42,7 @@ export const THREAD_FORMAT: Format = {
       const [olderReply, newerReply] = [parseReply(bytes), newer && parseReply(newer)];
       return Boolean(olderReply && newerReply && isReplyContainedIn(olderReply, newerReply));
     }),
+  timeOf: (copy) => parseThread(toReplies(copy)).updatedAt ?? 0,
   originals: { folder: ORIGINALS, name: ORIGINAL_NAME },
 };
 

@@ -10,7 +10,6 @@ import type { FileProblem } from '../files/file-saver.ts';
 import { FileSaver } from '../files/file-saver.ts';
 import { policyFor, threadView, UnrenderableError } from '../kinds/thread.ts';
 import { MARKDOWN_REVISION, SOURCES_JSON, THREAD_JSON } from '../layout.ts';
-import { FORMER_KEYS } from '../legacy/thread-ledger.ts';
 import type { View } from '../store/compare.ts';
 import type { Item, RawSource } from '../store/item.ts';
 import { plainView, reconcile } from '../store/item.ts';
@@ -205,10 +204,14 @@ class ThreadWrite implements Item {
     const [record, stored, pages] = [this.#record, this.#stored, this.#pages];
     if (!record) return;
     Object.assign(record, this.#ledger, this.#ledger && { raw_files_next: undefined });
-    if (stored && pages && left.length === 0) {
+    // The new ledger may no longer show what these pages have lost.
+    if (left.length > 0) record.needs_recovery = true;
+    else if (stored && pages) {
       const sources = [...stored.thread.sources, ...stored.superseded.flatMap(({ turn }) => turn.sources)];
       const retryAt = this.#saver?.nextRetry(stored.thread.files);
-      Object.assign(record, FORMER_KEYS, {
+      Object.assign(record, {
+        raw_files_next: undefined,
+        needs_recovery: undefined,
         markdown_revision: MARKDOWN_REVISION,
         sources_hash: shortHash(pages.get(SOURCES_JSON) ?? ''),
         cited_threads: citedThreads(sources),

@@ -108,6 +108,6 @@ async function viewOf({ archive, catalog, libraries }: KindContext, account: str
     pages,
     inputsOf: (path) => inputs.get(path) ?? [],
     held: () => new Set([...inputs.values()].flat()),
-    vouchesFor: ({ text, namesInputs }) => !namesInputs && isAllShown(text, pages.values()),
+    vouchesFor: (text) => isAllShown(text, pages.values()),
   };
 }

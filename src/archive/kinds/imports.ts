@@ -61,7 +61,7 @@ function importsItem(archive: Archive, ledgers: LedgerTable, rendered = new Map<
       if (page) pages.set(path, page);
     }
     const held = () => new Set([...pages.keys()].map((path) => inputOf(path)));
-    return { pages, inputsOf: (path) => [inputOf(path)], held, vouchesFor: () => false };
+    return { pages, inputsOf: (path) => [inputOf(path)], held };
   };
   const about = { fix: 'none', advice: 'Import the file that it came from again.' } as const;
   return { folder, name: IMPORTS, sources: [{ records, name: IMPORTS, about }], view, whenUnbacked: 'leave' };

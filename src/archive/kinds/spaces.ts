@@ -113,8 +113,7 @@ function viewOf(archive: Archive, groups: SpaceGroup[]): View {
     held: () => heldOfSpaces(archive),
     formerPages: present.filter((name) => name.endsWith('.md')),
     mayBeUnwritten: !present.includes(SPACES_SUMMARY) && !existsSync(archive.path(RAW_LEDGER)),
-    vouchesFor: ({ text, namesInputs }) =>
-      !namesInputs && isAllShown(text.match(/^>.*/gm)?.join('\n') ?? '', pages.values()),
+    vouchesFor: (text) => isAllShown(text.match(/^>.*/gm)?.join('\n') ?? '', pages.values()),
   };
 }
 

@@ -16,7 +16,7 @@ import type { ThreadRecord } from '../folder/thread-record.ts';
 import { goneMark } from '../folder/thread-record.ts';
 import { DamagedThreadError } from '../folder/thread-replies.ts';
 import { CONVERSATION, MARKDOWN_REVISION, REPORT, SOURCES_JSON, TURNS } from '../layout.ts';
-import { trustsLedger } from '../legacy/thread-ledger.ts';
+import { ledgerVouches } from '../legacy/thread-ledger.ts';
 import type { View } from '../store/compare.ts';
 import { inputOf } from '../store/inputs.ts';
 import type { Item } from '../store/item.ts';
@@ -54,8 +54,7 @@ export function threadView(stored: StoredThread): View {
     hasSameInputs:
       !records.isChanged && record.markdown_revision === MARKDOWN_REVISION && record.pending !== 'writing',
     isForeign: record.markdown_revision === 0,
-    vouchesFor: ({ namesInputs }) =>
-      trustsLedger(record, namesInputs) && records.losses().length === 0 && !lacksReport(stored),
+    vouchesFor: () => ledgerVouches(stored) && !lacksReport(stored),
     adjust(difference) {
       if (difference.path === SOURCES_JSON) return withUsersKeys(difference, record.sources_hash);
       // The Python tool's report.md can be all there is of a report whose file it never listed.

@@ -1,12 +1,15 @@
 /** The ledger of a thread that an earlier version or the Python tool wrote. */
 
 import { join } from 'node:path';
-import { readText } from '../../base/files.ts';
+import { ifPresent, readBytes, readText } from '../../base/files.ts';
+import { shortHash } from '../../base/hash.ts';
 import { asObject } from '../../base/json.ts';
+import { pathOnDisk } from '../../base/paths.ts';
 import { parseInstant } from '../../base/time.ts';
 import { ASSET_FILES } from '../../render/input.ts';
 import type { Thread } from '../../thread/model.ts';
 import { needsBlocks } from '../../thread/parse.ts';
+import type { StoredThread } from '../folder/stored-thread.ts';
 import type { ThreadRecord } from '../folder/thread-record.ts';
 import { goneMark } from '../folder/thread-record.ts';
 import { parseReply } from '../folder/thread-replies.ts';
@@ -37,15 +40,15 @@ export function ledgerIn(
   return { raw_files: Object.fromEntries(unwritten), raw_files_lost };
 }
 
-/** Whether a thread's ledger may speak for pages that name no inputs, or whose inputs another version has hashed. */
-export function trustsLedger(record: ThreadRecord, namesInputs: boolean): boolean {
-  if (record.needs_recovery) return false;
-  if (record.markdown_revision !== MARKDOWN_REVISION) return true;
-  return !namesInputs && record.raw_files !== undefined;
+/** For a page from before pages named their inputs: whether all that the ledger lists is still there. */
+export function ledgerVouches({ folder, record, records }: StoredThread): boolean {
+  const { needs_recovery, raw_files, markdown_revision } = record;
+  if (needs_recovery || (!raw_files && markdown_revision === MARKDOWN_REVISION)) return false;
+  const reports = Object.entries(raw_files ?? {}).filter(([path]) => path.startsWith(ASSET_FILES));
+  const isIntact = ([path, hash]: [string, string]) =>
+    ifPresent(() => shortHash(readBytes(pathOnDisk(join(folder, path))))) === hash;
+  return records.losses().length === 0 && reports.every(isIntact);
 }
-
-/** The keys that only version 0.2.0 wrote, during a write. */
-export const FORMER_KEYS = { raw_files_next: undefined, needs_recovery: undefined };
 
 /** For a record that lists no raw files: what its other keys give away. */
 function inferLosses(record: ThreadRecord, records: Records, thread: Thread | undefined): string[] {

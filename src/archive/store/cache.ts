@@ -53,9 +53,10 @@ export function joinStamps(stamp: Stamp, value: number): Stamp {
   return (stamp * 31 + value) % MODULUS;
 }
 
-const THREAD_FILES = [THREAD_JSON, RAW_FILES.plain];
+/** The folder's own stamp shows the files that come or go in it, such as a synced drive's conflict copy. */
+const THREAD_FILES = ['.', THREAD_JSON, RAW_FILES.plain];
 
-/** The stamp of a thread's record and first reply, continued by that of any `further` files. */
+/** The stamp of a thread's folder, record and first reply, continued by that of any `further` files. */
 export function folderStamp(folder: string, further: readonly string[] = []): Stamp {
   return stampFiles(folder, further, stampFiles(folder, THREAD_FILES));
 }

@@ -30,8 +30,8 @@ export interface View {
   isExact?: boolean;
   /** The records are as they were when the pages were written, so a page with the right text names the right inputs. */
   hasSameInputs?: boolean;
-  /** Whether an old page is known to be backed although the inputs that it names, if any, do not show it. */
-  vouchesFor(old: { text: string; path: string; namesInputs: boolean }): boolean;
+  /** Whether the records hold all that a page says which is too old to name its inputs. By default they do not. */
+  vouchesFor?(text: string): boolean;
   /** No sync has written these pages yet, so it is no damage that they are missing. */
   mayBeUnwritten?: boolean;
   /** Unsealed pages are another tool's, and no hand edits. */
@@ -55,17 +55,24 @@ export interface Difference {
 
 export function findDifferences(folder: string, view: View): Difference[] {
   let held: Set<string> | undefined;
-  const withBacking = (difference: Difference): Difference => {
-    const { path, found, existing, content } = difference;
-    // An edited file is kept whole in any case.
-    if (!path.endsWith('.md') || !(found === 'ours' || (found === 'unsealed' && view.isForeign)))
-      return difference;
-    const text = withUnixLineEnds(String(existing));
+  const backingOfText = (text: string, { path, content }: Difference): Backing => {
     const named = namedInputs(text);
+    if (!named) return view.vouchesFor?.(text) ? 'backed' : 'poorer';
     held ??= view.held();
-    const backing = named ? backingOf(named, content ? view.inputsOf(path) : [], held) : 'poorer';
-    const isBacked = backing === 'backed' || view.vouchesFor({ text, path, namesInputs: Boolean(named) });
-    return { ...difference, backing: isBacked ? 'backed' : backing };
+    return backingOf(named, content ? view.inputsOf(path) : [], held);
+  };
+  const withBacking = (difference: Difference): Difference => {
+    const { path, found, existing } = difference;
+    if (!existing || !path.endsWith('.md')) return difference;
+    const text = withUnixLineEnds(existing.toString());
+    if (found === 'ours' || (found === 'unsealed' && view.isForeign))
+      return { ...difference, backing: backingOfText(text, difference) };
+    // An edited file is kept whole in any case, but a merge of two of our pages is no edit.
+    const isSpare = (side: string) =>
+      sealState(side) === 'ours' && backingOfText(side, difference) === 'backed';
+    return found === 'edited' && conflictSides(text)?.every(isSpare)
+      ? { ...difference, backing: 'backed' }
+      : difference;
   };
   const changed = [...view.pages].flatMap(([path, text]) => compare(folder, path, text, view) ?? []);
   const removed =

@@ -86,13 +86,13 @@ export function keepCopy(folder: string, path: string, bytes: Buffer): string {
 /** Returns where a hand edit was kept. */
 function write(
   folder: string,
-  { path, found, content, existing }: Difference,
+  { path, found, content, existing, backing }: Difference,
   { isForeign }: View,
 ): string[] {
   const kept: string[] = [];
   if (existing && found === 'unsealed' && isForeign)
     keepCopy(folder, posix.join(VERSIONS, 'unsealed', path), existing);
-  else if (existing?.length && (found === 'unsealed' || found === 'edited'))
+  else if (existing?.length && (found === 'unsealed' || (found === 'edited' && !backing)))
     kept.push(keepCopy(folder, withSuffix(path, '.edited'), existing));
   if (content === undefined) removeFile(pathOnDisk(join(folder, path)));
   else writeAtomically(join(folder, path), content);

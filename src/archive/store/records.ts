@@ -35,6 +35,8 @@ export interface Format {
   isUsable(bytes: Buffer): boolean;
   /** Whether `next` says all that `old` does. */
   covers(next: RawCopy, old: RawCopy): boolean;
+  /** When the copy last changed, or 0. It decides between the copies of two machines. */
+  timeOf?(copy: RawCopy): number;
   /** Where files are kept that came by import and are never replaced. Each name ends in the `shortHash` of its bytes. */
   originals?: { folder: string; name: RegExp };
 }
@@ -158,13 +160,16 @@ export class Records {
     });
   }
 
-  /** Makes versions of the conflict copies, and of the other side of each merge conflict. */
+  /** Takes in the conflict copies and the other side of each merge conflict, as versions unless they are newer. */
   takeInConflicts(): void {
     const { copies, paths } = this.#conflicts();
     if (paths.length === 0) return;
     for (const copy of copies) this.addEarlier(copy);
     this.#write(() => {
       this.#replace(this.#stored(), this.current());
+    });
+    for (const copy of copies) if (this.#shouldLead(copy)) this.add(new Map([...this.current(), ...copy]));
+    this.#write(() => {
       for (const path of paths) if (!this.format.names.includes(path)) removeFile(join(this.folder, path));
     });
   }
@@ -210,6 +215,17 @@ export class Records {
     }
     if (listNames(versions).length === 0) removeFolder(versions);
     this.#contents = {};
+  }
+
+  /** Whether a conflict copy is the one that the ledger names, the only usable one, or the later one. */
+  #shouldLead(copy: RawCopy): boolean {
+    const { isUsable, timeOf } = this.format;
+    const current = this.current();
+    const { raw_files = {} } = this.expected();
+    const isNamed = Object.entries(inventoryOf(copy)).every(([name, hash]) => raw_files[name] === hash);
+    const hasRival = [...copy.keys()].some((name) => isUsable(current.get(name) ?? Buffer.alloc(0)));
+    const lead = timeOf ? timeOf(copy) - timeOf(current) : 0;
+    return !hasRival || lead > 0 || (lead === 0 && isNamed);
   }
 
   #write(change: () => void): void {
@@ -337,5 +353,5 @@ function conflictSuffix(name: string, candidate: string): string | undefined {
     candidate.startsWith(name.slice(0, end)) &&
     candidate.endsWith(name.slice(end));
   const suffix = isLike ? candidate.slice(end, end - name.length) : '';
-  return /^[ ._(-]/.test(suffix) ? suffix : undefined;
+  return /^(?: ?\(.+\)| \d+|-.+)$|conflict/i.test(suffix) ? suffix : undefined;
 }

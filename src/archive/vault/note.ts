@@ -16,9 +16,9 @@ import { withUnixLineEnds } from '../store/seal.ts';
 import { showsAllOf } from './old-text.ts';
 
 const MARKER_START = '<!-- Write below this line: your text stays. pplx-export ';
-/** The inputs have a comment of their own, so that version 0.2.0 on another machine still knows the note. */
+/** Version 0.2.0 carries the second comment along as the user's text, so that counts only if it repeats the hash. */
 const MARKER = new RegExp(
-  `^${MARKER_START.replace('.', '\\.')}(\\S+) ([0-9a-f]{16}) -->(?:<!-- inputs:([0-9a-f ]*) -->)?`,
+  `^${MARKER_START.replace('.', '\\.')}(\\S+) ([0-9a-f]{16}) -->(?:<!-- inputs: \\2([0-9a-f ]*) -->)?`,
   'gm',
 );
 const MY_NOTES = '\n\n## My notes\n\n';
@@ -97,7 +97,7 @@ export function writeNote(
   const ours = `${withUnixLineEnds(rendering.markdown).replaceAll(`\n${MARKER_START}`, `\n ${MARKER_START}`)}${MY_NOTES}`;
   const hash = hashOf(ours);
   const inputs = [...new Set(rendering.inputs)].sort().join(' ');
-  const marker = `${MARKER_START}${encodeURIComponent(id)} ${hash} --><!-- inputs: ${inputs} -->`;
+  const marker = `${MARKER_START}${encodeURIComponent(id)} ${hash} --><!-- inputs: ${hash} ${inputs} -->`;
   const stats = ifPresent(() => lstatSync(file, { throwIfNoEntry: false }));
   // A new note at the old name would take the place of the one with the user's text.
   if (exists && !stats) throw new PplxError('its note was moved during the run');

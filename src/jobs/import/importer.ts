@@ -60,7 +60,7 @@ export class Importer {
   /** The threads that a dry run would have written by now. */
   readonly #planned = new Map<string, Thread>();
   #spaces: Map<string, Space> | undefined;
-  #preparedFor: 'replies' | 'lesser copies' | undefined;
+  #isPrepared = false;
 
   constructor(
     private readonly job: OfflineJob,
@@ -77,7 +77,7 @@ export class Importer {
   }
 
   get hasWritten(): boolean {
-    return this.#preparedFor !== undefined;
+    return this.#isPrepared;
   }
 
   /** Gives those that it has moved in. The others have a folder by now, and must be merged in the usual way. */
@@ -116,7 +116,7 @@ export class Importer {
     const fresh = this.options.dryRun ? [] : finds.filter(isNew);
     const left = new Set(finds);
     if (fresh.length > 0) {
-      this.#prepareFor('lesser copies');
+      this.#prepareArchive();
       await withStagingFolder(this.job.archive, async (staging) => {
         const folders = [];
         for (const [index, find] of fresh.entries()) {
@@ -155,7 +155,7 @@ export class Importer {
         this.#result.records.push(importedRecordPath(find.record));
         if (find.memories) this.#result.memories.set(importedRecordPath(find.record, 'md'), find.memories);
         if (this.options.dryRun) return;
-        this.#prepareFor('replies');
+        this.#prepareArchive();
         this.#result.tally.addPublished(
           this.job,
           this.job.archive.path(IMPORTS),
@@ -177,7 +177,7 @@ export class Importer {
           : JSON.stringify(known.thread) !== JSON.stringify(thread);
       return this.#foresee(identities, uuid, thread, changes);
     }
-    this.#prepareFor('replies');
+    this.#prepareArchive();
     await writer.claimStandIn(uuid, thread);
     this.#count(
       await writer.exclusively(uuid, (locked) => mergeReplies(locked, copy, this.#ownerOf(thread))),
@@ -199,7 +199,7 @@ export class Importer {
         JSON.stringify({ thread, superseded });
       return this.#foresee(identities, uuid, copy, changes);
     }
-    this.#prepareFor('lesser copies');
+    this.#prepareArchive();
     await writer.claimStandIn(uuid, copy);
     const space = this.#spaceOf(copy);
     await writer.exclusively(uuid, async (locked) => {
@@ -246,10 +246,9 @@ export class Importer {
   }
 
   /** The archive is made only once there is something for it. */
-  #prepareFor(kind: 'replies' | 'lesser copies'): void {
-    if (this.#preparedFor === kind || this.#preparedFor === 'lesser copies') return;
-    this.job.archive.prepareForWriting({ withPartialImports: kind === 'lesser copies' });
-    this.#preparedFor = kind;
+  #prepareArchive(): void {
+    if (!this.#isPrepared) this.job.archive.prepareForWriting();
+    this.#isPrepared = true;
   }
 
   #ownerOf({ author }: Pick<Thread, 'author'>): string {

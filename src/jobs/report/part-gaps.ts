@@ -94,12 +94,18 @@ function lostFiles({ name }: Part): Cause {
 }
 
 /** A file can be had as long as its part is still to be read. */
-function fileCause(part: Part, { entry, path }: SpaceFile, ofPart: Cause | undefined): Cause {
+function fileCause(part: Part, { entry, path, lostPath }: SpaceFile, ofPart: Cause | undefined): Cause {
   const { error, asset_expired, downloaded_to, unexpected } = entry;
   const byHand = { fix: 'sweep', advice: `Save it by hand from ${PARTS[part.name].place}.` } as const;
   if (path) return { reason: `it is saved as it came twice, but it ${unexpected}`, ...byHand };
   const reason =
     error ?? (downloaded_to ? 'the saved file is lost or has changed' : 'it is not downloaded yet');
-  if (asset_expired) return { reason: `Perplexity no longer has it (${reason})`, fix: 'none' };
-  return { ...(ofPart?.fix === 'fetch' && !entry.unavailable ? ofPart : byHand), reason };
+  if (asset_expired) {
+    const loss = downloaded_to ? 'the saved file is lost or has changed, and ' : '';
+    return { reason: `${loss}Perplexity no longer has it${error ? ` (${error})` : ''}`, fix: 'none' };
+  }
+  const damage = lostPath
+    ? { damage: { kind: 'file', path: lostPath, problem: 'is missing, or has changed' } as const }
+    : {};
+  return { ...(ofPart?.fix === 'fetch' && !entry.unavailable ? ofPart : byHand), reason, ...damage };
 }

@@ -2,12 +2,14 @@
 
 import { posix } from 'node:path';
 import { spaceFolder } from '../../archive/account/part-places.ts';
+import { rawSpaceTexts } from '../../archive/account/space-store.ts';
 import type { Archive } from '../../archive/archive.ts';
 import { ThreadFolder } from '../../archive/folder/confined-folder.ts';
 import { heldOfSpaces, inputsOfSpace } from '../../archive/kinds/spaces.ts';
 import { backingOf } from '../../archive/store/inputs.ts';
 import { copyInto, planCopies } from '../../archive/vault/copied-files.ts';
 import { type Rendering, writeNote } from '../../archive/vault/note.ts';
+import { showsAllOf } from '../../archive/vault/old-text.ts';
 import type { SpaceContents } from '../../render/account/space-sections.ts';
 import { type ThreadLink, threadLink } from '../../render/vault/links.ts';
 import { renderSpaceNote } from '../../render/vault/space-note.ts';
@@ -39,8 +41,10 @@ export async function writeSpaceNote(
   const rendering: Rendering = {
     markdown: text,
     inputs,
-    backingOf(old) {
-      const backing = old.inputs ? backingOf(old.inputs, inputs, heldOfSpaces(archive)) : 'diverged';
+    backingOf(old, fresh) {
+      if (!old.inputs)
+        return showsAllOf(old.text, [fresh, ...rawSpaceTexts(archive)].join('\n')) ? 'backed' : 'diverged';
+      const backing = backingOf(old.inputs, inputs, heldOfSpaces(archive));
       // A thread is no input of its space, but a new one is something to add.
       const listsAll = threads.every((thread) => old.text.includes(threadLink(space.path, thread)));
       return backing === 'poorer' && !listsAll ? 'diverged' : backing;
