@@ -9,7 +9,9 @@ test('a plain sync takes in a conflict copy, which leads if it is the newer', as
   const { world, thread, folder } = await archived({ turns: turnsOf('avocet') });
   await online(world, 'sync');
   thread.appendTurn({ answer: 'dunlin' });
-  const theirs = JSON.stringify(thread.reply('plain'));
+  const theirs = JSON.stringify(thread.reply('plain'), (key, value) =>
+    key === 'read_write_token' ? '' : value,
+  );
   thread.delete();
   world.sim.library.add({});
   writeFileSync(join(folder, 'raw_entries (conflicted copy).json'), theirs);

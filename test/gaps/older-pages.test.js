@@ -39,6 +39,8 @@ test.each([
   const archive = await oldReport();
   const { world, thread } = archive;
   thread.delete();
+  world.sim.library.add({});
+
   damage(archive);
   for (let run = 0; run < 3; run++) await trySync(world, '--full');
   await tryOffline(world, 're-render');

@@ -1,7 +1,6 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { shortHash } from '../../src/base/hash.ts';
 import { TIDES, tidesWorld, vaultWorld } from './support.js';
 
 const RECOVERED = 'Sea/Tides.recovered.md';
@@ -27,6 +26,8 @@ const notesIn = (vault) => vault.files().filter((path) => path.endsWith('.md'));
 test.each(VERSIONS)('a note that %s outlasts an archive that has lost its turn', async (_, written) => {
   const { world, vault, thread, followUp } = await tidesWorld();
   const restore = backUp(world);
+  // A note's time has no fractions of a second.
+  world.sim.settings.clockOffset += 5000;
   await followUp('The Sun helps.');
   vault.edit(TIDES, (text) => written(text) + MINE);
   const note = vault.read(TIDES);
@@ -52,18 +53,6 @@ test.each(VERSIONS)('a note that %s leaves no copy while the archive holds all o
 
   expect(vault.read(TIDES)).toMatch(/Gravity\..*The Moon\..*<!-- inputs: \w/s);
   expect(notesIn(vault)).toEqual(['Sea/Sea.md', TIDES]);
-});
-
-test('a note that version 0.2.0 worded differently is renewed without a copy', async () => {
-  const { vault } = await tidesWorld();
-  const note = vault.read(TIDES);
-  const [ours, marker] = withoutInputs(note).split(/(?=<!-- Write)/);
-  const older = ours.replace('The Moon.', 'Answer: the Moon.');
-  const hash = shortHash(older.replace(/\]\((?!http)[^)]*\)/g, ']()'));
-  vault.write(TIDES, older + marker.replace(/\w{16} -->/, `${hash} -->`));
-
-  expect(await vault.update()).toMatchObject({ updated: 1, kept_edits: [] });
-  expect([vault.read(TIDES), notesIn(vault)]).toEqual([note, ['Sea/Sea.md', TIDES]]);
 });
 
 test('an answer that was caught half way leaves no copy', async () => {

@@ -19,11 +19,8 @@ export function showsAllOf(old: string, fresh: string): boolean {
   return lines.every((line) => OWN_LINE.test(line) || shown.includes(line.replace(LAYOUT, '')));
 }
 
-/** For a thread's note of version 0.2.0, which names no inputs. One of the same time differs only in how it was written. */
+/** For a thread's note of version 0.2.0, which names no inputs. It is never taken for backed, so its text decides. */
 export function backingByTime(old: string, fresh: string): Backing {
   const timeOf = (note: string) => asString(readFrontMatter(note).updated);
-  const headingsIn = (note: string) => note.match(/^#+ /gm)?.length ?? 0;
-  const order = compareText(timeOf(old), timeOf(fresh));
-  if (order > 0) return 'poorer';
-  return order === 0 && headingsIn(old) <= headingsIn(fresh) ? 'backed' : 'diverged';
+  return compareText(timeOf(old), timeOf(fresh)) > 0 ? 'poorer' : 'diverged';
 }
