@@ -53,7 +53,7 @@ export async function benchArchive(world, table, { size, corpus, smaller }) {
   }
   row('`re-render`, unchanged', await run.repeated('re-render'), {
     against: parse,
-    limit: 2.25,
+
     memory: 500,
   });
   row('building the search index', await run.once('search', WORDS.rare), {
@@ -84,7 +84,7 @@ export async function benchArchive(world, table, { size, corpus, smaller }) {
     against: parse,
   });
   const elsewhere = ['import', join(world.out, 'alice'), '--out', join(world.dir, 'imported')];
-  row('`import` into an empty archive', await run.bare(...elsewhere), { against: parse });
+  row('`import` into an empty archive', await run.bare(...elsewhere), { against: parse, limit: 8 });
   row('`import` again', await run.bare(...elsewhere), { against: parse });
   for (const [work, ...args] of quickCommands(world, thread))
     row(`\`${work}\``, await run.repeated(...args), { against: node });

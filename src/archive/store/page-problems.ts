@@ -27,7 +27,7 @@ function pageProblem(folder: string, view: View, difference: Difference): Proble
   const { path, found, existing } = difference;
   const note = (problem: string) => damaged('markdown', folder, path, problem, 'offline');
   if (found === 'cut' || found === 'unsealed') return note('was cut short, or edited by hand');
-    if (found === 'edited') {
+  if (found === 'edited') {
     if (conflictSides(String(existing))) return note('has a merge conflict');
     // The edit may have been made in an older page, as on a machine that was behind.
     const isBehind = view.isExact || view.inputsOf(path).some((input) => !existing?.includes(input));
