@@ -98,6 +98,7 @@ class Soak {
       for (const gap of gaps)
         this.#report(machine, [{ subject: gap.uuid, text: `still open: ${JSON.stringify(gap)}` }]);
       const violations = machine.world.pacingViolations({ log: machine.requests });
+      if (violations.length > 0) machine.world.write('requests.json', JSON.stringify(machine.requests));
       problems.push(...violations.map((text) => ({ text: `${machine.name}: ${text}` })));
     }
   }

@@ -103,6 +103,8 @@ function* downloadPauses(downloads, unseen) {
 
 function hasFailed({ kind, status, outcome, fault }) {
   if (SENT_ONCE.includes(kind)) return status === 429;
+  // A refusal is one even if its body breaks off (E3).
+  if (status === 401 || status === 403) return false;
   return RETRIED_STATUSES.includes(status) || outcome === 'broken' || fault === 'stall';
 }
 
