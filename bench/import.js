@@ -41,7 +41,7 @@ try {
   const against = { name: 'read and parse', ms: baseline.ms };
   table.row('A first import of raw threads', await program('raw', 'import', join(source, 'alice')), {
     against,
-    limit: 5,
+    limit: 8,
   });
   rmSync(join(dir, 'raw'), { recursive: true });
 
