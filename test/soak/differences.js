@@ -55,6 +55,9 @@ function* faultsOf(thread, read) {
     if (!read('sources.md').includes(word)) yield `sources.md lacks ${word}`;
   }
   for (const word of only('Content', content)) {
-    if (read(`assets/files/${fileNameOf(word)}`) !== word) yield `${fileNameOf(word)} is missing or wrong`;
+    // Its own name may be taken by a file that the manifest has lost track of.
+    const { files = [] } = JSON.parse(read('assets/assets_manifest.json') || '{}');
+    const saved = files.find(({ filename }) => filename === fileNameOf(word))?.versions.at(-1).downloaded_to;
+    if (!saved || read(saved) !== word) yield `${fileNameOf(word)} is missing or wrong`;
   }
 }

@@ -61,10 +61,17 @@ export class Mischief {
     const { random } = this;
     // A stall costs two seconds.
     if (random.chance(0.001)) return { effect: 'stall' };
-    if (kind === 'download')
-      return random.chance(0.25) && random.pick(path.includes('/skills/') ? SKILL_FAULTS : DOWNLOAD_FAULTS);
+    if (kind === 'download') return random.chance(0.25) && this.#downloadFault(path);
+
     if (kind === 'thread' && random.chance(0.01)) return { ...random.pick(OUTAGES), times: 9 };
     return random.chance(0.06) && random.pick(API_FAULTS);
+  }
+
+  #downloadFault(path) {
+    const fault = this.random.pick(path.includes('/skills/') ? SKILL_FAULTS : DOWNLOAD_FAULTS);
+    if (fault.body === undefined) return fault;
+    const reply = `${path.split('?')[0]} ${fault.body}`;
+    return !this.#served.has(reply) && this.#served.add(reply) && fault;
   }
 
   /** Rows say nothing of a thread's content, so a thin or stale reply can only be told by what is archived. */

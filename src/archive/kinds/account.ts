@@ -70,7 +70,9 @@ async function viewOf({ archive, catalog, libraries }: KindContext, account: str
   const { PAGE_TITLES, renderAccountPages } = await import('../../render/account/pages.ts');
   const { left_out, attempts } = readSyncRecord(archive, account);
   const titles = new Map([...readSpaces(archive).values()].map(({ uuid, title }) => [uuid, title]));
-  const itemsOf = (name: PageName) => keptItems(archive, account, { name });
+  const names = Object.keys(PAGE_TITLES) as PageName[];
+  const kept = new Map(names.map((name) => [name, keptItems(archive, account, { name })]));
+  const itemsOf = (name: PageName) => kept.get(name);
   const spaceMemories = spacesWithPart(archive, account, 'space-memories').map((uuid) => ({
     space: titles.get(uuid) || uuid,
     memories: keptItems(archive, account, { name: 'space-memories', space: { uuid } }) ?? [],
@@ -98,7 +100,7 @@ async function viewOf({ archive, catalog, libraries }: KindContext, account: str
   const pages = hasContent ? renderAccountPages(content) : new Map<string, string>();
 
   const inputs = new Map<string, string[]>();
-  for (const name of Object.keys(PAGE_TITLES) as PageName[]) {
+  for (const name of names) {
     const items = itemsOf(name) ?? [];
     const ofSpaces = name === 'memories' ? spaceMemories.flatMap(({ memories }) => memories) : [];
     if (name !== 'notes') inputs.set(`${name}.md`, inputsOfItems([...items, ...ofSpaces]));

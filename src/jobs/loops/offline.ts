@@ -40,6 +40,7 @@ interface FolderWork<Shared, Outcome> {
   shared: Shared;
   /** It takes no lock, so it never waits for a thread that is being written. */
   readOnly?: boolean;
+  onOneCore?: boolean | undefined;
   /** Called in no particular order. */
   onOutcome(outcome: Outcome): void;
 }
@@ -47,10 +48,10 @@ interface FolderWork<Shared, Outcome> {
 /** For work on each folder that needs no catalog, and so can go on every core. */
 export async function runOnEveryCore<Shared, Outcome>(
   job: OfflineJob,
-  { label, folders, task, shared, readOnly, onOutcome }: FolderWork<Shared, Outcome>,
+  { label, folders, task, shared, readOnly, onOneCore, onOutcome }: FolderWork<Shared, Outcome>,
 ): Promise<void> {
   const { archive, report, signal } = job;
-  const pool = new WorkerPool(task, shared, folders.length);
+  const pool = new WorkerPool(task, shared, onOneCore ? 0 : folders.length);
   let done = 0;
   const run = (some: string[]) =>
     pool.run(some, signal, (outcomes) => {

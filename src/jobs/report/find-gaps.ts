@@ -132,7 +132,8 @@ export async function gapsAfterRun(
     );
   let gaps: Gap[] = [];
   await cacheConclusion<Settled>(job.archive, account, async () => {
-    const { accounts, ofThreads, problems } = assessArchive(job, await surveyArchive(job), account);
+    const survey = await surveyArchive(job, { onOneCore: true });
+    const { accounts, ofThreads, problems } = assessArchive(job, survey, account);
     gaps = gapsOf(problems);
     const threads = accounts[0]?.threads ?? [];
     const isIdle = threads.every(({ action }) => ['done', 'expired', 'deleted'].includes(action));

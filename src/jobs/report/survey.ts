@@ -19,6 +19,8 @@ export interface Survey {
 export interface SurveyOptions {
   /** Read every folder, and not only those in which a file has changed since it was last read. */
   thorough?: boolean | undefined;
+  /** For the folders that a sync has just written. Workers would save it seconds of its hours, and double its memory. */
+  onOneCore?: boolean;
   /** Sees the report on each folder that is read. */
   onReport?: (report: FolderReport, isTwin: boolean) => void;
 }
@@ -40,7 +42,9 @@ export async function surveyArchive(job: OfflineJob, options: SurveyOptions = {}
       options.onReport?.(inspection.report, inspection.report.folder in leads);
     };
     const work = { label: 'Checking', folders: unread, task, shared: { root: archive.root, leads } };
-    await runOnEveryCore(job, { ...work, readOnly: true, onOutcome }).finally(() => inspections.save());
+    await runOnEveryCore(job, { ...work, readOnly: true, onOneCore: options.onOneCore, onOutcome }).finally(
+      () => inspections.save(),
+    );
   }
   inspections.save();
   return arrange(job, inspections.reports);

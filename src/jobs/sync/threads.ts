@@ -58,7 +58,7 @@ export class ThreadWork implements Work {
       import('./thread-task.ts'),
     ]);
     const thorough = isFirst && isFullSync;
-    let survey = await surveyArchive(job, { thorough });
+    let survey = await surveyArchive(job, { thorough, onOneCore: !isFirst });
     // Mending comes first, so that nothing is fetched which the folders can give.
     if (isFirst && (await mendFolders(job, survey, tally))) survey = await surveyArchive(job);
     survey.isFullSync = isFullSync;
