@@ -220,8 +220,9 @@ export function writeAtomically(
 
 /** Leaves a file that already has this content untouched. Returns whether it wrote. */
 export function writeIfChanged(path: string, content: string, options?: WriteOptions): boolean {
-  if (readText(path) === content) return false;
-  writeAtomically(path, content, options);
+  const bytes = Buffer.from(content);
+  if (ifPresent(() => readBytes(pathOnDisk(path)))?.equals(bytes)) return false;
+  writeAtomically(path, bytes, options);
   return true;
 }
 

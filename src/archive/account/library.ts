@@ -1,5 +1,7 @@
 /** `index/library_<account>.json`: an account's threads as the service last listed them, newest first. */
+
 import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { PplxError } from '../../base/errors.ts';
 import { readJsonObject, writeIfChanged } from '../../base/files.ts';
 import { asObjects, asString, type JsonObject } from '../../base/json.ts';
@@ -145,7 +147,9 @@ export function updateLibrary(
   return archive.withIndexLock(() => {
     const old = readIntactLibrary(archive, account);
     const library = old && { ...old, ...change(old) };
-    if (library) writeLibrary(archive, library);
+    // Writing a large library takes 50 MB, even to find that the file is the same.
+    if (library && Object.keys(library).some((key) => !isDeepStrictEqual(library[key], old[key])))
+      writeLibrary(archive, library);
     return library;
   });
 }

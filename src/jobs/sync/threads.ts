@@ -1,7 +1,7 @@
 /** The threads and Pages that a run fetches. */
 
 import type { Library } from '../../archive/account/library.ts';
-import { readIntactLibrary, spacesIn } from '../../archive/account/library.ts';
+import { spacesIn } from '../../archive/account/library.ts';
 import { isReadingDue } from '../../archive/account/sync-record.ts';
 import { cachedConclusion } from '../../archive/inspection/inspections.ts';
 import { actionFor, needsFetch } from '../../archive/state/freshness.ts';
@@ -84,7 +84,7 @@ export function pageWork(run: SyncRun): Work {
     if (fullSyncStart === undefined || job.config().leaveOut.includes('pages')) return [];
     const { pageTask } = await import('./thread-task.ts');
     const account = job.session.account.key;
-    const listed = new Set(readIntactLibrary(job.archive, account)?.pages?.map((row) => row.entryUUID));
+    const listed = new Set(run.listing.library.pages?.map((row) => row.entryUUID));
     // One that failed or is pending is among the threads.
     const pages = [...job.catalog.states].filter(
       ([id, { copy, status }]) =>
