@@ -1,4 +1,4 @@
-/** Keeps the pages in `spaces/`, `account/` and `imports/` current.  */
+/** Keeps the pages in `spaces/`, `account/` and `imports/` current. */
 import { join } from 'node:path';
 import { spaceRecords } from '../archive/account/space-records.ts';
 import { LISTS, readSyncRecord, syncedAccounts } from '../archive/account/sync-record.ts';

@@ -19,7 +19,7 @@ import {
 import { conflictSides } from '../../base/git-conflicts.ts';
 import { sha256, shortHash } from '../../base/hash.ts';
 import { VERSIONS } from '../layout.ts';
-import type { Ledger, LedgerEntry, Loss } from './ledger.ts';
+import type { Inventory, Ledger, LedgerEntry, Loss } from './ledger.ts';
 import { inventoryOf, stillLost } from './ledger.ts';
 import { holdsToken, withTokensBlanked } from './raw-bytes.ts';
 
@@ -141,8 +141,7 @@ export class Records {
 
   /** For a write that was killed after its copy had arrived. The copy that the ledger names is then a version. */
   acceptCurrent(): void {
-    const lost = Object.fromEntries(this.losses().map(({ path, hash }) => [path, hash]));
-    if (Object.keys(stillLost(lost, this.all())).length === 0) this.add(this.current());
+    if (Object.keys(stillLost(this.#lostFiles(), this.all())).length === 0) this.add(this.current());
   }
 
   /** For a copy that is not to lead. */
@@ -187,11 +186,7 @@ export class Records {
     if (!this.isChanged && this.ledger.isWritten()) return;
     const spare = this.#spareVersions();
     const found = new Map([...this.all()].filter(([path]) => !spare.includes(posix.dirname(path))));
-    const lost = stillLost(
-      Object.fromEntries(this.losses().map(({ path, hash }) => [path, hash])),
-      found,
-      this.format.names,
-    );
+    const lost = stillLost(this.#lostFiles(), found, this.format.names);
     const entries = Object.entries(lost);
     const accepted = this.#hasArrival ? entries.filter(([path]) => !this.format.names.includes(path)) : [];
     const forGood = stillLost({ ...this.expected().raw_files_lost, ...Object.fromEntries(accepted) }, found);
@@ -233,6 +228,10 @@ export class Records {
     this.isChanged = true;
     change();
     this.#contents = {};
+  }
+
+  #lostFiles(): Inventory {
+    return Object.fromEntries(this.losses().map(({ path, hash }) => [path, hash]));
   }
 
   #findLosses(): Loss[] {

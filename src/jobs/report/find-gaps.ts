@@ -4,7 +4,6 @@ import {
   type Library,
   libraryPath,
   listedAccounts,
-  readIntactLibraries,
   readIntactLibrary,
 } from '../../archive/account/library.ts';
 import { accountFinder } from '../../archive/account/owners.ts';
@@ -38,6 +37,9 @@ export interface AccountThreads {
 
 /** What the archive holds and lacks, of one account or of all. */
 export interface Assessment {
+  /** Those of all accounts, also when only one is assessed. */
+  libraries: Library[];
+
   accounts: AccountThreads[];
   /** The threads that no account has listed or fetched. */
   others: [uuid: string, state: ThreadState][];
@@ -74,6 +76,7 @@ export function assessArchive(job: OfflineJob, survey: Survey, only?: string): A
     .map((account): Problem => ({ kind: 'sync', account, reason, fix: 'fetch' }));
   const rest = problemsBesideThreads(job, names.filter(isShown), libraries, only);
   return {
+    libraries,
     accounts,
     others,
     ofThreads,
@@ -85,7 +88,7 @@ export function assessArchive(job: OfflineJob, survey: Survey, only?: string): A
 export async function assessThoroughly(job: OfflineJob, survey: Survey, only?: string): Promise<Assessment> {
   const assessment = assessArchive(job, survey, only);
   const found: Problem[] = [];
-  for (const item of itemsBesideThreads(survey.catalog, readIntactLibraries(job.archive)))
+  for (const item of itemsBesideThreads(survey.catalog, assessment.libraries))
     found.push(...(await inspectPages(item, inspectRecords(item))));
   for (const { library } of assessment.accounts)
     found.push(...(await changedPartFiles(job.archive, library)));
